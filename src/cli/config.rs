@@ -5,39 +5,60 @@ use std::path::Path;
 
 use toml::Value;
 
-use super::flags;
 use crate::error::{Error, Result};
 use crate::rules::text::{self, join};
 
-pub fn read(path: &Path) -> Result<BTreeMap<&'static str, String>> {
-    let fault = |why: String| Error::Usage(format!("{}: {why}", path.display()));
+/// Keys of `verdict` at values that say nothing, so that its configs serve the other commands too.
+const IDLE: [(&str, &str); 2] = [("player", "best"), ("method", "auto")];
+
+pub fn read<'a>(path: &Path, keys: &[&'a str]) -> Result<BTreeMap<&'a str, String>> {
+    values(path, keys)?.into_iter().map(|(key, value)| Ok((key, text_of(path, key, &value)?))).collect()
+}
+
+/// The file's values under the proper spelling of their keys.
+pub fn values<'a>(path: &Path, keys: &[&'a str]) -> Result<BTreeMap<&'a str, Value>> {
     let unreadable = |why| {
         Error::Usage(format!(
             "{why}. An argument with no flag is a config file: for a board use --board, and for a run folder `resume`"
         ))
     };
     let table: toml::Table = text::read_file(path).map_err(unreadable)?.parse().map_err(|cause| {
-        fault(format!("{cause}Write each setting as key = \"value\", such as board = \"4x4\""))
+        fault(path, format!("{cause}Write each setting as key = \"value\", such as board = \"4x4\""))
     })?;
-    let (keys, mut values) = (flags::keys(), BTreeMap::new());
-    for (typed, value) in &table {
-        let key = keys[text::choose(typed, &keys).map_err(|why| fault(format!("unknown key: {why}")))?];
-        let text = match (key, value) {
-            ("from", Value::Array(_)) => {
-                serde_json::to_string(value).map_err(|cause| fault(format!("from: {cause}")))?
-            }
-            // A file that the config names lies beside it.
-            ("from", Value::String(text)) if text.starts_with('@') => {
-                format!("@{}", path.with_file_name("").join(&text[1..]).display())
-            }
-            ("from", Value::Integer(_)) => return Err(fault("from: put the position in quotes".into())),
-            _ => as_flag(value),
+    let mut values = BTreeMap::new();
+    for (typed, value) in table {
+        let is_idle = |&(key, idle): &(&str, &str)| {
+            typed.eq_ignore_ascii_case(key) && as_flag(&value).eq_ignore_ascii_case(idle)
         };
-        if values.insert(key, text).is_some() {
-            return Err(fault(format!("the key {key} is given twice")));
+        let key = match text::choose(&typed, keys) {
+            Ok(index) => keys[index],
+            Err(_) if IDLE.iter().any(is_idle) => continue,
+            Err(why) => return Err(fault(path, format!("unknown key: {why}"))),
+        };
+        if values.insert(key, value).is_some() {
+            return Err(fault(path, format!("the key {key} is given twice")));
         }
     }
     Ok(values)
+}
+
+/// One value of the config at `path`, as its flag would carry it.
+pub fn text_of(path: &Path, key: &str, value: &Value) -> Result<String> {
+    match (key, value) {
+        ("from", Value::Array(_)) => {
+            serde_json::to_string(value).map_err(|cause| fault(path, format!("from: {cause}")))
+        }
+        // A file that the config names lies beside it.
+        ("from", Value::String(text)) if text.starts_with('@') => {
+            Ok(format!("@{}", path.with_file_name("").join(&text[1..]).display()))
+        }
+        ("from", Value::Integer(_)) => Err(fault(path, "from: put the position in quotes".into())),
+        _ => Ok(as_flag(value)),
+    }
+}
+
+fn fault(path: &Path, why: String) -> Error {
+    Error::Usage(format!("{}: {why}", path.display()))
 }
 
 fn as_flag(value: &Value) -> String {

@@ -1,94 +1,41 @@
-//! Reports in words.
+//! What every command's output is made of.
 
+use std::io::{self, Write};
 use std::path::Path;
+use std::process::ExitCode;
 
 use super::draw;
-use crate::rules::{Loss, Setup};
-use crate::store::RESULT;
-use crate::verdict::{Answer, Line, Method, Report, Verdict};
+use crate::error::{Error, Result};
+use crate::rules::Setup;
 
-pub fn answer(report: &Report, folder: &Path, quote: Option<String>) -> String {
-    let saved = format!("Saved in {}", folder.join(RESULT).display());
-    paragraphs([
-        Some(format!("{}\n{}", headline(report), report.reason)),
-        Some(rules(&report.rules)),
-        report.line.as_ref().map(|played| line(played, &report.rules)),
-        quote,
-        next_step(report, folder),
-        Some(saved),
-    ])
+pub const FAILED: u8 = 1;
+pub const BAD_USAGE: u8 = 2;
+const NO_ANSWER: u8 = 3;
+
+pub fn exit_code(is_answered: bool) -> ExitCode {
+    ExitCode::from(if is_answered { 0 } else { NO_ANSWER })
 }
 
-pub fn status(report: &Report, folder: &Path, is_running: bool) -> String {
-    let attempts = report.attempts.iter().map(|attempt| format!("\n- {}", attempt.reason));
-    paragraphs([
-        Some(format!("{}: {}\n{}", state(report, is_running), report.command, headline(report))),
-        Some(rules(&report.rules)),
-        Some(format!(
-            "{:.1} s of work up to the last checkpoint.{}",
-            report.seconds,
-            attempts.collect::<String>()
-        )),
-        next_step(report, folder).filter(|_| !is_running),
-    ])
-}
-
-pub fn status_json(report: &Report, is_running: bool) -> String {
-    let mut json = serde_json::json!(report);
-    json["state"] = state(report, is_running).into();
-    format!("{json:#}\n")
-}
-
-/// How to get from no answer to one.
-pub fn next_step(report: &Report, folder: &Path) -> Option<String> {
-    if !report.finished {
-        let why = report.stopped.as_ref().map_or(String::new(), |why| format!("Stopped: {why}. "));
-        return Some(format!(
-            "{why}To go on (--threads, --memory and --time-limit may change):\n  solve2048 resume {}",
-            quoted(folder)
-        ));
-    }
-    let advice = match (report.answer, report.method) {
-        _ if report.pass.is_some_and(|pass| pass.min_mass > 0) => {
-            "Each layer's counts are in result.json. For a verdict, leave out --min-mass."
+/// A reader that has gone away is no failure.
+pub fn print(text: &str) -> Result<()> {
+    match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::Failed(format!("cannot write the answer: {cause}")))
         }
-        (Answer::Largest { .. }, Method::Coarse) => {
-            "The coarse game bounds the tile only from above. Try --method auto."
-        }
-        (_, Method::Coarse) => {
-            "The coarse game can prove only `not-always`. Try a later --horizon, a larger --threshold, or --method auto."
-        }
-        _ => "Try --method auto with no --horizon.",
-    };
-    (!report.answer.is_settled()).then(|| advice.into())
-}
-
-fn state(report: &Report, is_running: bool) -> &'static str {
-    match (report.finished, is_running) {
-        (true, _) => "finished",
-        (false, true) => "running",
-        (false, false) => "stopped",
+        _ => Ok(()),
     }
 }
 
-fn headline(report: &Report) -> String {
-    let target = report.rules.target.unwrap_or_default();
-    match report.answer {
-        Answer::Target { verdict } => match verdict {
-            Verdict::Always => format!("{verdict}: {target} is reached whatever tiles appear."),
-            Verdict::NotAlways => format!("{verdict}: the adversary can prevent {target}."),
-            Verdict::Unknown => format!("{verdict}: this run has not settled {target}."),
-        },
-        Answer::Largest { guaranteed_tile: Some(tile), .. } => {
-            format!("guaranteed tile: {tile}. The adversary can prevent {}.", tile.doubled())
-        }
-        Answer::Largest { at_least, at_most, .. } => {
-            format!("unknown: the largest guaranteed tile is at least {at_least} and at most {at_most}.")
-        }
-    }
+pub fn print_json(answer: &impl serde::Serialize) -> Result<()> {
+    print(&format!("{:#}\n", serde_json::json!(answer)))
 }
 
-fn rules(setup: &Setup) -> String {
+/// A line on stderr.
+pub fn remark(text: &str) {
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+pub fn rules(setup: &Setup) -> String {
     let named = [
         ("board", setup.board.clone()),
         ("spawn", setup.spawn.clone()),
@@ -105,23 +52,8 @@ fn rules(setup: &Setup) -> String {
     format!("Rules: {}{from}", named.join("; "))
 }
 
-fn line(line: &Line, rules: &Setup) -> String {
-    let why = if rules.loss == Some(Loss::BoardFull.to_string()) { " (a full board loses)" } else { "" };
-    if line.turns.is_empty() {
-        return format!("The game is lost before the first move{why}.\n\n{}", draw::line(line));
-    }
-    let kind = match line.forced {
-        true => "A game in which every spawn keeps the player lost",
-        false => "An illustration, and no part of the proof: both sides look only a few moves ahead",
-    };
-    format!(
-        "{kind}.\nEach board follows a move and its spawn, and the last one is lost{why}.\n\n{}",
-        draw::line(line)
-    )
-}
-
 /// As a shell would need it.
-fn quoted(path: &Path) -> String {
+pub fn quoted(path: &Path) -> String {
     let text = path.display().to_string();
     if text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
         return text;
@@ -129,6 +61,6 @@ fn quoted(path: &Path) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 
-fn paragraphs<const N: usize>(parts: [Option<String>; N]) -> String {
+pub fn paragraphs<const N: usize>(parts: [Option<String>; N]) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n") + "\n"
 }

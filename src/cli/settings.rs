@@ -1,39 +1,60 @@
-//! The config file with the flags laid over it, and the question that they ask.
+//! The config file with the flags laid over it.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::ArgMatches;
+use clap::{ArgMatches, Command};
 
 use super::{config, flags};
 use crate::error::{Error, Result};
 use crate::rules::{Setup, Tile, text};
-use crate::verdict::{Method, Question};
 
 /// A flag from one of these pairs replaces both of its keys in the file.
-const RIVALS: [[&str; 2]; 2] = [["spawn", "spawn-sequence"], ["target", "largest"]];
+const RIVALS: [[&str; 2]; 3] =
+    [["spawn", "spawn-sequence"], ["target", "largest"], ["certificate", "no-certificate"]];
 
-pub struct Settings(BTreeMap<&'static str, OsString>);
+/// Values as typed, by config key or by the name of a positional argument.
+#[derive(Clone, Default)]
+pub struct Settings(BTreeMap<String, OsString>);
 
 impl Settings {
-    pub fn new(matches: &ArgMatches) -> Result<Self> {
-        let flag = |key| matches.try_get_one::<OsString>(key).ok().flatten().cloned();
-        let mut values = match matches.try_get_one::<PathBuf>(flags::CONFIG) {
-            Ok(Some(path)) => config::read(path)?,
-            _ => BTreeMap::new(),
+    pub fn new(command: &Command, matches: &ArgMatches) -> Result<Self> {
+        let typed = |key: &str| Some((key.to_string(), matches.get_one::<OsString>(key)?.clone()));
+        let typed = Self(command.get_arguments().filter_map(|arg| typed(arg.get_id().as_str())).collect());
+        let Some(path) = typed.path(flags::CONFIG) else {
+            return Ok(typed);
         };
-        for rivals in RIVALS.iter().filter(|rivals| rivals.iter().any(|key| flag(key).is_some())) {
-            values.retain(|key, _| !rivals.contains(key));
+        let keys: Vec<&str> = command.get_arguments().filter_map(clap::Arg::get_long).collect();
+        let mut settings = Self::default();
+        config::read(&path, &keys)?.into_iter().for_each(|(key, value)| settings.set(key, value));
+        Ok(settings.overridden_by(&typed))
+    }
+
+    pub fn overridden_by(mut self, flags: &Self) -> Self {
+        for rivals in RIVALS.iter().filter(|rivals| rivals.iter().any(|&key| flags.0.contains_key(key))) {
+            self.0.retain(|key, _| !rivals.contains(&key.as_str()));
         }
-        let from_file = values.into_iter().map(|(key, value)| (key, value.into()));
-        Ok(Self(
-            from_file.chain(flags::keys().into_iter().filter_map(|key| Some((key, flag(key)?)))).collect(),
-        ))
+        self.0.extend(flags.0.clone());
+        self
+    }
+
+    pub fn set(&mut self, key: &str, value: impl Into<OsString>) {
+        self.0.insert(key.into(), value.into());
     }
 
     pub fn path(&self, key: &str) -> Option<PathBuf> {
         self.0.get(key).map(PathBuf::from)
+    }
+
+    /// A positional argument that the command requires.
+    pub fn required_path(&self, name: &str) -> PathBuf {
+        self.path(name).expect("the argument is required")
+    }
+
+    /// The run folder, given the question's own name for it.
+    pub fn out(&self, name: &str) -> PathBuf {
+        self.path("out").unwrap_or_else(|| Path::new("results").join(name))
     }
 
     /// Errors name the key.
@@ -56,9 +77,9 @@ impl Settings {
         })
     }
 
-    pub fn question(&self) -> Result<Question> {
-        let text = |key| self.get(key, |typed| Ok(typed.to_string()));
-        let position = |typed: &str| match typed.strip_prefix('@') {
+    /// The text of a position, read from its file if it is given as `@FILE`.
+    pub fn position(&self, key: &str) -> Result<Option<String>> {
+        self.get(key, |typed| match typed.strip_prefix('@') {
             Some(path) => text::read_file(Path::new(path)),
             None if typed.contains(char::is_alphabetic)
                 && typed.contains('.')
@@ -67,8 +88,12 @@ impl Settings {
                 Err(format!("to read the position from a file, write @{typed}"))
             }
             None => Ok(typed.into()),
-        };
-        let setup = Setup {
+        })
+    }
+
+    pub fn setup(&self) -> Result<Setup> {
+        let text = |key| self.get(key, |typed| Ok(typed.to_string()));
+        Ok(Setup {
             board: text("board")?,
             target: self.get("target", str::parse::<Tile>)?.map(Tile::value),
             spawn: text("spawn")?,
@@ -76,20 +101,8 @@ impl Settings {
             spawn_cells: text("spawn-cells")?,
             start_tiles: self.number("start-tiles")?,
             loss: text("loss")?,
-            from: self.get("from", position)?,
+            from: self.position("from")?,
             player: text("player")?,
-        };
-        let is_for_largest = self.is_on("largest")?;
-        if is_for_largest && setup.target.is_some() {
-            return Err(Error::Usage("give target or largest, not both".into()));
-        }
-        let question = Question {
-            setup,
-            method: self.get("method", str::parse)?.unwrap_or(Method::Auto),
-            threshold: self.get("threshold", str::parse)?,
-            horizon: self.number("horizon")?,
-            min_mass: self.number("min-mass")?,
-        };
-        question.validate(is_for_largest)
+        })
     }
 }

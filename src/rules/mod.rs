@@ -10,6 +10,7 @@ pub mod plain_solver;
 mod setup;
 mod shape;
 mod spawn;
+mod spelling;
 pub mod text;
 mod tile;
 
@@ -18,6 +19,7 @@ pub use options::{Loss, Player, SpawnCells};
 pub use setup::Setup;
 pub use shape::{MAX_CELLS, Shape};
 pub use spawn::Spawn;
+pub use spelling::Spelling;
 pub use tile::Tile;
 
 /// One game: a start state, then each move with the state after the spawn that follows it.

@@ -3,12 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::rules::text::{join, keywords};
-use crate::rules::{Player, Rules, Setup, Tile};
+use crate::rules::text::keywords;
+use crate::rules::{Player, Rules, Setup, Spelling, Tile};
 use crate::sweep::{Game, Pass};
 
 const USUAL_THRESHOLD: Tile = Tile::from_exponent(6);
-const LONGEST_FOLDER_NAME: usize = 100;
 
 keywords! {
     pub enum Method { Auto = "auto", Search = "search", Sweep = "sweep", Coarse = "coarse" }
@@ -102,78 +101,14 @@ impl Question {
         self.setup.target.is_none()
     }
 
-    /// Every option that has a value, by config key.
-    fn options(&self) -> Vec<(&'static str, Option<String>)> {
-        let Setup { board, target, spawn, spawn_sequence, spawn_cells, start_tiles, loss, from, player } =
-            self.setup.clone();
+    pub fn spelling(&self) -> Spelling {
         let text = |number: Option<u64>| number.map(|number| number.to_string());
-        vec![
-            ("board", board),
-            ("target", text(target)),
-            ("largest", self.is_for_largest().then(String::new)),
-            ("spawn", spawn),
-            ("spawn-sequence", spawn_sequence),
-            ("spawn-cells", spawn_cells),
-            ("start-tiles", text(start_tiles)),
-            ("loss", loss),
-            ("from", from),
-            ("player", player),
-            ("method", Some(self.method.to_string())),
-            ("threshold", text(self.threshold.map(Tile::value))),
-            ("horizon", text(self.horizon)),
-            ("min-mass", text(self.min_mass)),
-        ]
-    }
-
-    /// The board, the target, and the options that are not at their defaults.
-    fn notable_options(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let setup = Setup::default().validate().expect("the defaults are valid").setup();
-        let defaults =
-            Self { setup, method: Method::Auto, threshold: None, horizon: None, min_mass: None }.options();
-        let pairs = self.options().into_iter().zip(defaults);
-        pairs
-            .filter(|(own, default)| own != default || matches!(own.0, "board" | "target"))
-            .filter_map(|((key, value), _)| Some((key, value?)))
-    }
-
-    pub fn command(&self) -> String {
-        let flag = |(key, value): (&str, String)| match value {
-            _ if value.is_empty() => format!("--{key}"),
-            _ if value.contains(' ') => format!("--{key} '{value}'"),
-            _ => format!("--{key} {value}"),
-        };
-        format!("solve2048 verdict {}", join(self.notable_options().map(flag), " "))
-    }
-
-    /// Such as `4x4-to-2048` or `1x16-to-512-spawn-2-player-any`.
-    pub fn folder_name(&self) -> String {
-        let short_hash = |text: &str| blake3::hash(text.as_bytes()).to_hex()[..8].to_string();
-        let word = |(key, value): (&str, String)| match key {
-            "board" | "method" | "loss" | "spawn-cells" => value,
-            "target" => format!("to-{value}"),
-            "largest" => key.into(),
-            "from" => format!("from-{}", short_hash(&value)),
-            _ => format!("{key}-{}", value.replace(',', "-").replace(':', "_")),
-        };
-        let name = join(self.notable_options().map(word), "-");
-        match name.get(..LONGEST_FOLDER_NAME) {
-            Some(start) => format!("{start}-{}", short_hash(&name)),
-            None => name,
-        }
-    }
-
-    /// What `self`, a stored question, has that `other` has not.
-    pub fn differences(&self, other: &Self) -> String {
-        let show = |value: Option<String>| {
-            value.map_or("not set".into(), |value| if value.is_empty() { "set".into() } else { value })
-        };
-        let pairs = self.options().into_iter().zip(other.options()).filter(|(own, other)| own != other);
-        join(
-            pairs.map(|((key, own), (_, other))| {
-                format!("{key} is {} there and {} here", show(own), show(other))
-            }),
-            "; ",
-        )
+        Spelling::new("verdict", &self.setup)
+            .with("largest", self.is_for_largest().then(String::new), None)
+            .with("method", Some(self.method.to_string()), Some("auto"))
+            .with("threshold", text(self.threshold.map(Tile::value)), None)
+            .with("horizon", text(self.horizon), None)
+            .with("min-mass", text(self.min_mass), None)
     }
 }
 

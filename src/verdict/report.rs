@@ -139,7 +139,7 @@ impl Report {
             finished: *is_finished,
             stopped: stop.map(|(pause, memory)| describe(pause, memory)),
             rules: question.setup.clone(),
-            command: question.command(),
+            command: question.spelling().command(),
             seconds: to_milliseconds(attempts.iter().fold(0.0, |total, attempt| total + attempt.seconds)),
             attempts,
             pass,

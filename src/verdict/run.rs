@@ -28,7 +28,7 @@ impl Run {
                 return Err(Error::Usage(format!(
                     "{} holds another run: {}. Give another folder with --out",
                     path.display(),
-                    stored.question.differences(&question)
+                    stored.question.spelling().differences(&question.spelling())
                 )));
             }
             None if folder.holds_run_files() => {

@@ -1,0 +1,23 @@
+//! One file a command: its definition, and what it does with its settings.
+
+mod resume;
+mod status;
+mod verdict;
+
+use std::process::ExitCode;
+
+use clap::Command;
+
+use super::settings::Settings;
+use crate::error::Result;
+
+pub type Action = fn(&Settings) -> Result<ExitCode>;
+
+/// In the order of the help.
+pub fn all() -> Vec<(Command, Action)> {
+    vec![
+        (verdict::command(), verdict::run),
+        (resume::command(), resume::run),
+        (status::command(), status::run),
+    ]
+}

@@ -1,0 +1,68 @@
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::Command;
+
+use crate::cli::flags::{self, Flag, arg};
+use crate::cli::limits::Limits;
+use crate::cli::settings::Settings;
+use crate::cli::{output, progress, verdict_text};
+use crate::error::{Error, Result};
+use crate::verdict::{Method, Question, Run, recorded};
+
+pub const PLAYER: Flag =
+    ("player", "PLAYER", "best, any, or a repeating list of keys such as left,right [default: best]");
+
+pub const QUESTION: [Flag; 5] = [
+    ("largest", "", "Find the largest tile that is always reached"),
+    ("method", "METHOD", "auto, search, sweep or coarse [default: auto]"),
+    ("horizon", "SUM", "Sweep only the tile sums below this [default: tries several]"),
+    ("threshold", "TILE", "Coarse game: tiles from this one up are all alike [default: 64]"),
+    ("min-mass", "SUM", "Coarse game: solve only the boards whose large tiles add up to this or more"),
+];
+
+pub fn command() -> Command {
+    let command = Command::new("verdict").about("Is the target always reached, whatever tiles appear?");
+    flags::with_running(
+        flags::with_rules(command).arg(arg(PLAYER)).next_help_heading("Question").args(QUESTION.map(arg)),
+    )
+}
+
+pub fn run(settings: &Settings) -> Result<ExitCode> {
+    let question = question(settings)?;
+    let folder = settings.out(&question.spelling().folder_name());
+    answer(question, &folder, settings)
+}
+
+pub fn question(settings: &Settings) -> Result<Question> {
+    let (setup, is_for_largest) = (settings.setup()?, settings.is_on("largest")?);
+    if is_for_largest && setup.target.is_some() {
+        return Err(Error::Usage("give target or largest, not both".into()));
+    }
+    let question = Question {
+        setup,
+        method: settings.get("method", str::parse)?.unwrap_or(Method::Auto),
+        threshold: settings.get("threshold", str::parse)?,
+        horizon: settings.number("horizon")?,
+        min_mass: settings.number("min-mass")?,
+    };
+    question.validate(is_for_largest)
+}
+
+pub fn answer(question: Question, folder: &Path, settings: &Settings) -> Result<ExitCode> {
+    let (is_json, is_quiet) = (settings.is_on("json")?, settings.is_on("quiet")?);
+    let limits = Limits::new(settings)?;
+    let (control, pool) = (limits.control()?, limits.thread_pool()?);
+    let run = Run::open(folder, question)?;
+    let report =
+        progress::show(&control.progress, is_quiet, |note| pool.install(|| run.answer(&control, note)))?;
+    let quote = recorded::quote(&report.rules);
+    if is_json {
+        output::print(&report.to_json())?;
+        let remarks = [verdict_text::next_step(&report, folder), quote];
+        remarks.into_iter().flatten().filter(|_| !is_quiet).for_each(|remark| output::remark(&remark));
+    } else {
+        output::print(&verdict_text::answer(&report, folder, quote))?;
+    }
+    Ok(output::exit_code(report.answer.is_settled()))
+}
