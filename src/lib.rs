@@ -10,9 +10,14 @@
 //! ```
 
 mod board;
+mod certificate;
+mod checker;
 mod cli;
 mod control;
 mod error;
+mod expectimax;
+mod odds;
+mod play;
 mod rules;
 mod search;
 mod store;

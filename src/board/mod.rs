@@ -1,8 +1,11 @@
-//! Packed boards for the search: one integer a board, with table-driven moves and symmetries.
+//! Packed boards: one integer a board, with table-driven moves and symmetries.
 
+mod expand;
 mod mover;
 mod permutation;
 mod word;
 
+pub use expand::{Expander, Key, Replies, Reply};
 pub use mover::Mover;
+pub use permutation::Permutation;
 pub use word::{Word, fits_nibbles};

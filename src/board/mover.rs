@@ -1,6 +1,6 @@
 use super::Word;
 use super::permutation::Permutation;
-use crate::rules::{Grid, Move, Shape, Tile};
+use crate::rules::{Move, Shape, Tile};
 
 /// Lines of up to this many bits are slid by table.
 const TABLE_BITS: usize = 16;
@@ -69,6 +69,21 @@ impl<W: Word> Mover<W> {
         direction.turn_back.apply(slid)
     }
 
+    pub fn image_count(&self) -> usize {
+        1 + self.symmetries.len()
+    }
+
+    /// The board, then its other turns and reflections, then the board again for each that its shape lacks.
+    #[inline]
+    pub fn images(&self, board: W) -> [W; 8] {
+        let mut images = [board; 8];
+        images[1..]
+            .iter_mut()
+            .zip(&self.symmetries)
+            .for_each(|(image, symmetry)| *image = symmetry.apply(board));
+        images
+    }
+
     /// The least of the board's turns and reflections.
     #[inline]
     pub fn canonical(&self, board: W) -> W {
@@ -98,9 +113,7 @@ fn line_table_slow<W: Word>(length: usize, limit: Tile) -> Vec<u16> {
         if (0..length).any(|cell| line.get(cell) >= limit.exponent()) {
             return code;
         }
-        let grid =
-            Grid::from_fn(shape, |cell| (line.get(cell) != 0).then(|| Tile::from_exponent(line.get(cell))));
-        grid.slide(Move::Left).map_or(code, |after| W::pack(&after).low_bits())
+        line.unpack(shape).slide(Move::Left).map_or(code, |after| W::pack(&after).low_bits())
     };
     (0..=u16::MAX >> (TABLE_BITS - bits)).map(slide).collect()
 }
@@ -108,6 +121,7 @@ fn line_table_slow<W: Word>(length: usize, limit: Tile) -> Vec<u16> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::rules::Grid;
     use crate::rules::plain_solver::random_grid;
 
     fn agrees_with_the_plain_rules<W: Word + std::fmt::Debug>(most_cells: usize, limit: Tile) {

@@ -6,9 +6,9 @@
 //! ```
 
 use std::hash::Hash;
-use std::ops::{BitAnd, BitOr, Shl, Shr};
+use std::ops::{BitAnd, BitOr, BitXor, Shl, Shr, Sub};
 
-use crate::rules::{Grid, Rules, Tile};
+use crate::rules::{Grid, Rules, Shape, Tile};
 
 pub trait Word:
     bytemuck::Pod
@@ -18,6 +18,9 @@ pub trait Word:
     + Send
     + Sync
     + From<u16>
+    + Into<u128>
+    + Sub<Output = Self>
+    + BitXor<Output = Self>
     + BitAnd<Output = Self>
     + BitOr<Output = Self>
     + Shl<usize, Output = Self>
@@ -25,7 +28,38 @@ pub trait Word:
 {
     const CELL_BITS: usize;
 
-    fn low_bits(self) -> u16;
+    /// The low bits of a wider number.
+    fn narrow(wide: u128) -> Self;
+
+    fn wrapping_add(self, other: Self) -> Self {
+        Self::narrow(self.into().wrapping_add(other.into()))
+    }
+
+    fn low_ones(count: usize) -> Self {
+        Self::narrow(1u128.checked_shl(count as u32).map_or(u128::MAX, |bit| bit - 1))
+    }
+
+    /// Without the leading zeros.
+    fn bits(self) -> usize {
+        128 - self.into().leading_zeros() as usize
+    }
+
+    /// Of a number that is not 0.
+    fn lowest_bit(self) -> usize {
+        self.into().trailing_zeros() as usize
+    }
+
+    #[inline(always)]
+    fn hash32(self) -> u32 {
+        let wide: u128 = self.into();
+        let folded = wide as u64 ^ ((wide >> 64) as u64).wrapping_mul(0xD6E8_FEB8_6659_FD93);
+        let product = u128::from(folded) * 0x9E37_79B9_7F4A_7C15;
+        ((product >> 64) as u64 ^ product as u64 >> 32) as u32
+    }
+
+    fn low_bits(self) -> u16 {
+        self.into() as u16
+    }
 
     #[inline]
     fn get(self, cell: usize) -> u8 {
@@ -43,21 +77,25 @@ pub trait Word:
         (0..grid.shape().cells())
             .fold(Self::default(), |word, cell| word.with(cell, grid.get(cell).map_or(0, Tile::exponent)))
     }
+
+    fn unpack(self, shape: Shape) -> Grid {
+        Grid::from_fn(shape, |cell| (self.get(cell) != 0).then(|| Tile::from_exponent(self.get(cell))))
+    }
 }
 
 impl Word for u64 {
     const CELL_BITS: usize = 4;
 
-    fn low_bits(self) -> u16 {
-        self as u16
+    fn narrow(wide: u128) -> Self {
+        wide as Self
     }
 }
 
 impl Word for u128 {
     const CELL_BITS: usize = 5;
 
-    fn low_bits(self) -> u16 {
-        self as u16
+    fn narrow(wide: u128) -> Self {
+        wide
     }
 }
 

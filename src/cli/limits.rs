@@ -6,6 +6,7 @@ use std::time::Duration;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::settings::Settings;
+use super::{output, progress};
 use crate::control::Control;
 use crate::error::{Error, Result};
 
@@ -18,6 +19,7 @@ pub struct Limits {
     memory: u64,
     time: Option<Duration>,
     checkpoint_every: Duration,
+    is_quiet: bool,
 }
 
 impl Limits {
@@ -31,14 +33,29 @@ impl Limits {
         };
         Ok(Self {
             threads,
-            memory: settings.get("memory", parse_size)?.unwrap_or_else(|| free_memory() / 5 * 4),
+            memory: memory(settings)?,
             time: settings.get("time-limit", parse_time)?,
             checkpoint_every: settings.get("checkpoint-every", parse_time)?.unwrap_or(CHECKPOINT_EVERY),
+            is_quiet: settings.is_on("quiet")?,
         })
     }
 
+    /// Does the work on its own threads, within the limits, and shows its progress. It is given a way to print a note.
+    pub fn apply<T: Send>(
+        &self,
+        work: impl FnOnce(&Control, &dyn Fn(&str)) -> Result<T> + Send,
+    ) -> Result<T> {
+        let (control, pool) = (self.control()?, self.thread_pool()?);
+        progress::show(&control.progress, self.is_quiet, |note| pool.install(|| work(&control, note)))
+    }
+
+    /// Advice that has no place in the answer on stdout.
+    pub fn remark(&self, text: Option<String>) {
+        text.filter(|_| !self.is_quiet).inspect(|text| output::remark(text));
+    }
+
     /// Starts the clock, and turns SIGINT and SIGTERM into requests to stop.
-    pub fn control(&self) -> Result<Control> {
+    fn control(&self) -> Result<Control> {
         let control = Control::new(self.memory, self.time, self.checkpoint_every);
         for signal in [SIGINT, SIGTERM] {
             signal_hook::flag::register(signal, control.signalled.clone())
@@ -47,11 +64,15 @@ impl Limits {
         Ok(control)
     }
 
-    pub fn thread_pool(&self) -> Result<rayon::ThreadPool> {
+    fn thread_pool(&self) -> Result<rayon::ThreadPool> {
         // A thread that waits for its blocks takes on other groups, on top of its own stack.
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).stack_size(32 << 20).build();
         pool.map_err(|cause| Error::Failed(format!("cannot start {} threads: {cause}", self.threads)))
     }
+}
+
+pub fn memory(settings: &Settings) -> Result<u64> {
+    Ok(settings.get("memory", parse_size)?.unwrap_or_else(|| free_memory() / 5 * 4))
 }
 
 /// A container's file cache counts as free, since the kernel gives it up on demand.

@@ -5,8 +5,10 @@ mod config;
 mod draw;
 mod flags;
 mod limits;
+mod odds_text;
 mod output;
 mod progress;
+mod screen;
 mod settings;
 mod verdict_text;
 

@@ -7,10 +7,11 @@ use std::process::ExitCode;
 use super::draw;
 use crate::error::{Error, Result};
 use crate::rules::Setup;
+use crate::store::RESULT;
 
 pub const FAILED: u8 = 1;
 pub const BAD_USAGE: u8 = 2;
-const NO_ANSWER: u8 = 3;
+pub const NO_ANSWER: u8 = 3;
 
 pub fn exit_code(is_answered: bool) -> ExitCode {
     ExitCode::from(if is_answered { 0 } else { NO_ANSWER })
@@ -38,6 +39,7 @@ pub fn remark(text: &str) {
 pub fn rules(setup: &Setup) -> String {
     let named = [
         ("board", setup.board.clone()),
+        ("target", setup.target.map(|target| target.to_string())),
         ("spawn", setup.spawn.clone()),
         ("spawn-sequence", setup.spawn_sequence.clone()),
         ("spawn-cells", setup.spawn_cells.clone()),
@@ -50,6 +52,27 @@ pub fn rules(setup: &Setup) -> String {
     let from =
         setup.from.as_ref().map_or(String::new(), |position| format!("; from\n{}", draw::position(position)));
     format!("Rules: {}{from}", named.join("; "))
+}
+
+pub fn how_to_resume(stopped: Option<&str>, goal: &str, folder: &Path) -> String {
+    let why = stopped.map_or(String::new(), |why| format!("Stopped: {why}. "));
+    format!(
+        "{why}To {goal} (--threads, --memory and --time-limit may change):\n  solve2048 resume {}",
+        quoted(folder)
+    )
+}
+
+pub fn saved(folder: &Path) -> String {
+    format!("Saved in {}", folder.join(RESULT).display())
+}
+
+/// A JSON value as a cell of a table: no quotes, and nothing for null.
+pub fn plain(value: &serde_json::Value) -> String {
+    match value {
+        serde_json::Value::Null => String::new(),
+        serde_json::Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
 }
 
 /// As a shell would need it.

@@ -68,7 +68,11 @@ impl Settings {
     }
 
     pub fn is_on(&self, key: &str) -> Result<bool> {
-        Ok(self.get(key, |typed| text::choose(typed, &["false", "true"]))? == Some(1))
+        Ok(self.switch(key)? == Some(true))
+    }
+
+    pub fn switch(&self, key: &str) -> Result<Option<bool>> {
+        self.get(key, |typed| Ok(text::choose(typed, &["false", "true"])? == 1))
     }
 
     pub fn number(&self, key: &str) -> Result<Option<u64>> {

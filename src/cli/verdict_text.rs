@@ -3,51 +3,29 @@
 use std::path::Path;
 
 use super::draw;
-use super::output::{paragraphs, quoted, rules};
+use super::output::{how_to_resume, paragraphs, quoted, rules, saved};
+use crate::control::bytes_in_words;
 use crate::rules::{Loss, Setup};
-use crate::store::RESULT;
+
 use crate::verdict::{Answer, Line, Method, Report, Verdict};
 
 pub fn answer(report: &Report, folder: &Path, quote: Option<String>) -> String {
-    let saved = format!("Saved in {}", folder.join(RESULT).display());
     paragraphs([
         Some(format!("{}\n{}", headline(report), report.reason)),
         Some(rules(&report.rules)),
         report.line.as_ref().map(|played| line(played, &report.rules)),
         quote,
         next_step(report, folder),
-        Some(saved),
+        certificates(report, folder),
+        Some(saved(folder)),
     ])
-}
-
-pub fn status(report: &Report, folder: &Path, is_running: bool) -> String {
-    let attempts = report.attempts.iter().map(|attempt| format!("\n- {}", attempt.reason));
-    paragraphs([
-        Some(format!("{}: {}\n{}", state(report, is_running), report.command, headline(report))),
-        Some(rules(&report.rules)),
-        Some(format!(
-            "{:.1} s of work up to the last checkpoint.{}",
-            report.seconds,
-            attempts.collect::<String>()
-        )),
-        next_step(report, folder).filter(|_| !is_running),
-    ])
-}
-
-pub fn status_json(report: &Report, is_running: bool) -> String {
-    let mut json = serde_json::json!(report);
-    json["state"] = state(report, is_running).into();
-    format!("{json:#}\n")
 }
 
 /// How to get from no answer to one.
 pub fn next_step(report: &Report, folder: &Path) -> Option<String> {
     if !report.finished {
-        let why = report.stopped.as_ref().map_or(String::new(), |why| format!("Stopped: {why}. "));
-        return Some(format!(
-            "{why}To go on (--threads, --memory and --time-limit may change):\n  solve2048 resume {}",
-            quoted(folder)
-        ));
+        let goal = if report.answer.is_settled() { "write the certificate" } else { "go on" };
+        return Some(how_to_resume(report.stopped.as_deref(), goal, folder));
     }
     let advice = match (report.answer, report.method) {
         _ if report.pass.is_some_and(|pass| pass.min_mass > 0) => {
@@ -64,15 +42,25 @@ pub fn next_step(report: &Report, folder: &Path) -> Option<String> {
     (!report.answer.is_settled()).then(|| advice.into())
 }
 
-fn state(report: &Report, is_running: bool) -> &'static str {
-    match (report.finished, is_running) {
-        (true, _) => "finished",
-        (false, true) => "running",
-        (false, false) => "stopped",
+fn certificates(report: &Report, folder: &Path) -> Option<String> {
+    let checks = report.certificates.iter().map(|certificate| {
+        format!(
+            "\n  solve2048 check {}    ({})",
+            quoted(Path::new(&certificate.path)),
+            bytes_in_words(certificate.bytes)
+        )
+    });
+    match checks.collect::<String>() {
+        checks if !checks.is_empty() => Some(format!(
+            "To check the proof, or to play against it:{checks}\n  solve2048 play {}",
+            quoted(folder)
+        )),
+        _ => (report.finished && report.answer.is_settled() && report.method != Method::Coarse)
+            .then(|| "For a proof that can be checked, add --certificate.".into()),
     }
 }
 
-fn headline(report: &Report) -> String {
+pub fn headline(report: &Report) -> String {
     let target = report.rules.target.unwrap_or_default();
     match report.answer {
         Answer::Target { verdict } => match verdict {

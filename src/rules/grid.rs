@@ -93,6 +93,13 @@ impl Grid {
         (after != *self).then_some(after)
     }
 
+    /// The score of the move that makes this afterstate. A merge adds its value to what the tiles took to build.
+    pub fn gain(&self, afterstate: &Self) -> u64 {
+        let built =
+            |grid: &Self| grid.tiles().map(|tile| u64::from(tile.exponent()) * tile.value()).sum::<u64>();
+        built(afterstate) - built(self)
+    }
+
     /// One string a row, with every cell padded to `width`.
     pub fn rows(&self, width: usize) -> Vec<String> {
         let face = |cell| self.get(cell).map_or(".".to_string(), |tile| tile.to_string());

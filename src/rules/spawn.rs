@@ -66,6 +66,12 @@ impl Spawn {
         self.tiles().iter().copied().fold(self.smallest(), Tile::max)
     }
 
+    /// The chance that a spawn is this tile, where it can be.
+    pub fn share(&self, tile: Tile) -> f64 {
+        let Self::Weighted { tiles, shares } = self else { return 1.0 };
+        tiles.binary_search(&tile).map_or(0.0, |at| shares[at] / shares.iter().sum::<f64>())
+    }
+
     /// What can appear on a board with this tile sum, ascending. Empty for a sum that a sequence never has.
     pub fn tiles_at(&self, sum: u64) -> &[Tile] {
         let Self::Sequence(tiles) = self else {

@@ -10,6 +10,8 @@ pub struct Tile(u8);
 impl Tile {
     /// The largest tile that a user may name.
     pub const MAX: Self = Self(26);
+    /// The target of a game that goes on to its end.
+    pub const OUT_OF_REACH: Self = Self(62);
 
     pub const fn from_exponent(exponent: u8) -> Self {
         assert!(exponent >= 1 && exponent < 64);

@@ -2,8 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::expand::Expander;
-use crate::board::Word;
+use crate::board::{Expander, Word};
 use crate::rules::{Grid, Play, Rules};
 
 const SPAWNS_AHEAD: u32 = 3;

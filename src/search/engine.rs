@@ -6,11 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::expand::Expander;
 use super::scout::Scout;
 use super::table::{Entry, Table};
 use super::worker::{Halt, Journal, Shared, Worker};
-use crate::board::Word;
+use crate::board::{Expander, Key, Word};
 use crate::control::{Control, Step, base_bytes};
 use crate::error::Result;
 use crate::rules::{Grid, Play, Player, Rules};
@@ -55,6 +54,16 @@ impl<W: Word> Search<W> {
 
     pub fn settled(&self) -> u64 {
         self.table.settled()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        Table::<W>::bytes_for(self.settled())
+            + self.journal.iter().map(|chunk| size_of_val(&chunk[..]) as u64).sum::<u64>()
+    }
+
+    /// Whether the afterstate is safe, if that is settled.
+    pub fn is_safe(&self, key: Key<W>) -> Option<bool> {
+        self.table.get(key).filter(|&entry| entry != Entry::Busy).map(|entry| entry == Entry::Safe)
     }
 
     /// Works until the search ends or must pause.
@@ -108,8 +117,7 @@ impl<W: Word> Search<W> {
         let rules = &self.expander.rules;
         let cost = |after: &Grid| self.expander.cost(W::pack(after));
         let is_lost = |after: &Grid, phase| {
-            !rules.is_won(after)
-                && self.table.get(self.expander.key(W::pack(after), phase)) == Some(Entry::Lost)
+            !rules.is_won(after) && self.is_safe(self.expander.key(W::pack(after), phase)) == Some(false)
         };
         // `None` unless the state is known to be lost; then the player's best-looking move, if there is one.
         let resistance = |state: &Grid, phase| {

@@ -5,7 +5,6 @@
 
 mod duel;
 mod engine;
-mod expand;
 mod scout;
 mod table;
 #[cfg(test)]

@@ -6,9 +6,8 @@
 
 use std::ops::ControlFlow;
 
-use super::expand::{Expander, Replies};
-use super::table::{Entry, Key, Table};
-use crate::board::Word;
+use super::table::{Entry, Table};
+use crate::board::{Expander, Key, Replies, Word};
 use crate::control::{Control, Step};
 use crate::rules::Player;
 

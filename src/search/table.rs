@@ -6,18 +6,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 
-use crate::board::Word;
+use crate::board::{Key, Word};
 
 /// Many shards, so that growing one needs little memory beyond the table's own.
 const SHARDS: usize = 256;
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[repr(C, packed)]
-pub struct Key<W: Word> {
-    pub board: W,
-    /// The place in a list of keys.
-    pub phase: u8,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Entry {

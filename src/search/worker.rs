@@ -7,9 +7,8 @@
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::expand::{Expander, Replies, Reply};
-use super::table::{Entry, Key, Table};
-use crate::board::Word;
+use super::table::{Entry, Table};
+use crate::board::{Expander, Key, Replies, Reply, Word};
 use crate::control::{Control, Pause, base_bytes};
 use crate::rules::Player;
 

@@ -3,17 +3,26 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use bincode::config::{self, Config};
+use bincode::serde::decode_from_std_read;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::sealed::{self, Checksum, Magic, damaged};
+use super::sealed::{self, Checksum, Magic, Opened, damaged};
 use crate::error::{Error, Result};
 
-pub const CHECKPOINT: &str = "checkpoint.bin";
+const CHECKPOINT: &str = "checkpoint.bin";
 pub const RESULT: &str = "result.json";
 const LOCK: &str = "lock";
-const CHECKPOINT_MAGIC: &Magic = b"S2048CKP";
+
 const PART_MAGIC: &Magic = b"S2048PRT";
 const MAX_CHECKPOINT_BYTES: usize = 1 << 30;
+
+/// The checkpoint of one kind of run.
+pub trait Stored: Serialize + DeserializeOwned {
+    const MAGIC: &Magic;
+    const VERSION: u32;
+    /// What version 1 held.
+    type First: DeserializeOwned + Into<Self>;
+}
 
 /// A file of bulk data, as the checkpoint lists it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,17 +71,61 @@ impl Folder {
     }
 
     /// Whether there are files that a new run would overwrite or delete.
-    pub fn holds_run_files(&self) -> bool {
-        self.path.join(RESULT).exists() || !self.part_numbers().is_empty()
+    fn holds_run_files(&self) -> bool {
+        let is_ours = |entry: fs::DirEntry| {
+            let path = entry.path();
+            path.extension().is_some_and(|extension| extension == "cert" || extension == "table")
+        };
+        self.path.join(RESULT).exists()
+            || !self.part_numbers().is_empty()
+            || fs::read_dir(&self.path).into_iter().flatten().flatten().any(is_ours)
     }
 
-    pub fn read_checkpoint<T: DeserializeOwned>(&self) -> Result<Option<T>> {
+    /// Whether the checkpoint says that it is of this kind.
+    pub fn holds<T: Stored>(&self) -> bool {
+        let mut magic = Magic::default();
+        let read = File::open(self.path.join(CHECKPOINT)).and_then(|mut file| file.read_exact(&mut magic));
+        read.is_ok() && magic == *T::MAGIC
+    }
+
+    /// The checkpoint of a run that must exist.
+    pub fn checkpoint<T: Stored>(&self) -> Result<T> {
+        self.read_checkpoint()?.ok_or_else(|| {
+            Error::Usage(format!("{} is not a run folder: it has no {CHECKPOINT}", self.path.display()))
+        })
+    }
+
+    /// The stored checkpoint, unless `differences` finds that it is another run's, or else `fresh`.
+    pub fn take_up<T: Stored>(&self, fresh: T, differences: impl Fn(&T, &T) -> String) -> Result<T> {
+        let refuse = |what: &str| {
+            Err(Error::Usage(format!("{} holds {what}. Give another folder with --out", self.path.display())))
+        };
+        if !self.holds::<T>() && sealed::is_whole(&self.path.join(CHECKPOINT)) {
+            return refuse("another run: it is of another command");
+        }
+        match self.read_checkpoint::<T>()? {
+            Some(stored) => match differences(&stored, &fresh).as_str() {
+                "" => Ok(stored),
+                differences => refuse(&format!("another run: {differences}")),
+            },
+            None if self.holds_run_files() => {
+                refuse(&format!("a result or run data but no {CHECKPOINT}, and is left as it is"))
+            }
+            None => self.write_checkpoint(&fresh, &[]).map(|()| fresh),
+        }
+    }
+
+    fn read_checkpoint<T: Stored>(&self) -> Result<Option<T>> {
         let path = self.path.join(CHECKPOINT);
         if !path.exists() {
             return Ok(None);
         }
-        let (mut payload, _) = sealed::open(&path, CHECKPOINT_MAGIC)?;
-        match bincode::serde::decode_from_std_read(&mut payload, encoding()) {
+        let Opened { mut payload, version, .. } = sealed::open(&path, T::MAGIC, T::VERSION)?;
+        let decoded = match version {
+            1 => decode_from_std_read(&mut payload, encoding()).map(T::First::into),
+            _ => decode_from_std_read(&mut payload, encoding()),
+        };
+        match decoded {
             Ok(checkpoint) if payload.limit() == 0 => Ok(Some(checkpoint)),
             Ok(_) => Err(damaged(&path, "bytes follow its record")),
             Err(cause) => Err(damaged(&path, &cause.to_string())),
@@ -80,14 +133,14 @@ impl Folder {
     }
 
     /// Replaces the checkpoint, then deletes the parts that are not in `parts`.
-    pub fn write_checkpoint(&self, checkpoint: &impl Serialize, parts: &[Part]) -> Result<()> {
+    pub fn write_checkpoint<T: Stored>(&self, checkpoint: &T, parts: &[Part]) -> Result<()> {
         self.replace(CHECKPOINT, |file| {
             let bytes = bincode::serde::encode_to_vec(checkpoint, encoding()).map_err(io::Error::other)?;
             // Decoding counts each number at its full width, up to eight times its stored size.
             if bytes.len() > MAX_CHECKPOINT_BYTES / 8 {
                 return Err(io::Error::other("the record is too large to be read back"));
             }
-            sealed::write(file, CHECKPOINT_MAGIC, |out| out.write_all(&bytes)).map(drop)
+            sealed::write(file, T::MAGIC, T::VERSION, |out| out.write_all(&bytes)).map(drop)
         })?;
         for number in self.part_numbers() {
             if parts.iter().all(|part| part.number != number) {
@@ -98,14 +151,38 @@ impl Folder {
         Ok(())
     }
 
-    pub fn write_result(&self, text: &str) -> Result<()> {
-        self.replace(RESULT, |mut file| file.write_all(text.as_bytes()).and_then(|()| file.sync_all()))
+    /// `was_finished` says that this command has computed nothing.
+    pub fn write_result(
+        &self,
+        report: &impl Serialize,
+        was_finished: bool,
+        note: &dyn Fn(&str),
+    ) -> Result<()> {
+        let (text, path) = (format!("{:#}\n", serde_json::json!(report)), self.path.join(RESULT));
+        if was_finished {
+            note(&format!("{} holds this run, already finished", self.path.display()));
+            if fs::read(&path).is_ok_and(|saved| saved != text.as_bytes()) {
+                note(&format!(
+                    "{} differs from this answer, and is written again from the checkpoint",
+                    path.display()
+                ));
+            }
+        }
+        self.write_file(RESULT, text.as_bytes())
+    }
+
+    /// Leaves a file that already has these bytes untouched.
+    pub fn write_file(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        if fs::read(self.path.join(name)).is_ok_and(|saved| saved == bytes) {
+            return Ok(());
+        }
+        self.replace(name, |mut file| file.write_all(bytes).and_then(|()| file.sync_all()))
     }
 
     pub fn write_part(&self, payload: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Part> {
         let number = self.part_numbers().into_iter().max().map_or(0, |last| last + 1);
         let path = self.part_path(number);
-        let checksum = create(&path, |file| sealed::write(file, PART_MAGIC, payload))?;
+        let checksum = create(&path, |file| sealed::write(file, PART_MAGIC, 1, payload))?;
         self.sync()?;
         Ok(Part { number, checksum })
     }
@@ -122,7 +199,7 @@ impl Folder {
         decode: impl FnOnce(&mut dyn Read) -> io::Result<T>,
     ) -> Result<T> {
         let path = self.part_path(part.number);
-        let (mut payload, checksum) = sealed::open(&path, PART_MAGIC)?;
+        let Opened { mut payload, checksum, .. } = sealed::open(&path, PART_MAGIC, 1)?;
         if checksum != part.checksum {
             return Err(damaged(&path, "it is not the file that the checkpoint lists"));
         }

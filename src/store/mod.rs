@@ -4,6 +4,12 @@
 //! the parts that count, so a crash or a full disk at any moment leaves the previous one whole.
 
 mod folder;
+mod log;
+pub mod numbers;
 mod sealed;
+mod shelf;
 
-pub use folder::{CHECKPOINT, Folder, Part, RESULT};
+pub use folder::{Folder, Part, RESULT, Stored};
+pub use log::{Extent, Log, Record};
+pub use sealed::Magic;
+pub use shelf::{Block, Draft, Shelf};

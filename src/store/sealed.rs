@@ -9,7 +9,6 @@ use crate::error::{Error, Result};
 pub type Magic = [u8; 8];
 pub type Checksum = [u8; 32];
 
-const VERSION: u32 = 1;
 const HEADER_BYTES: u64 = 12;
 const CHECKSUM_BYTES: u64 = 32;
 const BUFFER_BYTES: usize = 1 << 20;
@@ -34,11 +33,12 @@ impl Write for Hashing {
 pub fn write(
     file: File,
     magic: &Magic,
+    version: u32,
     payload: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<Checksum> {
     let mut out = BufWriter::with_capacity(BUFFER_BYTES, Hashing { file, hasher: blake3::Hasher::new() });
     out.write_all(magic)?;
-    out.write_all(&VERSION.to_le_bytes())?;
+    out.write_all(&version.to_le_bytes())?;
     payload(&mut out)?;
     let Hashing { mut file, hasher } = out.into_inner().map_err(io::IntoInnerError::into_error)?;
     let checksum = *hasher.finalize().as_bytes();
@@ -47,8 +47,14 @@ pub fn write(
     Ok(checksum)
 }
 
-/// The payload and the checksum. The whole file is verified before a byte of it is handed out.
-pub fn open(path: &Path, magic: &Magic) -> Result<(Take<BufReader<File>>, Checksum)> {
+pub struct Opened {
+    pub payload: Take<BufReader<File>>,
+    pub checksum: Checksum,
+    pub version: u32,
+}
+
+/// The whole file is verified before a byte of it is handed out.
+pub fn open(path: &Path, magic: &Magic, latest: u32) -> Result<Opened> {
     let unreadable = Error::io("read", path);
     let file = File::open(path).map_err(&unreadable)?;
     let length = file.metadata().map_err(&unreadable)?.len();
@@ -72,12 +78,25 @@ pub fn open(path: &Path, magic: &Magic) -> Result<(Take<BufReader<File>>, Checks
         return Err(damaged(path, "its checksum is wrong, so it was truncated or altered"));
     }
     match u32::from_le_bytes(version) {
-        VERSION => Ok((input.take(payload_bytes), checksum)),
-        other => Err(Error::Failed(format!(
-            "{} has format version {other}, and this solve2048 reads version {VERSION}: use a newer one",
-            path.display()
-        ))),
+        version if version <= latest && version > 0 => {
+            Ok(Opened { payload: input.take(payload_bytes), checksum, version })
+        }
+        other => Err(newer(path, other)),
     }
+}
+
+/// Whether this is an undamaged file of any kind and version.
+pub fn is_whole(path: &Path) -> bool {
+    let mut magic = Magic::default();
+    File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
+        && open(path, &magic, u32::MAX).is_ok()
+}
+
+pub fn newer(path: &Path, version: u32) -> Error {
+    Error::Failed(format!(
+        "{} has format version {version}, which this solve2048 does not read: use a newer one",
+        path.display()
+    ))
 }
 
 pub fn damaged(path: &Path, why: &str) -> Error {

@@ -22,6 +22,8 @@ use super::solved::SolvedGroup;
 use super::words::{Words, carve};
 use crate::control::{Control, Step};
 use crate::error::Result;
+use crate::rules::coarse::Image;
+use crate::rules::{Grid, Move};
 use crate::store::{Folder, Part};
 
 /// Small groups are solved side by side until they need this much scratch space.
@@ -38,6 +40,10 @@ pub struct SweepSnapshot {
 }
 
 impl SweepSnapshot {
+    pub fn has_every_layer(&self) -> bool {
+        self.records.first().is_none_or(|top| self.layers.iter().any(|&(sum, _)| sum == top.sum))
+    }
+
     pub fn parts(&self) -> Vec<Part> {
         self.layers.iter().flat_map(|(_, saved)| saved).map(|(_, part)| part.clone()).collect()
     }
@@ -50,6 +56,8 @@ pub struct Sweep {
     records: Vec<LayerRecord>,
     /// Afterstates decided, a board and its flip once.
     pub decided: u64,
+    /// No layer is dropped, so that a certificate can be read from them.
+    pub keeps_layers: bool,
     scratch: Words,
     /// Memory that is set aside for everything but the layers and the scratch space.
     reserved: u64,
@@ -74,6 +82,7 @@ impl Sweep {
             in_hand: None,
             records: Vec::new(),
             decided: 0,
+            keeps_layers: false,
             scratch: Words::zeroed(0),
             reserved: estimate.fixed_bytes + quota + quota / 4,
             batch_words: BATCH_WORDS.min((slack / 64) as usize),
@@ -85,8 +94,34 @@ impl Sweep {
         &self.tables.game
     }
 
-    pub fn into_records(self) -> Vec<LayerRecord> {
-        self.records
+    pub fn records(&self) -> &[LayerRecord] {
+        &self.records
+    }
+
+    /// Frees all but the layers that are kept, once the pass has ended, and gives what they take.
+    pub fn shrink(&mut self) -> u64 {
+        self.scratch = Words::zeroed(0);
+        self.tables.moves = MoveTables::new(&self.tables.game, 0);
+        self.window.layers.retain(|_, _| self.keeps_layers);
+        self.window.bytes()
+    }
+
+    /// For an exact pass that has ended and kept its layers, and an afterstate that has not won.
+    pub fn is_safe(&self, afterstate: &Grid) -> bool {
+        let (game, sum) = (self.game(), afterstate.sum());
+        // The pass ended early at a layer with no safe board, to which the adversary can steer.
+        if sum < game.ceiling && self.records.last().is_some_and(|last| sum < last.sum) {
+            return false;
+        }
+        let is_wall = |&wall: &Move| game.rules.shape.lines(wall).1 > 1 && afterstate.is_packed(wall);
+        let wall = Move::ALL.into_iter().find(is_wall).expect("an afterstate is packed against a wall");
+        Plain { tables: &self.tables, window: &self.window }
+            .look_up(&Image::of(afterstate, game.threshold), wall)
+    }
+
+    /// The highest layer that is held once the layer `sum` is reached.
+    fn last_kept(&self, sum: u64) -> u64 {
+        if self.keeps_layers { u64::MAX } else { self.game().last_needed(sum) }
     }
 
     /// Works until the pass ends or must pause.
@@ -113,7 +148,8 @@ impl Sweep {
         let Some(sum) = game.sums_below(last.map_or(u64::MAX, |last| last.sum)).next() else {
             return Ok(self.judge_start(control).map(Some));
         };
-        self.window.layers.retain(|&held, _| held <= game.last_needed(sum));
+        let last_kept = self.last_kept(sum);
+        self.window.layers.retain(|&held, _| held <= last_kept);
         let above = last.map_or(String::new(), |last| format!(", {} safe at {}", last.safe, last.sum));
         control.progress.describe(format!("sum {sum}{above}"));
         let mut layer = self.in_hand.take().unwrap_or_else(|| self.empty_layer(sum));
@@ -194,8 +230,8 @@ impl Sweep {
     pub fn save(&mut self, folder: &Folder) -> Result<SweepSnapshot> {
         let game = &self.tables.game;
         let next = game.sums_below(self.records.last().map_or(u64::MAX, |last| last.sum)).next();
-        let needed =
-            self.window.layers.range_mut(..=game.last_needed(next.unwrap_or(0))).map(|(_, layer)| layer);
+        let last_kept = self.last_kept(next.unwrap_or(0));
+        let needed = self.window.layers.range_mut(..=last_kept).map(|(_, layer)| layer);
         let mut layers = Vec::new();
         for layer in needed.chain(&mut self.in_hand) {
             let unsaved = &layer.solved[layer.saved.iter().map(|&(groups, _)| groups as usize).sum()..];

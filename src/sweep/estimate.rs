@@ -30,6 +30,8 @@ pub struct Estimate {
     pub fixed_bytes: u64,
     /// The peak if no block is uniform, without that cache.
     pub bytes: u64,
+    /// The same when no layer is dropped.
+    bytes_keeping_layers: u64,
 }
 
 impl Estimate {
@@ -60,7 +62,7 @@ impl Estimate {
         }
         let widest = dense.iter().max_by_key(|&&(_, boards)| boards).copied().unwrap_or((0, 0));
         let sizes = Sizes::of_layer(game, &census, widest, memory);
-        let window_bytes = (peak as f64 * sizes.stored as f64 / widest.1.max(1) as f64) as u64;
+        let stored = |boards: u128| (boards as f64 * sizes.stored as f64 / widest.1.max(1) as f64) as u64;
 
         let quadrant = largest_quadrant(game);
         let sequences = total((0..=quadrant).map(|tiles| census.count_all(tiles, game.has_large_tiles())));
@@ -80,8 +82,13 @@ impl Estimate {
                 .filter(|&sum| game.sums_below(sum).next().is_some()),
             work: total([boards, members.saturating_mul(BOARDS_A_MEMBER)]),
             fixed_bytes,
-            bytes: total([fixed_bytes, window_bytes, sizes.scratch]),
+            bytes: total([fixed_bytes, stored(peak), sizes.scratch]),
+            bytes_keeping_layers: total([fixed_bytes, stored(boards.into()), sizes.scratch]),
         }
+    }
+
+    pub fn keeping_layers(self, keeps_layers: bool) -> Self {
+        Self { bytes: if keeps_layers { self.bytes_keeping_layers } else { self.bytes }, ..self }
     }
 }
 

@@ -47,7 +47,7 @@ impl Plain<'_> {
         }
     }
 
-    fn look_up(&self, afterstate: &Image, towards: Move) -> bool {
+    pub fn look_up(&self, afterstate: &Image, towards: Move) -> bool {
         let Tables { game, ranks, .. } = self.tables;
         afterstate.mass >= game.rules.target.value()
             || match self.window.next(game, afterstate.sum()).layer {

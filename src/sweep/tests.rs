@@ -49,7 +49,7 @@ fn run(sweep: &mut Sweep, mut inspect: impl FnMut(&Plain, &Layer)) -> Finding {
 
 fn records(mut sweep: Sweep) -> Vec<LayerRecord> {
     run(&mut sweep, |_, _| ());
-    sweep.into_records()
+    sweep.records().to_vec()
 }
 
 /// About `most` boards of each group, each with its stored bit.
@@ -272,7 +272,7 @@ fn a_sweep_restored_inside_its_layers_gives_the_same_records() {
     }
     let expected = records(sweep(&rules, pass).unwrap());
     assert!(pauses > 5 * expected.len(), "{pauses} pauses in {} layers", expected.len());
-    assert_eq!(paused.into_records(), expected);
+    assert_eq!(paused.records().to_vec(), expected);
 }
 
 #[test]

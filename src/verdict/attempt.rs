@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::line::{self, Line};
 use super::{Method, Verdict};
-use crate::board::{Word, fits_nibbles};
-use crate::control::{Control, Pause, Step};
+use crate::board::{Key, Word, fits_nibbles};
+use crate::certificate::Proof;
+use crate::control::{Control, Pause, Stop, Work};
 use crate::error::{Error, Result};
 use crate::rules::{Rules, Tile};
 use crate::search::{Conclusion, Search, SearchSnapshot};
@@ -46,8 +47,15 @@ pub struct Outcome {
 pub struct Context<'a> {
     pub folder: &'a Folder,
     pub control: &'a Control,
-    /// Makes a snapshot the run's checkpoint.
-    pub commit: &'a mut dyn FnMut(Snapshot) -> Result<()>,
+    pub wants_proof: bool,
+    /// Puts news in the run's checkpoint.
+    pub commit: &'a mut dyn FnMut(News) -> Result<()>,
+}
+
+pub enum News {
+    Saved(Snapshot),
+    Ended(Outcome),
+    Proved(Proof),
 }
 
 impl Attempt {
@@ -67,14 +75,13 @@ impl Attempt {
     }
 
     /// Starts afresh, or from a snapshot. After a pause, all that was decided is on disk.
-    pub fn run(&self, rules: &Rules, snapshot: Option<&Snapshot>, context: Context) -> Result<Step<Outcome>> {
+    pub fn run(&self, rules: &Rules, snapshot: Option<&Snapshot>, context: Context) -> Work<()> {
         let rules = rules.with_target(self.target);
-        match self.engine {
-            Engine::Search { budget } if fits_nibbles(&rules) => {
-                self.search::<u64>(&rules, budget, snapshot, context)
-            }
-            Engine::Search { budget } => self.search::<u128>(&rules, budget, snapshot, context),
-            Engine::Sweep(pass) => self.sweep(&rules, pass, snapshot, context),
+        match (self.engine, fits_nibbles(&rules)) {
+            (Engine::Search { budget }, true) => self.search::<u64>(&rules, budget, snapshot, context),
+            (Engine::Search { budget }, false) => self.search::<u128>(&rules, budget, snapshot, context),
+            (Engine::Sweep(pass), true) => self.sweep::<u64>(&rules, pass, snapshot, context),
+            (Engine::Sweep(pass), false) => self.sweep::<u128>(&rules, pass, snapshot, context),
         }
     }
 
@@ -84,62 +91,58 @@ impl Attempt {
         budget: Option<u64>,
         snapshot: Option<&Snapshot>,
         mut context: Context,
-    ) -> Result<Step<Outcome>> {
+    ) -> Work<()> {
         let mut search = Search::<W>::new(rules, budget);
-        if let Some(Snapshot::Search(snapshot)) = snapshot
-            && let Err(pause) = search.restore(context.folder, snapshot, context.control)?
-        {
-            return Ok(Err(pause));
+        if let Some(Snapshot::Search(snapshot)) = snapshot {
+            search.restore(context.folder, snapshot, context.control)??;
         }
         context.control.progress.begin(self.to_string(), search.settled(), None);
-        let conclusion = context.drive(
-            &mut search,
-            |search, control| Ok(search.advance(control)),
-            |search, folder| search.save(folder).map(Snapshot::Search),
-        )?;
-        Ok(conclusion.map(|conclusion| {
-            let (verdict, line) = match conclusion {
-                Conclusion::Always => (Verdict::Always, None),
-                Conclusion::NotAlways(play) => (Verdict::NotAlways, Some(Line::new(&play, true))),
-                Conclusion::OverBudget => (Verdict::Unknown, None),
-            };
-            Outcome { verdict, afterstates: search.settled(), finding: None, layers: Vec::new(), line }
-        }))
+        let save = |search: &mut Search<W>, folder: &Folder| search.save(folder).map(Snapshot::Search);
+        let conclusion = context.drive(&mut search, |search, control| Ok(search.advance(control)?), save)?;
+        let (verdict, line) = match conclusion {
+            Conclusion::Always => (Verdict::Always, None),
+            Conclusion::NotAlways(play) => (Verdict::NotAlways, Some(Line::new(&play, true))),
+            Conclusion::OverBudget => (Verdict::Unknown, None),
+        };
+        let outcome =
+            Outcome { verdict, afterstates: search.settled(), finding: None, layers: Vec::new(), line };
+        let held = search.bytes();
+        context.conclude(rules, outcome, (&mut search, held), Search::is_safe, save)
     }
 
-    fn sweep(
+    fn sweep<W: Word>(
         &self,
         rules: &Rules,
         pass: Pass,
         snapshot: Option<&Snapshot>,
         mut context: Context,
-    ) -> Result<Step<Outcome>> {
+    ) -> Work<()> {
         let control = context.control;
+        let snapshot = if let Some(Snapshot::Sweep(snapshot)) = snapshot { Some(snapshot) } else { None };
+        context.wants_proof &= snapshot.is_none_or(SweepSnapshot::has_every_layer);
         let game = Game::new(rules, pass).map_err(Error::Usage)?;
-        let estimate = Estimate::new(&game, control.memory);
-        if let Err(pause) = control.check_memory(estimate.bytes) {
-            return Ok(Err(pause));
-        }
+        let estimate = Estimate::new(&game, control.memory).keeping_layers(context.wants_proof);
+        control.check_memory(estimate.bytes)?;
         let mut sweep = Sweep::new(game, &estimate, control.memory);
-        if let Some(Snapshot::Sweep(snapshot)) = snapshot
-            && let Err(pause) = sweep.restore(context.folder, snapshot, control)?
-        {
-            return Ok(Err(pause));
+        sweep.keeps_layers = context.wants_proof;
+        if let Some(snapshot) = snapshot {
+            sweep.restore(context.folder, snapshot, control)??;
         }
         control.progress.begin(self.to_string(), sweep.decided, Some(estimate.boards));
-        let finding = context
-            .drive(&mut sweep, Sweep::advance, |sweep, folder| sweep.save(folder).map(Snapshot::Sweep))?;
-        Ok(finding.map(|finding| {
-            let verdict = match sweep.game().proves(finding) {
-                Some(true) => Verdict::Always,
-                Some(false) => Verdict::NotAlways,
-                None => Verdict::Unknown,
-            };
-            let afterstates = sweep.decided;
-            let layers = sweep.into_records();
-            let line = (verdict == Verdict::NotAlways).then(|| line::find(rules, control.memory)).flatten();
-            Outcome { verdict, afterstates, finding: Some(finding), layers, line }
-        }))
+        let save = |sweep: &mut Sweep, folder: &Folder| sweep.save(folder).map(Snapshot::Sweep);
+        let finding = context.drive(&mut sweep, |sweep, control| Ok(sweep.advance(control)??), save)?;
+        let verdict = match sweep.game().proves(finding) {
+            Some(true) => Verdict::Always,
+            Some(false) => Verdict::NotAlways,
+            None => Verdict::Unknown,
+        };
+        let held = sweep.shrink();
+        let line =
+            (verdict == Verdict::NotAlways).then(|| line::find(rules, control.memory.saturating_sub(held)));
+        let (afterstates, layers) = (sweep.decided, sweep.records().to_vec());
+        let outcome = Outcome { verdict, afterstates, finding: Some(finding), layers, line: line.flatten() };
+        let is_safe = |sweep: &Sweep, key: Key<W>| Some(sweep.is_safe(&{ key.board }.unpack(rules.shape)));
+        context.conclude(rules, outcome, (&mut sweep, held), is_safe, save)
     }
 }
 
@@ -147,19 +150,47 @@ impl Context<'_> {
     fn drive<E, T>(
         &mut self,
         engine: &mut E,
-        advance: impl Fn(&mut E, &Control) -> Result<Step<T>>,
+        advance: impl Fn(&mut E, &Control) -> Work<T>,
         save: impl Fn(&mut E, &Folder) -> Result<Snapshot>,
-    ) -> Result<Step<T>> {
+    ) -> Work<T> {
         loop {
             self.control.restart_checkpoint_timer();
-            let step = advance(engine, self.control)?;
-            if step.is_err() {
-                (self.commit)(save(engine, self.folder)?)?;
+            let step = advance(engine, self.control);
+            if let Err(Stop::Paused(_)) = step {
+                (self.commit)(News::Saved(save(engine, self.folder)?))?;
             }
-            if !matches!(step, Err(Pause::CheckpointDue)) {
-                return Ok(step);
+            if !matches!(step, Err(Stop::Paused(Pause::CheckpointDue))) {
+                return step;
             }
         }
+    }
+
+    /// The verdict is committed first, so that it stands whatever becomes of its certificate.
+    fn conclude<E: Sync, W: Word>(
+        &mut self,
+        rules: &Rules,
+        outcome: Outcome,
+        (engine, held): (&mut E, u64),
+        is_safe: impl Fn(&E, Key<W>) -> Option<bool> + Sync,
+        save: impl Fn(&mut E, &Folder) -> Result<Snapshot>,
+    ) -> Work<()> {
+        let (verdict, folder) = (outcome.verdict, self.folder);
+        (self.commit)(News::Ended(outcome))?;
+        if !self.wants_proof || verdict == Verdict::Unknown {
+            return Ok(());
+        }
+        self.control.progress.begin(format!("certificate for {}", rules.target), 0, None);
+        let write = |engine: &mut E, control: &Control| {
+            Proof::write(
+                rules,
+                verdict == Verdict::Always,
+                (&|key| is_safe(engine, key), held),
+                folder,
+                control,
+            )
+        };
+        let proof = self.drive(engine, write, save)?;
+        Ok((self.commit)(News::Proved(proof))?)
     }
 }
 

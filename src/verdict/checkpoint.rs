@@ -1,22 +1,53 @@
 //! The state of a run. Its layout is a stored format: see `docs/formats.md` before changing a field.
 
-use std::path::Path;
-
 use serde::{Deserialize, Serialize};
 
 use super::attempt::{Attempt, Outcome, Snapshot};
-use super::{Question, Verdict};
+use super::{Method, Question, Verdict};
+use crate::certificate::Proof;
 use crate::error::{Error, Result};
 use crate::rules::{Rules, Tile};
-use crate::store::{CHECKPOINT, Folder};
+use crate::store::{Folder, Magic, Stored};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Checkpoint {
     pub question: Question,
     pub ended: Vec<Ended>,
+    /// An attempt that is also among the ended ones is in hand for its certificate.
     pub in_hand: Option<InHand>,
     /// The question is settled, or every attempt has been made.
     pub is_finished: bool,
+    pub wish: Wish,
+    pub proofs: Vec<Proof>,
+}
+
+/// Which verdicts get a certificate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Wish {
+    FromSearch,
+    Every,
+    None,
+}
+
+impl Wish {
+    pub fn covers(self, attempt: Attempt) -> bool {
+        matches!(
+            (self, attempt.method()),
+            (Self::FromSearch | Self::Every, Method::Search) | (Self::Every, Method::Sweep)
+        )
+    }
+}
+
+impl Stored for Checkpoint {
+    const MAGIC: &Magic = b"S2048CKP";
+    const VERSION: u32 = 2;
+    type First = (Question, Vec<Ended>, Option<InHand>, bool);
+}
+
+impl From<<Self as Stored>::First> for Checkpoint {
+    fn from((question, ended, in_hand, is_finished): <Self as Stored>::First) -> Self {
+        Self { question, ended, in_hand, is_finished, wish: Wish::FromSearch, proofs: Vec::new() }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,11 +67,8 @@ pub struct InHand {
 }
 
 impl Checkpoint {
-    /// The checkpoint of a run that must exist.
-    pub fn read(path: &Path) -> Result<Self> {
-        Folder::look_at(path).read_checkpoint()?.ok_or_else(|| {
-            Error::Usage(format!("{} is not a run folder: it has no {CHECKPOINT}", path.display()))
-        })
+    pub fn new(question: Question) -> Self {
+        (question, Vec::new(), None, false).into()
     }
 
     pub fn write(&self, folder: &Folder) -> Result<()> {
@@ -50,6 +78,40 @@ impl Checkpoint {
 
     pub fn proved(&self, verdict: Verdict) -> impl Iterator<Item = &Ended> {
         self.ended.iter().filter(move |ended| ended.outcome.verdict == verdict)
+    }
+
+    /// An attempt that is made again must end as it did before.
+    pub fn end(&mut self, ended: Ended) -> Result<()> {
+        match self.ended.iter().find(|earlier| earlier.attempt == ended.attempt) {
+            None => self.ended.push(ended),
+            Some(earlier) if earlier.outcome.verdict == ended.outcome.verdict => {}
+            Some(_) => {
+                return Err(Error::Failed(format!(
+                    "the {} gave `{}` when it was repeated. Start again in another folder",
+                    ended.attempt, ended.outcome.verdict
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn has_ended(&self, attempt: Attempt) -> bool {
+        self.ended.iter().any(|ended| ended.attempt == attempt)
+    }
+
+    /// The highest win and the lowest loss.
+    pub fn decisive(&self) -> [Option<&Ended>; 2] {
+        let target = |ended: &&Ended| ended.attempt.target;
+        [self.proved(Verdict::Always).max_by_key(target), self.proved(Verdict::NotAlways).min_by_key(target)]
+    }
+
+    pub fn proof_of(&self, ended: &Ended) -> Option<&Proof> {
+        self.proofs.iter().find(|proof| proof.target == ended.attempt.target)
+    }
+
+    /// The proofs of the decisive attempts, the win first.
+    pub fn decisive_proofs(&self) -> impl Iterator<Item = &Proof> {
+        self.decisive().into_iter().flatten().filter_map(|ended| self.proof_of(ended))
     }
 
     /// The least and the most that the largest guaranteed tile can be.

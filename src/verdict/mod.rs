@@ -10,10 +10,10 @@ pub mod recorded;
 mod report;
 mod run;
 
-pub use checkpoint::Checkpoint;
+pub use checkpoint::{Checkpoint, Wish};
 pub use line::Line;
 pub use question::{Method, Question};
-pub use report::{Answer, Report, bytes_in_words};
+pub use report::{Answer, Report};
 pub use run::Run;
 
 use crate::rules::text::keywords;

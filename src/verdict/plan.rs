@@ -40,18 +40,19 @@ pub struct Planner<'a> {
     question: &'a Question,
     rules: &'a Rules,
     control: &'a Control,
+    /// Only what can give a certificate is tried.
+    must_certify: bool,
     /// Estimates take up to a second, so each is made once.
     estimated: Vec<Candidate>,
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(question: &'a Question, rules: &'a Rules, control: &'a Control) -> Self {
-        Self { question, rules, control, estimated: Vec::new() }
+    pub fn new(question: &'a Question, rules: &'a Rules, control: &'a Control, must_certify: bool) -> Self {
+        Self { question, rules, control, must_certify, estimated: Vec::new() }
     }
 
     pub fn choose(&mut self, checkpoint: &Checkpoint) -> Step<Choice> {
-        let is_new =
-            |candidate: &Candidate| checkpoint.ended.iter().all(|ended| ended.attempt != candidate.attempt);
+        let is_new = |candidate: &Candidate| !checkpoint.has_ended(candidate.attempt);
         let targets = checkpoint.open_targets(self.rules);
         // A win is sought for the lowest open target only; a loss at any of them narrows the bracket.
         let mut candidates: Vec<_> = targets.first().map_or(Vec::new(), |&lowest| self.searches(lowest));
@@ -61,7 +62,9 @@ impl<'a> Planner<'a> {
                 if index == 0 {
                     candidates.extend(self.exact_sweeps(target)?);
                 }
-                candidates.extend(self.coarse_sweeps(target)?);
+                if !self.must_certify {
+                    candidates.extend(self.coarse_sweeps(target)?);
+                }
             }
         }
         candidates.retain(is_new);
@@ -74,7 +77,7 @@ impl<'a> Planner<'a> {
 
     /// The sweep to turn to, if the attempt in hand is the search of last resort and there is now memory for better.
     pub fn replacement(&mut self, checkpoint: &Checkpoint, in_hand: Attempt) -> Step<Option<Candidate>> {
-        if in_hand.engine != (Engine::Search { budget: None }) {
+        if in_hand.engine != (Engine::Search { budget: None }) || checkpoint.has_ended(in_hand) {
             return Ok(None);
         }
         Ok(self.choose(checkpoint)?.next.filter(|next| next.attempt.pass().is_some()))
@@ -177,7 +180,7 @@ impl<'a> Planner<'a> {
                 candidates.push(known.clone());
             } else if let Ok(game) = Game::new(&self.rules.with_target(target), pass) {
                 let Estimate { boards, work, bytes, unplanned_below, .. } =
-                    Estimate::new(&game, self.control.memory);
+                    Estimate::new(&game, self.control.memory).keeping_layers(self.must_certify);
                 let work = work.saturating_mul(if is_long_shot(&game) { LONG_SHOT_PENALTY } else { 1 });
                 let candidate = Candidate { attempt, work, bytes, boards: Some(boards), unplanned_below };
                 self.estimated.push(candidate.clone());

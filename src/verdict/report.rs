@@ -1,11 +1,13 @@
 //! The answer, as `result.json` holds it. It is derived from the checkpoint alone.
 
+use std::path::Path;
+
 use serde::Serialize;
 
 use super::attempt::{Attempt, Engine, Snapshot};
 use super::checkpoint::Ended;
 use super::{Checkpoint, Line, Method, Verdict};
-use crate::control::Pause;
+use crate::control::{Pause, to_milliseconds};
 use crate::error::Result;
 use crate::rules::{Setup, Tile};
 use crate::sweep::{Finding, LayerRecord, PastHorizon};
@@ -18,6 +20,7 @@ pub struct Report {
     pub answer: Answer,
     pub method: Method,
     certificate: Option<String>,
+    pub certificates: Vec<CertificateReport>,
     /// In words: the proof, or how far the run got.
     pub reason: String,
     pub finished: bool,
@@ -66,6 +69,15 @@ pub struct AttemptReport {
     seconds: f64,
 }
 
+#[derive(Serialize)]
+pub struct CertificateReport {
+    pub path: String,
+    verdict: Verdict,
+    target: Tile,
+    choices: u64,
+    pub bytes: u64,
+}
+
 #[derive(Clone, Copy, Serialize)]
 pub struct PassReport {
     threshold: Option<Tile>,
@@ -85,11 +97,10 @@ impl Answer {
 
 impl Report {
     /// `stop` is the pause that ended the command, with the memory limit that it had.
-    pub fn new(checkpoint: &Checkpoint, stop: Option<(Pause, u64)>) -> Result<Self> {
-        let Checkpoint { question, ended, in_hand, is_finished } = checkpoint;
+    pub fn new(checkpoint: &Checkpoint, folder: &Path, stop: Option<(Pause, u64)>) -> Result<Self> {
+        let Checkpoint { question, ended, in_hand, is_finished, .. } = checkpoint;
         let (at_least, at_most) = checkpoint.bracket(&question.setup.validate()?);
-        let lowest_loss = checkpoint.proved(Verdict::NotAlways).min_by_key(|ended| ended.attempt.target);
-        let highest_win = checkpoint.proved(Verdict::Always).max_by_key(|ended| ended.attempt.target);
+        let [highest_win, lowest_loss] = checkpoint.decisive();
         let decisive = lowest_loss.or(highest_win);
         let answer = match question.is_for_largest() {
             true => Answer::Largest {
@@ -104,7 +115,7 @@ impl Report {
 
         let mut attempts: Vec<_> = ended.iter().map(AttemptReport::ended).collect();
         let mut main = decisive.or(ended.last()).map(|ended| (ended.attempt, &ended.outcome.layers[..]));
-        if let Some(in_hand) = in_hand {
+        if let Some(in_hand) = in_hand.as_ref().filter(|in_hand| !checkpoint.has_ended(in_hand.attempt)) {
             let layers = in_hand.snapshot.as_ref().map_or(&[][..], Snapshot::layers);
             let afterstates = in_hand.snapshot.as_ref().map_or(0, Snapshot::afterstates);
             let of_planned = in_hand
@@ -129,15 +140,23 @@ impl Report {
             reasons.push(format!("No game on this board makes a tile above {at_most}."));
         }
         let pass = main.and_then(|(attempt, _)| PassReport::of(attempt));
+        let certificates = Vec::from_iter(checkpoint.decisive_proofs().map(|proof| CertificateReport {
+            path: folder.join(proof.name()).display().to_string(),
+            verdict: if proof.is_always { Verdict::Always } else { Verdict::NotAlways },
+            target: proof.target,
+            choices: proof.choices,
+            bytes: proof.bytes,
+        }));
         Ok(Self {
             format: "solve2048-result",
             version: 1,
             answer,
             method: main.map_or(question.method, |(attempt, _)| attempt.method()),
-            certificate: None,
+            certificate: certificates.first().map(|first| first.path.clone()),
+            certificates,
             reason: if reasons.is_empty() { "Nothing has been computed.".into() } else { reasons.join(" ") },
             finished: *is_finished,
-            stopped: stop.map(|(pause, memory)| describe(pause, memory)),
+            stopped: stop.map(|(pause, memory)| pause.in_words(memory)),
             rules: question.setup.clone(),
             command: question.spelling().command(),
             seconds: to_milliseconds(attempts.iter().fold(0.0, |total, attempt| total + attempt.seconds)),
@@ -146,10 +165,6 @@ impl Report {
             layers: pass.and(main).map(|(_, layers)| layers.to_vec()),
             line: lowest_loss.and_then(|ended| ended.outcome.line.clone()),
         })
-    }
-
-    pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(self).expect("a report has only string keys and plain values") + "\n"
     }
 }
 
@@ -211,27 +226,4 @@ fn explain(Ended { attempt, outcome, .. }: &Ended) -> String {
 
 fn safe_in(layer: &LayerRecord) -> String {
     format!("{} of {} boards are safe at sum {}", layer.safe, layer.boards, layer.sum)
-}
-
-fn describe(pause: Pause, memory: u64) -> String {
-    match pause {
-        Pause::Signal | Pause::CheckpointDue => "it was interrupted".into(),
-        Pause::TimeLimit => "the time limit was reached".into(),
-        Pause::Memory(needed) => format!(
-            "it needs {} of memory, and the limit is {}",
-            bytes_in_words(needed),
-            bytes_in_words(memory)
-        ),
-    }
-}
-
-pub fn bytes_in_words(bytes: u64) -> String {
-    match bytes {
-        u64::MAX => "an impossible amount".into(),
-        _ => indicatif::BinaryBytes(bytes).to_string(),
-    }
-}
-
-fn to_milliseconds(seconds: f64) -> f64 {
-    (seconds * 1000.0).round() / 1000.0
 }

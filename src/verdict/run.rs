@@ -1,17 +1,18 @@
 //! A question in its folder: makes attempts until it is settled or must stop, and saves the answer.
 
-use std::fs;
 use std::path::Path;
 use std::time::Instant;
 
-use super::attempt::Context;
+use super::attempt::{Attempt, Context, Engine, News};
 use super::checkpoint::{Ended, InHand};
 use super::plan::{Candidate, Planner};
-use super::{Checkpoint, Question, Report, bytes_in_words};
-use crate::control::{Control, Pause, Step};
+use super::{Checkpoint, Method, Question, Report, Wish};
+use crate::control::{Control, Pause, Stop, Work, bytes_in_words, step_of};
 use crate::error::{Error, Result};
 use crate::rules::Rules;
-use crate::store::{CHECKPOINT, Folder, RESULT};
+use crate::store::Folder;
+
+const NO_COARSE_CERTIFICATE: &str = "the coarse game gives none. Its evidence is the layers in result.json";
 
 pub struct Run {
     folder: Folder,
@@ -19,80 +20,64 @@ pub struct Run {
 }
 
 impl Run {
-    /// Starts a run, or takes up the one that the folder holds if it asks the same.
-    pub fn open(path: &Path, question: Question) -> Result<Self> {
+    /// Starts a run, or takes up the one that the folder holds if it asks the same. `wish` replaces the run's own.
+    pub fn open(path: &Path, question: Question, wish: Option<Wish>) -> Result<Self> {
+        if wish == Some(Wish::Every) && question.method == Method::Coarse {
+            return Err(Error::Usage(format!("certificate: {NO_COARSE_CERTIFICATE}")));
+        }
         let folder = Folder::lock(path)?;
-        let checkpoint = match folder.read_checkpoint::<Checkpoint>()? {
-            Some(stored) if stored.question == question => stored,
-            Some(stored) => {
-                return Err(Error::Usage(format!(
-                    "{} holds another run: {}. Give another folder with --out",
-                    path.display(),
-                    stored.question.spelling().differences(&question.spelling())
-                )));
-            }
-            None if folder.holds_run_files() => {
-                return Err(Error::Usage(format!(
-                    "{} holds a result or run data but no {CHECKPOINT}, and is left as it is. Give another folder with --out",
-                    path.display()
-                )));
-            }
-            None => {
-                let checkpoint =
-                    Checkpoint { question, ended: Vec::new(), in_hand: None, is_finished: false };
-                checkpoint.write(&folder)?;
-                checkpoint
-            }
-        };
-        Ok(Self { folder, checkpoint })
+        let mut checkpoint = folder.take_up(Checkpoint::new(question), |stored, asked| {
+            stored.question.spelling().differences(&asked.question.spelling())
+        })?;
+        checkpoint.wish = wish.unwrap_or(checkpoint.wish);
+        checkpoint.proofs.retain(|proof| proof.is_in(&folder));
+        let mut run = Self { folder, checkpoint };
+        run.checkpoint.is_finished &= wish != Some(Wish::Every) || run.uncertified().is_none();
+        Ok(run)
     }
 
     /// `note` is told what is about to happen.
     pub fn answer(mut self, control: &Control, note: &dyn Fn(&str)) -> Result<Report> {
         let rules = self.checkpoint.question.setup.validate()?;
         let was_finished = self.checkpoint.is_finished;
-        let pause = if was_finished { None } else { self.work(&rules, control, note)?.err() };
-        let report = Report::new(&self.checkpoint, pause.map(|pause| (pause, control.memory)))?;
-        let (text, path) = (report.to_json(), self.folder.path().join(RESULT));
-        if was_finished {
-            note(&format!("{} holds this run, already finished", self.folder.path().display()));
-            match fs::read(&path) {
-                Ok(saved) if saved == text.as_bytes() => return Ok(report),
-                Ok(_) => note(&format!(
-                    "{} differs from the checkpoint, and is written again from it",
-                    path.display()
-                )),
-                Err(_) => {}
-            }
+        let pause = if was_finished { None } else { step_of(self.work(&rules, control, note))?.err() };
+        let report =
+            Report::new(&self.checkpoint, self.folder.path(), pause.map(|pause| (pause, control.memory)))?;
+        if self.checkpoint.wish == Wish::Every
+            && report.method == Method::Coarse
+            && report.answer.is_settled()
+        {
+            note(&format!("no certificate: {NO_COARSE_CERTIFICATE}"));
         }
-        self.folder.write_result(&text)?;
+        self.folder.write_result(&report, was_finished, note)?;
         Ok(report)
     }
 
-    fn work(&mut self, rules: &Rules, control: &Control, note: &dyn Fn(&str)) -> Result<Step<()>> {
+    fn work(&mut self, rules: &Rules, control: &Control, note: &dyn Fn(&str)) -> Work<()> {
         let question = self.checkpoint.question.clone();
-        let mut planner = Planner::new(&question, rules, control);
+        let mut planner = Planner::new(&question, rules, control, self.checkpoint.wish == Wish::Every);
         let mut mentioned = Vec::new();
         if let Some(attempt) = self.checkpoint.in_hand.as_ref().map(|in_hand| in_hand.attempt) {
-            match planner.replacement(&self.checkpoint, attempt) {
-                Ok(Some(sweep)) => {
+            match planner.replacement(&self.checkpoint, attempt)? {
+                Some(sweep) => {
                     note(&format!("dropping the {attempt}, which stood in for a sweep that now fits"));
                     self.begin(&sweep, note)?;
                 }
-                Ok(None) => note(&format!("resuming the {attempt}")),
-                Err(pause) => return Ok(Err(pause)),
+                None => note(&format!("resuming the {attempt}")),
             }
         }
         loop {
-            if let Some(in_hand) = self.checkpoint.in_hand.clone()
-                && let Err(pause) = self.attempt(in_hand, rules, control)?
-            {
-                return Ok(Err(pause));
+            if let Some(in_hand) = self.checkpoint.in_hand.clone() {
+                self.attempt(in_hand, rules, control, note)?;
             }
-            let choice = match planner.choose(&self.checkpoint) {
-                Ok(choice) => choice,
-                Err(pause) => return Ok(Err(pause)),
-            };
+            if let Some(attempt) = self.uncertified() {
+                note(&format!("repeating the {attempt}, for its certificate"));
+                self.checkpoint.in_hand =
+                    Some(InHand { attempt, seconds: 0.0, planned: None, snapshot: None });
+                self.checkpoint.write(&self.folder)?;
+                continue;
+            }
+            let choice = planner.choose(&self.checkpoint)?;
             let smallest = choice.too_large.iter().min_by_key(|candidate| candidate.bytes);
             if let Some(skipped) = smallest.filter(|skipped| !mentioned.contains(&skipped.attempt)) {
                 let (needed, limit) = (bytes_in_words(skipped.bytes), bytes_in_words(control.memory));
@@ -104,13 +89,21 @@ impl Run {
             }
             match (choice.next, smallest) {
                 (Some(next), _) => self.begin(&next, note)?,
-                (None, Some(skipped)) => return Ok(Err(Pause::Memory(skipped.bytes))),
+                (None, Some(skipped)) => return Err(Pause::Memory(skipped.bytes).into()),
                 (None, None) => {
                     self.checkpoint.is_finished = true;
-                    return self.checkpoint.write(&self.folder).map(Ok);
+                    return Ok(self.checkpoint.write(&self.folder)?);
                 }
             }
         }
+    }
+
+    /// A decisive attempt that must be made again, as its certificate was asked for after it began.
+    fn uncertified(&self) -> Option<Attempt> {
+        let Checkpoint { wish, .. } = self.checkpoint;
+        let decisive = self.checkpoint.decisive().into_iter().flatten();
+        let unproved = decisive.filter(|ended| self.checkpoint.proof_of(ended).is_none());
+        unproved.map(|ended| ended.attempt).find(|&attempt| wish == Wish::Every && wish.covers(attempt))
     }
 
     fn begin(
@@ -126,26 +119,58 @@ impl Run {
         self.checkpoint.write(&self.folder)
     }
 
-    fn attempt(&mut self, in_hand: InHand, rules: &Rules, control: &Control) -> Result<Step<()>> {
+    fn attempt(
+        &mut self,
+        in_hand: InHand,
+        rules: &Rules,
+        control: &Control,
+        note: &dyn Fn(&str),
+    ) -> Work<()> {
         let InHand { attempt, planned, .. } = in_hand;
-        let started = Instant::now();
-        let seconds = || in_hand.seconds + started.elapsed().as_secs_f64();
-        let commit = &mut |snapshot| {
-            self.checkpoint.in_hand =
-                Some(InHand { attempt, seconds: seconds(), planned, snapshot: Some(snapshot) });
-            self.checkpoint.write(&self.folder)
-        };
-        match attempt.run(
-            rules,
-            in_hand.snapshot.as_ref(),
-            Context { folder: &self.folder, control, commit },
-        )? {
-            Ok(outcome) => {
-                self.checkpoint.in_hand = None;
-                self.checkpoint.ended.push(Ended { attempt, seconds: seconds(), outcome });
-                self.checkpoint.write(&self.folder).map(Ok)
+        let (checkpoint, folder, started) = (&mut self.checkpoint, &self.folder, Instant::now());
+        let wants_proof = checkpoint.wish.covers(attempt);
+        if wants_proof || !checkpoint.has_ended(attempt) {
+            // How far threads search varies, so a budget that once sufficed might not again.
+            let engine = match attempt.engine {
+                Engine::Search { .. } if checkpoint.has_ended(attempt) => Engine::Search { budget: None },
+                engine => engine,
+            };
+            let commit = &mut |news| {
+                let seconds = in_hand.seconds + started.elapsed().as_secs_f64();
+                match news {
+                    News::Saved(snapshot) => {
+                        checkpoint.in_hand =
+                            Some(InHand { attempt, seconds, planned, snapshot: Some(snapshot) });
+                    }
+                    News::Ended(outcome) => checkpoint.end(Ended { attempt, seconds, outcome })?,
+                    News::Proved(proof) => checkpoint.proofs.push(proof),
+                }
+                checkpoint.write(folder)
+            };
+            match (Attempt { engine, ..attempt }).run(
+                rules,
+                in_hand.snapshot.as_ref(),
+                Context { folder, control, wants_proof, commit },
+            ) {
+                // A certificate that nobody asked for does not hold the run up.
+                Err(Stop::Paused(pause @ Pause::Memory(_)))
+                    if checkpoint.has_ended(attempt) && checkpoint.wish != Wish::Every =>
+                {
+                    note(&format!(
+                        "no certificate for {}: {}",
+                        attempt.target,
+                        pause.in_words(control.memory)
+                    ));
+                }
+                other => other?,
             }
-            Err(pause) => Ok(Err(pause)),
         }
+        checkpoint.in_hand = None;
+        let decisive: Vec<_> = checkpoint.decisive_proofs().map(|proof| proof.target).collect();
+        let outdone: Vec<_> =
+            checkpoint.proofs.extract_if(.., |proof| !decisive.contains(&proof.target)).collect();
+        checkpoint.write(folder)?;
+        outdone.iter().for_each(|proof| proof.delete(folder));
+        Ok(())
     }
 }

@@ -1,5 +1,10 @@
 //! One file a command: its definition, and what it does with its settings.
 
+mod best;
+mod check;
+mod count;
+mod odds;
+mod play;
 mod resume;
 mod status;
 mod verdict;
@@ -17,6 +22,11 @@ pub type Action = fn(&Settings) -> Result<ExitCode>;
 pub fn all() -> Vec<(Command, Action)> {
     vec![
         (verdict::command(), verdict::run),
+        (odds::command(), odds::run),
+        (count::command(), count::run),
+        (best::command(), best::run),
+        (play::command(), play::run),
+        (check::command(), check::run),
         (resume::command(), resume::run),
         (status::command(), status::run),
     ]

@@ -1,26 +1,47 @@
 use std::process::ExitCode;
 
 use clap::Command;
+use serde_json::json;
 
 use crate::cli::flags::{self, arg};
 use crate::cli::settings::Settings;
-use crate::cli::{output, verdict_text};
+use crate::cli::{odds_text, output, verdict_text};
 use crate::error::Result;
 use crate::store::Folder;
-use crate::verdict::{Checkpoint, Report};
+use crate::{odds, verdict};
 
 pub fn command() -> Command {
     Command::new("status").about("How far is a run?").arg(flags::run_dir()).arg(arg(flags::JSON))
 }
 
 pub fn run(settings: &Settings) -> Result<ExitCode> {
-    let folder = settings.required_path(flags::RUN_DIR);
-    let report = Report::new(&Checkpoint::read(&folder)?, None)?;
-    let is_running = Folder::look_at(&folder).is_in_use();
-    output::print(&if settings.is_on("json")? {
-        verdict_text::status_json(&report, is_running)
+    let path = settings.required_path(flags::RUN_DIR);
+    let folder = Folder::look_at(&path);
+    let (mut json, headline, rules, attempts, next_step) = if folder.holds::<odds::Checkpoint>() {
+        let report = odds::Report::new(&folder.checkpoint()?, None)?;
+        let next_step = odds_text::next_step(&report, &path);
+        (json!(report), odds_text::headline(&report), report.rules, String::new(), next_step)
     } else {
-        verdict_text::status(&report, &folder, is_running)
-    })?;
+        let report = verdict::Report::new(&folder.checkpoint()?, &path, None)?;
+        let attempts = report.attempts.iter().map(|attempt| format!("\n- {}", attempt.reason)).collect();
+        let next_step = verdict_text::next_step(&report, &path);
+        (json!(report), verdict_text::headline(&report), report.rules, attempts, next_step)
+    };
+    let state = match (json["finished"] == true, folder.is_in_use()) {
+        (true, _) => "finished",
+        (false, true) => "running",
+        (false, false) => "stopped",
+    };
+    if settings.is_on("json")? {
+        json["state"] = state.into();
+        output::print_json(&json)?;
+    } else {
+        output::print(&output::paragraphs([
+            Some(format!("{state}: {}\n{headline}", output::plain(&json["command"]))),
+            Some(output::rules(&rules)),
+            Some(format!("{} s of work up to the last checkpoint.{attempts}", json["seconds"])),
+            next_step.filter(|_| state != "running"),
+        ]))?;
+    }
     Ok(ExitCode::SUCCESS)
 }

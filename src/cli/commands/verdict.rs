@@ -6,9 +6,9 @@ use clap::Command;
 use crate::cli::flags::{self, Flag, arg};
 use crate::cli::limits::Limits;
 use crate::cli::settings::Settings;
-use crate::cli::{output, progress, verdict_text};
+use crate::cli::{output, verdict_text};
 use crate::error::{Error, Result};
-use crate::verdict::{Method, Question, Run, recorded};
+use crate::verdict::{Method, Question, Run, Wish, recorded};
 
 pub const PLAYER: Flag =
     ("player", "PLAYER", "best, any, or a repeating list of keys such as left,right [default: best]");
@@ -21,10 +21,19 @@ pub const QUESTION: [Flag; 5] = [
     ("min-mass", "SUM", "Coarse game: solve only the boards whose large tiles add up to this or more"),
 ];
 
+pub const CERTIFICATE: [Flag; 2] = [
+    ("certificate", "", "Write a certificate even from the sweep, which must then keep its layers"),
+    ("no-certificate", "", "Write none, even from the search"),
+];
+
 pub fn command() -> Command {
     let command = Command::new("verdict").about("Is the target always reached, whatever tiles appear?");
     flags::with_running(
-        flags::with_rules(command).arg(arg(PLAYER)).next_help_heading("Question").args(QUESTION.map(arg)),
+        flags::with_rules(command)
+            .arg(arg(PLAYER))
+            .next_help_heading("Question")
+            .args(QUESTION.map(arg))
+            .args(CERTIFICATE.map(arg)),
     )
 }
 
@@ -49,18 +58,24 @@ pub fn question(settings: &Settings) -> Result<Question> {
     question.validate(is_for_largest)
 }
 
+pub fn wish(settings: &Settings) -> Result<Option<Wish>> {
+    match (settings.switch("certificate")?, settings.is_on("no-certificate")?) {
+        (Some(true), true) => Err(Error::Usage("give certificate or no-certificate, not both".into())),
+        (Some(true), false) => Ok(Some(Wish::Every)),
+        (Some(false), _) | (None, true) => Ok(Some(Wish::None)),
+        (None, false) => Ok(None),
+    }
+}
+
 pub fn answer(question: Question, folder: &Path, settings: &Settings) -> Result<ExitCode> {
-    let (is_json, is_quiet) = (settings.is_on("json")?, settings.is_on("quiet")?);
-    let limits = Limits::new(settings)?;
-    let (control, pool) = (limits.control()?, limits.thread_pool()?);
-    let run = Run::open(folder, question)?;
-    let report =
-        progress::show(&control.progress, is_quiet, |note| pool.install(|| run.answer(&control, note)))?;
+    let (limits, is_json) = (Limits::new(settings)?, settings.is_on("json")?);
+    let run = Run::open(folder, question, wish(settings)?)?;
+    let report = limits.apply(|control, note| run.answer(control, note))?;
     let quote = recorded::quote(&report.rules);
     if is_json {
-        output::print(&report.to_json())?;
-        let remarks = [verdict_text::next_step(&report, folder), quote];
-        remarks.into_iter().flatten().filter(|_| !is_quiet).for_each(|remark| output::remark(&remark));
+        output::print_json(&report)?;
+        limits.remark(verdict_text::next_step(&report, folder));
+        limits.remark(quote);
     } else {
         output::print(&verdict_text::answer(&report, folder, quote))?;
     }

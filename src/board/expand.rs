@@ -1,11 +1,18 @@
 //! The choices of both sides on packed boards, and how promising each looks.
 
-use super::table::Key;
-use crate::board::{Mover, Word};
-use crate::rules::{Loss, Move, Player, Rules};
+use super::{Mover, Word};
+use crate::rules::{Loss, Move, Player, Rules, Tile};
 
 /// One more tile on the board outweighs this much roughness.
 const TILE_COST: u32 = 16;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(C, packed)]
+pub struct Key<W: Word> {
+    pub board: W,
+    /// The place in a list of keys.
+    pub phase: u8,
+}
 
 /// An afterstate that the player can choose.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,6 +80,13 @@ impl<W: Word> Expander<W> {
         Key { board, phase: phase as u8 }
     }
 
+    /// Every legal spawn, by cell and then by value.
+    pub fn placements(&self, board: W, sum: u64) -> impl Iterator<Item = (usize, Tile)> {
+        let tiles = self.rules.spawn.tiles_at(sum);
+        let empty = self.spawn_cells.iter().filter(move |&&cell| board.get(cell) == 0);
+        empty.flat_map(move |&cell| tiles.iter().map(move |&tile| (cell, tile)))
+    }
+
     /// The states that the adversary can make, but for those that the spawn itself wins.
     pub fn spawns(&self, afterstate: W) -> impl Iterator<Item = W> {
         let sum = self.exponents(afterstate).map(|exponent| 1 << exponent & !1).sum();
@@ -86,17 +100,24 @@ impl<W: Word> Expander<W> {
     /// Costs are left at 0: most replies are settled by the table, and never need one.
     pub fn replies(&self, state: W, phase: usize) -> Replies<W> {
         let mut replies = Replies::default();
+        self.moves(state, phase, |_, key| match key {
+            Some(key) => replies.insert(Reply { cost: 0, key }),
+            None => replies.can_win = true,
+        });
+        replies
+    }
+
+    /// Visits the player's options, each with its afterstate, or with `None` if it makes the target.
+    #[inline]
+    pub fn moves(&self, state: W, phase: usize, mut visit: impl FnMut(Move, Option<Key<W>>)) {
         if self.rules.loss == Loss::BoardFull && self.exponents(state).all(|exponent| exponent != 0) {
-            return replies;
+            return;
         }
         let mut try_move = |towards, next_phase| {
             let after = self.mover.slide(state, towards);
             if after != state {
-                if self.exponents(after).any(|exponent| exponent == self.rules.target.exponent()) {
-                    replies.can_win = true;
-                } else {
-                    replies.insert(Reply { cost: 0, key: self.key(after, next_phase) });
-                }
+                let is_won = self.exponents(after).any(|exponent| exponent == self.rules.target.exponent());
+                visit(towards, (!is_won).then(|| self.key(after, next_phase)));
             }
             after != state
         };
@@ -107,14 +128,16 @@ impl<W: Word> Expander<W> {
                 try_move(towards, 0);
             }
         }
-        replies
     }
 
     /// The player wants few tiles, and neighbours of similar size.
     pub fn cost(&self, board: W) -> u32 {
-        let tiles = self.exponents(board).filter(|&exponent| exponent != 0).count() as u32;
         let roughness = self.neighbours.iter().map(|&(a, b)| u32::from(board.get(a).abs_diff(board.get(b))));
-        TILE_COST * tiles + roughness.sum::<u32>()
+        TILE_COST * self.tiles(board) + roughness.sum::<u32>()
+    }
+
+    pub fn tiles(&self, board: W) -> u32 {
+        self.exponents(board).filter(|&exponent| exponent != 0).count() as u32
     }
 
     fn exponents(&self, board: W) -> impl Iterator<Item = u8> {

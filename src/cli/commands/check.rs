@@ -1,0 +1,69 @@
+use std::fs::File;
+use std::process::ExitCode;
+
+use clap::Command;
+use serde_json::json;
+
+use crate::checker::{self, Claim, Fault, Verified};
+use crate::cli::flags::{self, arg};
+use crate::cli::settings::Settings;
+use crate::cli::{limits, output};
+use crate::control::bytes_in_words;
+use crate::error::{Error, Result};
+use crate::rules::Setup;
+
+const CERTIFICATE: &str = "CERTIFICATE";
+
+pub fn command() -> Command {
+    Command::new("check")
+        .about("Does this file prove its claim?")
+        .arg(flags::positional(CERTIFICATE, "A .cert file").required(true))
+        .args([flags::MEMORY, flags::JSON].map(arg))
+}
+
+pub fn run(settings: &Settings) -> Result<ExitCode> {
+    let (path, memory) = (settings.required_path(CERTIFICATE), limits::memory(settings)?);
+    let (name, is_json) = (path.display(), settings.is_on("json")?);
+    if path.is_dir() {
+        return Err(Error::Usage(format!("{name} is a folder: give one of its .cert files")));
+    }
+    let checked = File::open(&path).map_err(Fault::Unreadable).and_then(|file| checker::check(file, memory));
+    let (valid, reason) = match checked {
+        Ok(verified) => return print(&verified, is_json).map(|()| ExitCode::SUCCESS),
+        Err(Fault::Unreadable(cause)) => return Err(Error::Usage(format!("cannot read {name}: {cause}"))),
+        Err(Fault::Invalid(why)) => (Some(false), format!("INVALID: {name} proves nothing: {why}")),
+        Err(Fault::TooLarge) => (
+            None,
+            format!(
+                "NOT CHECKED: the boards of {name} need more than {} of memory. Raise --memory",
+                bytes_in_words(memory)
+            ),
+        ),
+    };
+    if is_json {
+        output::print_json(&json!({ "valid": valid, "verdict": null, "rules": null, "reason": reason }))?;
+    }
+    output::remark(&reason);
+    Ok(if valid.is_some() { ExitCode::from(output::FAILED) } else { output::exit_code(false) })
+}
+
+fn print(Verified { header, states }: &Verified, is_json: bool) -> Result<()> {
+    let target = header.rules.target;
+    let reason = match header.claim {
+        Claim::Always => format!("VERIFIED always: {target} is reached whatever tiles appear."),
+        Claim::NotAlways => format!("VERIFIED not-always: the adversary can prevent {target}."),
+        Claim::Possible => {
+            format!("VERIFIED possible: with lucky spawns, {target} is reached in {states} moves.")
+        }
+    };
+    if is_json {
+        let mut json = json!({
+            "valid": true, "verdict": header.claim, "rules": header.rules, "reason": reason, "choices": header.choices,
+        });
+        json[if header.claim == Claim::Possible { "moves" } else { "states" }] = json!(states);
+        return output::print_json(&json);
+    }
+    let rules: Setup = serde_json::from_value(json!(header.rules)).expect("both have the config keys");
+    let work = format!("Checked {} choices, over {states} states.", header.choices);
+    output::print(&output::paragraphs([Some(reason), Some(output::rules(&rules)), Some(work)]))
+}

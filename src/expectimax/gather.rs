@@ -1,0 +1,234 @@
+//! Turns a stream of boards with many repeats into a sorted set, within a budget of memory.
+//!
+//! Threads drop recent repeats and deal the rest into ranges. Each range is then small enough to be
+//! sifted and sorted in the cache. What exceeds the budget goes to disk in sorted runs, to be merged.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::fs;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use crate::board::Word;
+use crate::control::{Control, Pause, Work};
+use crate::store::{Draft, Log, Shelf};
+
+const RECENT: usize = 1 << 11;
+const STAGED: usize = 1 << 9;
+/// Boards that a range should end up with.
+const RANGE: u64 = 1024;
+const MOST_RANGES: u64 = 2048;
+const RUN_BLOCK: usize = 1024;
+const MERGED_CHUNK: usize = 1 << 15;
+/// A dealt board's share of the lists, which double as they grow, the sieve, and the sorted result.
+const COPIES: usize = 6;
+
+/// One thread's intake.
+pub struct Sink<W> {
+    staged: Box<[W; STAGED]>,
+    count: usize,
+    recent: Box<[W; RECENT]>,
+    /// One fewer than the ranges, which are a power of two.
+    bounds: Vec<W>,
+    ranges: Vec<Vec<W>>,
+    dealt: usize,
+}
+
+impl<W: Word> Sink<W> {
+    fn new(bounds: &[W], expected: usize) -> Self {
+        Self {
+            staged: Box::new([W::default(); STAGED]),
+            count: 0,
+            recent: Box::new([W::default(); RECENT]),
+            bounds: bounds.to_vec(),
+            ranges: (0..=bounds.len()).map(|_| Vec::with_capacity(expected)).collect(),
+            dealt: 0,
+        }
+    }
+
+    /// Takes those of the boards that are wanted, without branching on which.
+    #[inline(always)]
+    pub fn take<const N: usize>(&mut self, boards: [W; N], are_wanted: [bool; N]) {
+        let mut count = self.count;
+        for (board, is_wanted) in boards.into_iter().zip(are_wanted) {
+            self.staged[count % STAGED] = board;
+            count += usize::from(is_wanted);
+        }
+        self.count = count;
+        if count + 4 > STAGED {
+            self.deal();
+        }
+    }
+
+    #[inline(never)]
+    fn deal(&mut self) {
+        let fresh = sift(&mut self.staged[..std::mem::take(&mut self.count)], &mut self.recent[..]);
+        let mut places = [0u16; STAGED];
+        let mut step = self.ranges.len() / 2;
+        while step > 0 {
+            for (place, board) in places.iter_mut().zip(&self.staged[..fresh]) {
+                *place += step as u16 * u16::from(self.bounds[usize::from(*place) + step - 1] <= *board);
+            }
+            step /= 2;
+        }
+        for (&place, &board) in places.iter().zip(&self.staged[..fresh]) {
+            self.ranges[usize::from(place)].push(board);
+        }
+        self.dealt += fresh;
+    }
+}
+
+/// Moves to the front the boards that are not in `seen`, and gives their number. Some repeats get through.
+#[inline(always)]
+fn sift<W: Word>(boards: &mut [W], seen: &mut [W]) -> usize {
+    let (mut kept, mask) = (0, seen.len() - 1);
+    for index in 0..boards.len() {
+        let board = boards[index];
+        let is_new = std::mem::replace(&mut seen[board.hash32() as usize & mask], board) != board;
+        boards[kept] = board;
+        kept += usize::from(is_new);
+    }
+    kept
+}
+
+pub struct Gatherer<'a> {
+    pub control: &'a Control,
+    pub budget: u64,
+    /// Holds the runs of a set that exceeds the budget.
+    pub scratch: PathBuf,
+}
+
+/// The set that is to be gathered.
+pub struct Source<'a, W> {
+    pub tasks: usize,
+    pub produce: &'a (dyn Fn(usize, &mut Sink<W>) -> Work<()> + Sync),
+    /// Ascending boards that are spread as the set's are likely to be, and its likely size.
+    pub sample: &'a [W],
+    pub size: u64,
+}
+
+impl Gatherer<'_> {
+    /// Cuts the set into ascending pieces, which `prepare` may see in any order and `consume` sees in turn.
+    pub fn gather<W: Word, T: Send>(
+        &self,
+        source: &Source<W>,
+        prepare: impl Fn(Vec<W>) -> T + Sync,
+        mut consume: impl FnMut(T) -> Work<()>,
+    ) -> Work<()> {
+        let next_task = AtomicUsize::new(0);
+        let mut sinks = self.deal(source, &next_task)?;
+        if next_task.load(Relaxed) >= source.tasks {
+            return self.sort(sinks, prepare)?.into_iter().try_for_each(consume);
+        }
+        let spill = || {
+            let (log, mut runs) = (Log::reopen(&self.scratch, 0)?, Vec::new());
+            while sinks.iter().any(|sink| sink.dealt > 0) || next_task.load(Relaxed) < source.tasks {
+                let mut run = Shelf::default();
+                let drafts =
+                    self.sort(sinks, |boards| boards.chunks(RUN_BLOCK).map(Draft::new).collect::<Vec<_>>())?;
+                drafts.into_iter().flatten().try_for_each(|draft| run.push(&log, &draft))?;
+                runs.push(run);
+                sinks = self.deal(source, &next_task)?;
+            }
+            self.merge(&log, &runs, |boards| consume(prepare(boards)))
+        };
+        let merged = spill();
+        let _ = fs::remove_file(&self.scratch);
+        merged
+    }
+
+    /// Runs tasks until they are done or the budget is spent.
+    fn deal<W: Word>(&self, source: &Source<W>, next_task: &AtomicUsize) -> Work<Vec<Sink<W>>> {
+        let (threads, room) =
+            (rayon::current_num_threads(), self.budget as usize / (COPIES * size_of::<W>()));
+        let size = source.size.min(room as u64 / 4);
+        let ranges =
+            (size / RANGE).min(MOST_RANGES).min(source.sample.len() as u64).next_power_of_two() as usize;
+        let bounds: Vec<W> = (1..ranges).map(|at| source.sample[at * source.sample.len() / ranges]).collect();
+        let dealt = AtomicUsize::new(0);
+        let work = |_| {
+            let mut sink = Sink::new(&bounds, 4 * size as usize / ranges / threads);
+            while dealt.load(Relaxed) <= room {
+                let (task, before) = (next_task.fetch_add(1, Relaxed), sink.dealt);
+                if task >= source.tasks {
+                    break;
+                }
+                self.control.check_stop()?;
+                (source.produce)(task, &mut sink)?;
+                dealt.fetch_add(sink.dealt - before, Relaxed);
+            }
+            sink.deal();
+            Ok(sink)
+        };
+        (0..threads.min(source.tasks)).into_par_iter().with_max_len(1).map(work).collect()
+    }
+
+    fn sort<W: Word, T: Send>(
+        &self,
+        sinks: Vec<Sink<W>>,
+        prepare: impl Fn(Vec<W>) -> T + Sync,
+    ) -> Work<Vec<T>> {
+        let mut ranges: Vec<Vec<Vec<W>>> = Vec::new();
+        for sink in sinks {
+            ranges.resize_with(sink.ranges.len(), Vec::new);
+            ranges.iter_mut().zip(sink.ranges).for_each(|(parts, part)| parts.push(part));
+        }
+        let sort = |parts: Vec<Vec<W>>| {
+            self.control.check_stop()?;
+            let dealt: usize = parts.iter().map(Vec::len).sum();
+            let (mut seen, mut boards) =
+                (vec![W::default(); dealt.next_power_of_two()], Vec::with_capacity(dealt / 2));
+            for mut part in parts {
+                let fresh = sift(&mut part, &mut seen);
+                boards.extend_from_slice(&part[..fresh]);
+            }
+            boards.sort_unstable();
+            boards.dedup();
+            Ok(prepare(boards))
+        };
+        ranges.into_par_iter().with_max_len(1).map(sort).collect()
+    }
+
+    fn merge<W: Word>(
+        &self,
+        log: &Log,
+        runs: &[Shelf],
+        mut emit: impl FnMut(Vec<W>) -> Work<()>,
+    ) -> Work<()> {
+        let needed =
+            runs.iter().map(|run| size_of_val(&run.blocks[..]) + RUN_BLOCK * size_of::<W>()).sum::<usize>()
+                as u64;
+        if needed > self.budget {
+            return Err(Pause::Memory(self.control.memory + (needed - self.budget)).into());
+        }
+        let mut cursors: Vec<_> =
+            runs.iter().map(|run| (run.blocks.iter(), Vec::new().into_iter())).collect();
+        let mut next = |run: usize| -> Work<_> {
+            let (blocks, boards) = &mut cursors[run];
+            if boards.len() == 0
+                && let Some(block) = blocks.next()
+            {
+                *boards = block.read::<W>(log)?.into_iter();
+            }
+            Ok(boards.next().map(|board| Reverse((board, run))))
+        };
+        let mut heads = BinaryHeap::new();
+        for run in 0..runs.len() {
+            heads.extend(next(run)?);
+        }
+        let mut chunk = Vec::new();
+        while let Some(Reverse((board, run))) = heads.pop() {
+            if chunk.last() != Some(&board) {
+                if chunk.len() == MERGED_CHUNK {
+                    self.control.check_stop()?;
+                    emit(std::mem::take(&mut chunk))?;
+                }
+                chunk.push(board);
+            }
+            heads.extend(next(run)?);
+        }
+        emit(chunk)
+    }
+}
