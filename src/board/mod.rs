@@ -3,9 +3,11 @@
 mod expand;
 mod mover;
 mod permutation;
+mod prefetch;
 mod word;
 
 pub use expand::{Expander, Key, Replies, Reply};
 pub use mover::Mover;
 pub use permutation::Permutation;
+pub use prefetch::prefetch;
 pub use word::{Word, fits_nibbles};

@@ -49,12 +49,12 @@ pub trait Word:
         self.into().trailing_zeros() as usize
     }
 
+    /// Its place in a hash table of fewer than 2^32 slots.
     #[inline(always)]
-    fn hash32(self) -> u32 {
+    fn slot(self, slots: usize) -> usize {
         let wide: u128 = self.into();
         let folded = wide as u64 ^ ((wide >> 64) as u64).wrapping_mul(0xD6E8_FEB8_6659_FD93);
-        let product = u128::from(folded) * 0x9E37_79B9_7F4A_7C15;
-        ((product >> 64) as u64 ^ product as u64 >> 32) as u32
+        (((folded.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) * slots as u64) >> 32) as usize
     }
 
     fn low_bits(self) -> u16 {

@@ -23,7 +23,11 @@ impl<'a, W: Word> Beam<'a, W> {
     }
 
     /// The kept boards, ascending, and how many were dropped.
-    pub fn select(&self, gatherer: &Gatherer, source: &Source<W>) -> Work<(Vec<W>, u64)> {
+    pub fn select<B: Default + Send>(
+        &self,
+        gatherer: &Gatherer,
+        source: &Source<W, B>,
+    ) -> Work<(Vec<W>, u64)> {
         let (mut best, mut seen) = (Vec::new(), 0);
         let narrow = |best: &mut Vec<(u32, W)>| {
             if best.len() > self.width {

@@ -1,15 +1,14 @@
-//! Counts a layer's states and afterstates up to every symmetry, which keys alone do not.
+//! Counts a layer's states, up to symmetry. Values need only the afterstates, so nothing else lists them.
 
 use serde::{Deserialize, Serialize};
 
 use super::engine::Engine;
 use super::forward::Inflow;
 use super::frames;
-use super::gather::{Sink, Source};
+use super::gather::{Recent, Sink, Source};
 use crate::board::{Mover, Word};
 use crate::control::Work;
 use crate::rules::{Loss, Move, Shape};
-use crate::store::Shelf;
 
 /// One board in this many is kept, to divide the next layer's work by.
 const SAMPLE_STEP: usize = 512;
@@ -27,8 +26,9 @@ pub struct Census<W> {
     mover: Mover<W>,
     /// Each cell that can take a spawn, with where the symmetries put it, in bits.
     spawn_cells: Vec<(usize, [u8; 8])>,
-    /// Of the last layer's states, and of its afterstates.
-    samples: [Vec<W>; 2],
+    /// Of the last layer's states.
+    sample: Vec<W>,
+    recent: Recent<W, Vec<W>>,
 }
 
 impl<W: Word> Census<W> {
@@ -39,16 +39,22 @@ impl<W: Word> Census<W> {
         let spawn_cells = (0..shape.cells()).filter(|&cell| rules.may_spawn_in(cell));
         let shifts =
             |cell| (cell, mover.images(W::default().with(cell, 1)).map(|image: W| image.lowest_bit() as u8));
-        Self { shape, spawn_cells: spawn_cells.map(shifts).collect(), mover, samples: Default::default() }
+        Self {
+            shape,
+            spawn_cells: spawn_cells.map(shifts).collect(),
+            mover,
+            sample: Vec::new(),
+            recent: Recent::new(),
+        }
     }
 
-    pub fn tally(&mut self, engine: &Engine<W>, inflow: &Inflow<W>, shelf: &Shelf) -> Work<Tally> {
+    pub fn tally(&mut self, engine: &Engine<W>, inflow: &Inflow<W>, afterstates: u64) -> Work<Tally> {
         let (rules, images) = (&engine.game.rules, self.mover.image_count());
-        let states = |task: usize, sink: &mut Sink<W>| {
+        let states = |task: usize, sink: &mut Sink<W>, states: &mut Vec<W>| {
             let Some((tile, block)) = inflow.blocks.get(task) else {
                 for (state, _) in inflow.openings[task - inflow.blocks.len()] {
                     let board = frames::turned(&state.unpack(rules.shape), frames::frames(rules.shape)[0]);
-                    sink.take([self.mover.canonical(board)], [true]);
+                    sink.take([self.mover.canonical(board)].into_iter());
                 }
                 return Ok(());
             };
@@ -58,15 +64,10 @@ impl<W: Word> Census<W> {
                 for (_, shifts) in self.spawn_cells.iter().filter(|(cell, _)| turns[0].get(*cell) == 0) {
                     let spawned =
                         turns[..images].iter().zip(shifts).map(|(&turn, &shift)| turn | tile << shift.into());
-                    sink.take([spawned.fold(W::low_ones(128), W::min)], [true]);
+                    states.push(spawned.fold(W::low_ones(128), W::min));
                 }
             }
-            Ok(())
-        };
-        let afterstates = |task: usize, sink: &mut Sink<W>| {
-            for key in shelf.blocks[task].read(&engine.log)? {
-                sink.take([self.mover.canonical(engine.spawner.board(key))], [true]);
-            }
+            sink.take(states.drain(..));
             Ok(())
         };
         let is_dead = |&state: &W| {
@@ -77,35 +78,19 @@ impl<W: Word> Census<W> {
                         .all(|&towards| self.mover.slide(state, towards) == state))
         };
         let tasks = inflow.blocks.len() + inflow.openings.len();
-        let source = Source { tasks, produce: &states, sample: &self.samples[0], size: inflow.size };
-        let (states, dead, state_sample) = count(engine, &source, is_dead)?;
-        let source = Source {
-            tasks: shelf.blocks.len(),
-            produce: &afterstates,
-            sample: &self.samples[1],
-            size: inflow.size / 4,
+        let source =
+            Source { tasks, produce: &states, sample: &self.sample, size: inflow.size, recent: &self.recent };
+        let (mut tally, mut sample) = (Tally { afterstates, ..Tally::default() }, Vec::new());
+        let count = |states: Vec<W>| {
+            let sample: Vec<W> = states.iter().copied().step_by(SAMPLE_STEP).collect();
+            (states.len() as u64, states.iter().filter(|state| is_dead(state)).count() as u64, sample)
         };
-        let (afterstates, _, afterstate_sample) = count(engine, &source, |_| false)?;
-        self.samples = [state_sample, afterstate_sample];
-        Ok(Tally { states, afterstates, dead })
+        engine.gatherer.gather(&source, count, |(states, dead, piece)| {
+            (tally.states, tally.dead) = (tally.states + states, tally.dead + dead);
+            sample.extend(piece);
+            Ok(())
+        })?;
+        self.sample = sample;
+        Ok(tally)
     }
-}
-
-/// The size of the set, how many of it are marked, and a sample.
-fn count<W: Word>(
-    engine: &Engine<W>,
-    source: &Source<W>,
-    is_marked: impl Fn(&W) -> bool + Sync,
-) -> Work<(u64, u64, Vec<W>)> {
-    let (mut size, mut marked, mut sample) = (0, 0, Vec::new());
-    let prepare = |boards: Vec<W>| {
-        let sample: Vec<W> = boards.iter().copied().step_by(SAMPLE_STEP).collect();
-        (boards.len(), boards.iter().filter(|board| is_marked(board)).count(), sample)
-    };
-    engine.gatherer.gather(source, prepare, |piece| {
-        (size, marked) = (size + piece.0 as u64, marked + piece.1 as u64);
-        sample.extend(piece.2);
-        Ok(())
-    })?;
-    Ok((size, marked, sample))
 }

@@ -8,9 +8,9 @@ use super::backward::Backward;
 use super::beam::Beam;
 use super::census::{Census, Tally};
 use super::game::{Game, Goal};
-use super::gather::Gatherer;
+use super::gather::{Gatherer, Recent};
 use super::opening::Openings;
-use super::spawner::Spawner;
+use super::spawner::{Spawner, Spawns};
 use super::value::{Bounds, Objective, Probability, Score, Worth};
 use crate::board::Word;
 use crate::control::{Control, Pause, Stop, Work, base_bytes};
@@ -67,6 +67,7 @@ pub struct Engine<'a, W> {
     pub(super) spawner: Spawner<W>,
     pub(super) openings: Openings<W>,
     pub(super) log: Log,
+    pub(super) recent: Recent<W, (Spawns<W>, Vec<u32>)>,
     pub(super) gatherer: Gatherer<'a>,
 }
 
@@ -97,13 +98,13 @@ pub fn solve(
 
 impl<'a, W: Word> Engine<'a, W> {
     fn new(game: &'a Game, snapshot: &Snapshot, folder: &Folder, control: &'a Control) -> Work<Self> {
-        let (spawner, threads) = (Spawner::new(&game.rules), rayon::current_num_threads() as u64);
+        let (spawner, threads) = (Spawner::new(game), rayon::current_num_threads() as u64);
         let beam = if let Goal::Bounds { beam } = game.goal {
             Beam::<W>::bytes(beam).min(control.memory / 2)
         } else {
             0
         };
-        let held = base_bytes(threads) + spawner.bytes() + beam;
+        let held = base_bytes(threads) + beam;
         control.check_memory(held + threads * LEAST_BUDGET)?;
         let openings = Openings::new(&game.rules, control, held + threads * LEAST_BUDGET)?;
         let scratch = folder.path().join(SCRATCH);
@@ -113,6 +114,7 @@ impl<'a, W: Word> Engine<'a, W> {
             game,
             spawner,
             openings,
+            recent: Recent::new(),
             log: Log::reopen(&folder.path().join(TABLE), snapshot.bytes)?,
             gatherer,
         })

@@ -6,6 +6,7 @@ use super::engine::{Engine, Layer};
 use super::game::Goal;
 use super::gather::{Sink, Source};
 use super::opening;
+use super::spawner::Spawns;
 use crate::board::Word;
 use crate::control::Work;
 use crate::rules::Tile;
@@ -14,7 +15,8 @@ use crate::store::{Block, Draft, Shelf};
 /// A block is the unit of work and of reading: small enough to share out a small layer, and large
 /// enough to keep a large layer's index small.
 const BLOCKS_A_LAYER: u64 = 2048;
-const BLOCK_SIZES: (u64, u64) = (384, 8192);
+const BLOCK_SIZES: (u64, u64) = (1024, 8192);
+const BATCH: usize = 256;
 const OPENINGS_A_TASK: usize = 256;
 
 /// What leads into a layer.
@@ -44,21 +46,28 @@ impl<W: Word> Engine<'_, W> {
 
     pub(super) fn list(&self, sum: u64, below: &[Layer], census: Option<&mut Census<W>>) -> Work<Layer> {
         let inflow = self.inflow(sum, below)?;
-        let produce = |task: usize, sink: &mut Sink<W>| {
+        let produce = |task: usize, sink: &mut Sink<W>, scratch: &mut _| {
             match inflow.blocks.get(task) {
-                Some((tile, block)) => self.list_moves(&block.read(&self.log)?, *tile, sink),
+                Some((tile, block)) => self.list_moves(&block.read(&self.log)?, *tile, sink, scratch),
                 None => {
                     for (state, _) in inflow.openings[task - inflow.blocks.len()] {
                         let rules = &self.game.rules;
-                        opening::keys(rules, &state.unpack(rules.shape))
-                            .for_each(|key| sink.take([key], [true]));
+                        sink.take(
+                            opening::keys(rules, &state.unpack(rules.shape)).collect::<Vec<_>>().into_iter(),
+                        );
                     }
                 }
             }
             Ok(())
         };
         let tasks = inflow.blocks.len() + inflow.openings.len();
-        let source = Source { tasks, produce: &produce, sample: &inflow.sample, size: inflow.size };
+        let source = Source {
+            tasks,
+            produce: &produce,
+            sample: &inflow.sample,
+            size: inflow.size,
+            recent: &self.recent,
+        };
         let block_size = (inflow.size / BLOCKS_A_LAYER).clamp(BLOCK_SIZES.0, BLOCK_SIZES.1) as usize;
         let draft = |keys: Vec<W>| {
             let even_size = keys.len().div_ceil(keys.len().div_ceil(block_size).max(1)).max(1);
@@ -76,26 +85,24 @@ impl<W: Word> Engine<'_, W> {
         } else {
             self.gatherer.gather(&source, draft, store)?;
         }
-        let tally = census.map(|census| census.tally(self, &inflow, &shelf)).transpose()?;
+        let tally = census.map(|census| census.tally(self, &inflow, shelf.count())).transpose()?;
         self.gatherer.control.progress.advance(shelf.count());
         Ok(Layer { sum, boards: shelf.count(), dropped, shelf: shelf.save(&self.log)?, values: None, tally })
     }
 
-    #[inline(never)]
-    fn list_moves(&self, keys: &[W], tile: Tile, sink: &mut Sink<W>) {
-        for &key in keys {
-            self.spawner.spawn(
-                false,
-                key,
-                &[tile],
-                #[inline(always)]
-                |_, [a, b]| {
-                    sink.take(
-                        [a.keys[0], a.keys[1], b.keys[0], b.keys[1]],
-                        [a.leads_on[0], a.leads_on[1], b.leads_on[0], b.leads_on[1]],
-                    );
-                },
-            );
+    fn list_moves(
+        &self,
+        keys: &[W],
+        tile: Tile,
+        sink: &mut Sink<W>,
+        (spawns, wanted): &mut (Spawns<W>, Vec<u32>),
+    ) {
+        for batch in self.spawner.batches(keys, BATCH) {
+            self.spawner.find_spots(batch, spawns);
+            self.spawner.spawn(batch, tile, spawns);
+            spawns.moves.list(wanted);
+            let keys = spawns.moves.keys.as_flattened();
+            sink.take(wanted.iter().map(|&at| keys[at as usize]));
         }
     }
 

@@ -4,8 +4,9 @@
 //!   | frame | ... | line n-1 | ... | line 1 | line 0 |     or the lines in reverse, if that is less
 //! ```
 //!
-//! So the symmetries cost one comparison, and the few boards that are packed against two walls may
-//! be stored twice. The top bit is set for the vertical moves of a board that is neither square nor a line.
+//! A board that two walls could have made has their corner at position 0 of line 0; if it is square,
+//! its lines run whichever way is less, and otherwise across. So each afterstate has one key, up to
+//! symmetry. The top bit marks the vertical lines of a board that is neither square nor a line.
 
 use crate::board::Word;
 use crate::rules::{Grid, Move, Shape, Tile};
@@ -31,8 +32,27 @@ pub fn turned<W: Word>(grid: &Grid, wall: Move) -> W {
     })
 }
 
-/// By the plain rules. `afterstate` is packed against `wall`.
-pub fn key<W: Word>(afterstate: &Grid, wall: Move) -> W {
-    let is_second = frames(afterstate.shape()).len() == 2 && matches!(wall, Move::Up | Move::Down);
-    turned::<W>(afterstate, wall).min(turned(&afterstate.flipped(wall), wall)) | frame_bit(is_second.into())
+/// By the plain rules.
+pub fn key<W: Word>(afterstate: &Grid) -> W {
+    let shape = afterstate.shape();
+    // A move leaves a line with both a tile and a gap.
+    let could_have_made = |&wall: &Move| {
+        let (lines, length) = shape.lines(wall);
+        afterstate.is_packed(wall) && (0..lines).any(|line| afterstate.line(wall, line).count() % length != 0)
+    };
+    let towards = |wall, is_flipped| {
+        turned::<W>(&if is_flipped { afterstate.flipped(wall) } else { *afterstate }, wall)
+    };
+    let find = |walls: [Move; 2]| walls.into_iter().find(could_have_made);
+    match (find([Move::Left, Move::Right]), find([Move::Up, Move::Down])) {
+        (Some(across), Some(along)) if shape.rows() == shape.columns() => {
+            towards(across, along == Move::Down).min(towards(along, across == Move::Right))
+        }
+        (Some(across), Some(along)) => towards(across, along == Move::Down),
+        (Some(wall), None) => towards(wall, false).min(towards(wall, true)),
+        (None, Some(wall)) => {
+            towards(wall, false).min(towards(wall, true)) | frame_bit(frames(shape).len() - 1)
+        }
+        (None, None) => panic!("an afterstate is packed against a wall"),
+    }
 }

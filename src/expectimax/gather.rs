@@ -6,30 +6,38 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::fs;
+use std::hint::select_unpredictable;
 use std::path::PathBuf;
+
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use crate::board::Word;
+use super::per_thread::PerThread;
+use crate::board::{Word, prefetch};
 use crate::control::{Control, Pause, Work};
 use crate::store::{Draft, Log, Shelf};
 
-const RECENT: usize = 1 << 11;
-const STAGED: usize = 1 << 9;
+/// Each thread remembers up to this many boards, which stays in the cache.
+const MOST_RECENT: usize = 1 << 17;
+const STAGED: usize = 1 << 10;
 /// Boards that a range should end up with.
 const RANGE: u64 = 1024;
 const MOST_RANGES: u64 = 2048;
 const RUN_BLOCK: usize = 1024;
 const MERGED_CHUNK: usize = 1 << 15;
 /// A dealt board's share of the lists, which double as they grow, the sieve, and the sorted result.
-const COPIES: usize = 6;
+const COPIES: usize = 8;
+
+/// For each thread: the boards that it has seen lately, and the producer's buffers. The boards are
+/// never forgotten, so this serves only for sets that have none in common, as layers have not.
+pub type Recent<W, B> = PerThread<(Vec<W>, B)>;
 
 /// One thread's intake.
 pub struct Sink<W> {
-    staged: Box<[W; STAGED]>,
+    staged: Vec<W>,
     count: usize,
-    recent: Box<[W; RECENT]>,
+    recent: Vec<W>,
     /// One fewer than the ranges, which are a power of two.
     bounds: Vec<W>,
     ranges: Vec<Vec<W>>,
@@ -37,58 +45,59 @@ pub struct Sink<W> {
 }
 
 impl<W: Word> Sink<W> {
-    fn new(bounds: &[W], expected: usize) -> Self {
+    fn new(bounds: &[W], recent: Vec<W>, expected: usize) -> Self {
         Self {
-            staged: Box::new([W::default(); STAGED]),
+            staged: Vec::new(),
             count: 0,
-            recent: Box::new([W::default(); RECENT]),
+            recent,
             bounds: bounds.to_vec(),
             ranges: (0..=bounds.len()).map(|_| Vec::with_capacity(expected)).collect(),
             dealt: 0,
         }
     }
 
-    /// Takes those of the boards that are wanted, without branching on which.
-    #[inline(always)]
-    pub fn take<const N: usize>(&mut self, boards: [W; N], are_wanted: [bool; N]) {
-        let mut count = self.count;
-        for (board, is_wanted) in boards.into_iter().zip(are_wanted) {
-            self.staged[count % STAGED] = board;
-            count += usize::from(is_wanted);
+    #[inline(never)]
+    pub fn take(&mut self, boards: impl ExactSizeIterator<Item = W>) {
+        let end = self.count + boards.len();
+        self.staged.resize(self.staged.len().max(end), W::default());
+        let (taken, recent) = (&mut self.staged[self.count..end], &mut self.recent[..]);
+        for (place, board) in taken.iter_mut().zip(boards) {
+            prefetch(recent, board.slot(recent.len()));
+            *place = board;
         }
-        self.count = count;
-        if count + 4 > STAGED {
+        self.count += sift(taken, recent);
+        if self.count > STAGED {
             self.deal();
         }
     }
 
     #[inline(never)]
     fn deal(&mut self) {
-        let fresh = sift(&mut self.staged[..std::mem::take(&mut self.count)], &mut self.recent[..]);
-        let mut places = [0u16; STAGED];
-        let mut step = self.ranges.len() / 2;
-        while step > 0 {
-            for (place, board) in places.iter_mut().zip(&self.staged[..fresh]) {
-                *place += step as u16 * u16::from(self.bounds[usize::from(*place) + step - 1] <= *board);
+        const AT_ONCE: usize = 8;
+        let (bounds, count) = (&self.bounds[..], std::mem::take(&mut self.count));
+        for boards in self.staged[..count].chunks(AT_ONCE) {
+            let mut searches: [_; AT_ONCE] = std::array::from_fn(|at| (boards[at.min(boards.len() - 1)], 0));
+            let mut step = self.ranges.len() / 2;
+            while step > 0 {
+                for (board, range) in &mut searches {
+                    *range = select_unpredictable(bounds[*range + step - 1] <= *board, *range + step, *range);
+                }
+                step /= 2;
             }
-            step /= 2;
+            searches[..boards.len()].iter().for_each(|&(board, range)| self.ranges[range].push(board));
         }
-        for (&place, &board) in places.iter().zip(&self.staged[..fresh]) {
-            self.ranges[usize::from(place)].push(board);
-        }
-        self.dealt += fresh;
+        self.dealt += count;
     }
 }
 
 /// Moves to the front the boards that are not in `seen`, and gives their number. Some repeats get through.
 #[inline(always)]
 fn sift<W: Word>(boards: &mut [W], seen: &mut [W]) -> usize {
-    let (mut kept, mask) = (0, seen.len() - 1);
+    let mut kept = 0;
     for index in 0..boards.len() {
         let board = boards[index];
-        let is_new = std::mem::replace(&mut seen[board.hash32() as usize & mask], board) != board;
         boards[kept] = board;
-        kept += usize::from(is_new);
+        kept += usize::from(std::mem::replace(&mut seen[board.slot(seen.len())], board) != board);
     }
     kept
 }
@@ -100,20 +109,21 @@ pub struct Gatherer<'a> {
     pub scratch: PathBuf,
 }
 
-/// The set that is to be gathered.
-pub struct Source<'a, W> {
+/// The set that is to be gathered. Each thread that produces it has buffers of the type `B`.
+pub struct Source<'a, W, B> {
     pub tasks: usize,
-    pub produce: &'a (dyn Fn(usize, &mut Sink<W>) -> Work<()> + Sync),
+    pub produce: &'a (dyn Fn(usize, &mut Sink<W>, &mut B) -> Work<()> + Sync),
     /// Ascending boards that are spread as the set's are likely to be, and its likely size.
     pub sample: &'a [W],
     pub size: u64,
+    pub recent: &'a Recent<W, B>,
 }
 
 impl Gatherer<'_> {
     /// Cuts the set into ascending pieces, which `prepare` may see in any order and `consume` sees in turn.
-    pub fn gather<W: Word, T: Send>(
+    pub fn gather<W: Word, B: Default + Send, T: Send>(
         &self,
-        source: &Source<W>,
+        source: &Source<W, B>,
         prepare: impl Fn(Vec<W>) -> T + Sync,
         mut consume: impl FnMut(T) -> Work<()>,
     ) -> Work<()> {
@@ -140,7 +150,11 @@ impl Gatherer<'_> {
     }
 
     /// Runs tasks until they are done or the budget is spent.
-    fn deal<W: Word>(&self, source: &Source<W>, next_task: &AtomicUsize) -> Work<Vec<Sink<W>>> {
+    fn deal<W: Word, B: Default + Send>(
+        &self,
+        source: &Source<W, B>,
+        next_task: &AtomicUsize,
+    ) -> Work<Vec<Sink<W>>> {
         let (threads, room) =
             (rayon::current_num_threads(), self.budget as usize / (COPIES * size_of::<W>()));
         let size = source.size.min(room as u64 / 4);
@@ -149,17 +163,25 @@ impl Gatherer<'_> {
         let bounds: Vec<W> = (1..ranges).map(|at| source.sample[at * source.sample.len() / ranges]).collect();
         let dealt = AtomicUsize::new(0);
         let work = |_| {
-            let mut sink = Sink::new(&bounds, 4 * size as usize / ranges / threads);
+            let own = &mut *source.recent.own();
+            let mut recent = std::mem::take(&mut own.0);
+            let wanted =
+                (3 * size as usize).next_power_of_two().min(room / threads / 2).clamp(64, MOST_RECENT);
+            if recent.len() < wanted || recent.len() > 2 * wanted {
+                recent = vec![W::default(); wanted];
+            }
+            let mut sink = Sink::new(&bounds, recent, 2 * size as usize / ranges / threads);
             while dealt.load(Relaxed) <= room {
                 let (task, before) = (next_task.fetch_add(1, Relaxed), sink.dealt);
                 if task >= source.tasks {
                     break;
                 }
                 self.control.check_stop()?;
-                (source.produce)(task, &mut sink)?;
+                (source.produce)(task, &mut sink, &mut own.1)?;
                 dealt.fetch_add(sink.dealt - before, Relaxed);
             }
             sink.deal();
+            own.0 = std::mem::take(&mut sink.recent);
             Ok(sink)
         };
         (0..threads.min(source.tasks)).into_par_iter().with_max_len(1).map(work).collect()
@@ -177,13 +199,16 @@ impl Gatherer<'_> {
         }
         let sort = |parts: Vec<Vec<W>>| {
             self.control.check_stop()?;
-            let dealt: usize = parts.iter().map(Vec::len).sum();
-            let (mut seen, mut boards) =
-                (vec![W::default(); dealt.next_power_of_two()], Vec::with_capacity(dealt / 2));
-            for mut part in parts {
-                let fresh = sift(&mut part, &mut seen);
-                boards.extend_from_slice(&part[..fresh]);
-            }
+            let mut boards = parts
+                .into_iter()
+                .reduce(|mut all, part| {
+                    all.extend(part);
+                    all
+                })
+                .unwrap_or_default();
+            let mut seen = vec![W::default(); 2 * boards.len()];
+            let fresh = sift(&mut boards, &mut seen);
+            boards.truncate(fresh);
             boards.sort_unstable();
             boards.dedup();
             Ok(prepare(boards))

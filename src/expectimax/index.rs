@@ -2,11 +2,10 @@
 //!
 //! The table needs only the keys, so one thread builds it while the others compute the values.
 
-use crate::board::Word;
+use crate::board::{Word, prefetch};
 
 /// Slots for each entry. Most keys are then found at the first.
-const SPREAD: usize = 3;
-/// Keys are looked up this many at a time, so that their cache misses overlap.
+const SPREAD: usize = 4;
 const BATCH: usize = 256;
 
 #[derive(Clone, Copy)]
@@ -23,13 +22,15 @@ pub struct Index<W, const N: usize> {
 
 #[derive(Default)]
 pub struct Slots {
+    /// It goes on past the `homes` as far as collisions need, and ends in an empty slot, so probing never wraps.
     places: Vec<u32>,
+    homes: usize,
     filled: u32,
 }
 
 impl<W: Word, const N: usize> Index<W, N> {
     pub fn bytes_for(boards: u64) -> u64 {
-        match boards < u64::from(u32::MAX) / SPREAD as u64 {
+        match boards < u64::from(u32::MAX) / (SPREAD as u64 + 1) {
             true => (boards + 1) * (size_of::<Entry<W, N>>() + 4 * SPREAD) as u64,
             false => u64::MAX,
         }
@@ -49,69 +50,83 @@ impl<W: Word, const N: usize> Index<W, N> {
         Self { entries, slots }
     }
 
-    /// Tells `found` the value of each key by its place in `keys`, and gives the places of the
-    /// missing ones. It may also be told zeros, which change no maximum.
-    #[inline(always)]
-    pub fn look_up(&self, keys: &[W], mut found: impl FnMut(usize, [u64; N], bool)) -> Vec<usize> {
-        let (slots, mut missing) = (&self.slots.places[..], Vec::new());
-        let (mut places, mut retries) = ([0u32; BATCH], [0u8; BATCH]);
-        for (first, keys) in (0..).step_by(BATCH).zip(keys.chunks(BATCH)) {
-            for (place, key) in places.iter_mut().zip(keys) {
-                *place = slots[home(*key, slots.len())];
+    /// Sets `values[at]` for each `at` that is `wanted`, and leaves there those whose key is missing.
+    ///
+    /// Each step is a short loop with no branch on the data, which fetches what the next one reads.
+    #[inline(never)]
+    pub fn look_up(&self, keys: &[W], wanted: &mut Vec<u32>, values: &mut [[u64; N]]) {
+        let (entries, values, mut missing) = (&self.entries[..], &mut values[..keys.len()], Vec::new());
+        let (mut places, mut unfound) = ([0u32; BATCH], [0; BATCH]);
+        for probe in 0.. {
+            if wanted.is_empty() {
+                break;
             }
-            let mut unfound = 0;
-            for (at, (&place, &key)) in places.iter().zip(keys).enumerate() {
-                let entry = &self.entries[place as usize];
-                found(first + at, entry.value, entry.key == key);
-                retries[unfound % BATCH] = at as u8;
-                unfound += usize::from(entry.key != key);
-            }
-            for at in retries[..unfound].iter().map(|&at| usize::from(at)) {
-                let mut slot = home(keys[at], slots.len());
-                while slots[slot] != 0 {
-                    slot = next(slot, slots.len());
-                    if self.entries[slots[slot] as usize].key == keys[at] {
-                        break;
-                    }
+            let (slots, homes, mut left) = (&self.slots.places[probe..], self.slots.homes, 0);
+            for first in (0..wanted.len()).step_by(BATCH) {
+                let (batch, mut count) = (&wanted[first..wanted.len().min(first + BATCH)], 0);
+                for (place, &at) in places.iter_mut().zip(batch) {
+                    *place = keys[at as usize].slot(homes) as u32;
+                    prefetch(slots, *place as usize);
                 }
-                match slots[slot] {
-                    0 => missing.push(first + at),
-                    place => found(first + at, self.entries[place as usize].value, true),
+                let mut is_any_empty = false;
+                for place in &mut places[..batch.len()] {
+                    *place = slots[*place as usize];
+                    is_any_empty |= *place == 0;
+                    prefetch(entries, *place as usize);
                 }
+                for (&place, &at) in places.iter().zip(batch) {
+                    let entry = &entries[place as usize];
+                    values[at as usize] = entry.value;
+                    unfound[count % BATCH] = at;
+                    count += usize::from(entry.key != keys[at as usize]);
+                }
+                let mut unfound = &mut unfound[..count];
+                if is_any_empty {
+                    let is_empty = |at: &u32| slots[keys[*at as usize].slot(homes)] == 0;
+                    let (empty, taken): (Vec<u32>, Vec<u32>) = unfound.iter().copied().partition(is_empty);
+                    missing.extend(empty);
+                    unfound = &mut unfound[..taken.len()];
+                    unfound.copy_from_slice(&taken);
+                }
+                wanted[left..][..unfound.len()].copy_from_slice(unfound);
+                left += unfound.len();
             }
+            wanted.truncate(left);
         }
-        missing
+        wanted.extend(missing);
     }
 }
 
 impl Slots {
     pub fn clear(&mut self, boards: u64) {
+        (self.homes, self.filled) = (SPREAD * boards as usize, 0);
         self.places.clear();
-        self.places.reserve_exact(SPREAD * boards as usize + 1);
-        self.places.resize(SPREAD * boards as usize + 1, 0);
-        self.filled = 0;
+        self.places.reserve_exact(self.homes + 64);
+        self.places.resize(self.homes + 1, 0);
     }
 
     /// The keys of the next entries.
+    #[inline(never)]
     pub fn insert<W: Word>(&mut self, keys: &[W]) {
-        let places = &mut self.places[..];
-        for (&key, place) in keys.iter().zip(self.filled + 1..) {
-            let mut slot = home(key, places.len());
-            while places[slot] != 0 {
-                slot = next(slot, places.len());
+        let mut waiting: Vec<(u32, u32)> = keys
+            .iter()
+            .zip(self.filled + 1..)
+            .map(|(&key, place)| (key.slot(self.homes) as u32, place))
+            .collect();
+        while !waiting.is_empty() {
+            let (places, mut unplaced) = (&mut self.places[..], 0);
+            for index in 0..waiting.len() {
+                let (slot, place) = waiting[index];
+                let held = places[slot as usize];
+                places[slot as usize] = std::hint::select_unpredictable(held == 0, place, held);
+                waiting[unplaced] = (slot + 1, place);
+                unplaced += usize::from(held != 0);
             }
-            places[slot] = place;
+            waiting.truncate(unplaced);
+            if self.places.last() != Some(&0) {
+                self.places.push(0);
+            }
         }
         self.filled += keys.len() as u32;
     }
-}
-
-#[inline(always)]
-fn home<W: Word>(key: W, slots: usize) -> usize {
-    ((u64::from(key.hash32()) * slots as u64) >> 32) as usize
-}
-
-#[inline(always)]
-fn next(slot: usize, slots: usize) -> usize {
-    if slot + 1 == slots { 0 } else { slot + 1 }
 }

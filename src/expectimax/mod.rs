@@ -4,6 +4,7 @@
 //! they fit, and works from the disk if they do not. Each value is summed in a fixed order, so no
 //! result depends on threads, memory or interruptions.
 
+mod average;
 mod backward;
 mod beam;
 mod census;
@@ -13,7 +14,9 @@ mod frames;
 mod game;
 mod gather;
 mod index;
+mod kernel;
 mod opening;
+mod per_thread;
 mod spawner;
 mod table;
 #[cfg(test)]

@@ -62,5 +62,5 @@ impl<W: Word> Openings<W> {
 /// The keys of the moves that do not win.
 pub fn keys<W: Word>(rules: &Rules, state: &Grid) -> impl Iterator<Item = W> {
     let replies = rules.replies(state, 0).into_iter().filter(|(_, after, _)| !rules.is_won(after));
-    replies.map(|(towards, after, _)| frames::key(&after, towards))
+    replies.map(|(_, after, _)| frames::key(&after))
 }

@@ -42,33 +42,34 @@ impl Stored {
         Ok(codes.as_chunks().0.to_vec())
     }
 
-    /// Tells `found` the value of each key by its place in `keys`, and gives the places of the missing ones.
+    /// Sets `values[at]` for each `at` that is `wanted`, and leaves there those whose key is missing.
     pub fn look_up<W: Word, const N: usize>(
         &self,
         log: &Log,
         keys: &[W],
-        mut found: impl FnMut(usize, [u64; N]),
-    ) -> Result<Vec<usize>> {
-        let mut sorted: Vec<(W, usize)> = keys.iter().copied().zip(0..).collect();
+        wanted: &mut Vec<u32>,
+        values: &mut [[u64; N]],
+    ) -> Result<()> {
+        let mut sorted: Vec<(W, u32)> = wanted.drain(..).map(|at| (keys[at as usize], at)).collect();
         sorted.sort_unstable_by_key(|&(key, _)| key);
-        let (mut rest, mut missing) = (&sorted[..], Vec::new());
+        let mut rest = &sorted[..];
         while let Some(&(first, _)) = rest.first() {
             let block = self.shelf.block_of(first);
             let within;
             (within, rest) =
                 rest.split_at(rest.partition_point(|&(key, _)| self.shelf.block_of(key) == block));
-            let (boards, values) = match block {
+            let (boards, stored) = match block {
                 Some(block) => (self.shelf.blocks[block].read::<W>(log)?, self.values(log, block)?),
                 None => Default::default(),
             };
             for &(key, place) in within {
                 match boards.binary_search(&key) {
-                    Ok(at) => found(place, values[at]),
-                    Err(_) => missing.push(place),
+                    Ok(at) => values[place as usize] = stored[at],
+                    Err(_) => wanted.push(place),
                 }
             }
         }
-        Ok(missing)
+        Ok(())
     }
 }
 
@@ -106,16 +107,10 @@ impl Table {
         let Some(after) = state.slide(towards).filter(|after| !self.game.rules.is_won(after)) else {
             return Ok(None);
         };
-        let is_wall = |&wall: &Move| after.shape().lines(wall).1 > 1 && after.is_packed(wall);
-        let stored = Stored::load(&self.log, self.snapshot.layer(after.sum()))?;
-        let mut value = None;
-        // Play may have come to this board by another move.
-        for wall in std::iter::once(towards).chain(Move::ALL.into_iter().filter(is_wall)) {
-            if value.is_none() {
-                stored
-                    .look_up(&self.log, &[frames::key::<W>(&after, wall)], |_, found| value = Some(found))?;
-            }
-        }
+        let (stored, mut value) = (Stored::load(&self.log, self.snapshot.layer(after.sum()))?, [[0; N]]);
+        let mut missing = vec![0];
+        stored.look_up(&self.log, &[frames::key::<W>(&after)], &mut missing, &mut value)?;
+        let value = missing.is_empty().then_some(value[0]);
         let worth = value.map(|value| O::worth(O::with_gain(value, state.gain(&after) as f64)));
         Ok(worth.map(|worth| self.snapshot.widened(&self.game, worth)))
     }

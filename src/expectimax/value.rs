@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 const HALF: u64 = 0.5f64.to_bits();
-/// A chance that is not 0 never falls below this, so 0 and 1 are exact.
+/// A term that is not 0 never falls below this, so 0 and 1 are exact.
 const FLOOR: f64 = 1e-300;
 
 /// The smaller of the chances to win and to lose, so that both have full relative precision.
@@ -21,9 +21,11 @@ impl Chance {
     /// To win, and to lose.
     #[inline(always)]
     fn sides(self) -> [f64; 2] {
-        let smaller = f64::from_bits(self.0.min(2 * HALF - self.0));
+        // Codes are below 2^63, and signed comparisons are the ones that vectorise.
+        let is_small = self.0 as i64 <= HALF as i64;
+        let smaller = f64::from_bits(if is_small { self.0 } else { 2 * HALF - self.0 });
         let (smaller, larger) = (smaller.to_bits(), (1.0 - smaller).to_bits());
-        let win = std::hint::select_unpredictable(self.0 <= HALF, smaller, larger);
+        let win = std::hint::select_unpredictable(is_small, smaller, larger);
         [win, win ^ smaller ^ larger].map(f64::from_bits)
     }
 
@@ -84,18 +86,24 @@ pub trait Objective<const N: usize> {
         value
     }
 
-    /// The two sums that a code adds to.
+    /// What a code adds to its two sums.
     #[inline(always)]
-    fn terms(code: u64) -> [f64; 2] {
-        Chance(code).sides()
+    fn terms(code: u64, weight: f64) -> [f64; 2] {
+        Chance(code).sides().map(|side| if side > 0.0 { at_least(weight * side, FLOOR) } else { 0.0 })
     }
 
-    /// From the means of the terms of unequal codes.
+    /// From the means of the terms.
     #[inline(always)]
     fn code([win, loss]: [f64; 2]) -> u64 {
-        let smaller = win.min(loss).clamp(FLOOR, 0.5).to_bits();
+        let smaller = (-at_least(at_least(-win, -loss), -0.5)).to_bits();
         std::hint::select_unpredictable(win <= loss, smaller, 2 * HALF - smaller)
     }
+}
+
+/// One instruction, which `f64::max` is not.
+#[inline(always)]
+fn at_least(number: f64, least: f64) -> f64 {
+    if number > least { number } else { least }
 }
 
 pub struct Probability;
@@ -134,8 +142,8 @@ impl Objective<1> for Score {
     }
 
     #[inline(always)]
-    fn terms(code: u64) -> [f64; 2] {
-        [f64::from_bits(code), 0.0]
+    fn terms(code: u64, weight: f64) -> [f64; 2] {
+        [weight * f64::from_bits(code), 0.0]
     }
 
     #[inline(always)]
@@ -146,37 +154,29 @@ impl Objective<1> for Score {
 
 #[inline(always)]
 pub fn better<const N: usize>(a: [u64; N], b: [u64; N]) -> [u64; N] {
-    std::array::from_fn(|lane| a[lane].max(b[lane]))
+    std::array::from_fn(|lane| (a[lane] as i64).max(b[lane] as i64) as u64)
 }
 
-/// A weighted mean. That of equal values is exact.
-pub struct Mean<const N: usize> {
-    sums: [[f64; 2]; N],
-    least: [u64; N],
-    most: [u64; N],
-}
+/// A weighted sum of values.
+#[derive(Clone, Copy)]
+pub struct Sum<const N: usize>([[f64; 2]; N]);
 
-impl<const N: usize> Mean<N> {
+impl<const N: usize> Sum<N> {
+    pub const ZERO: Self = Self([[0.0; 2]; N]);
+
     #[inline(always)]
-    pub fn new() -> Self {
-        Self { sums: [[0.0; 2]; N], least: [u64::MAX; N], most: [0; N] }
+    pub fn of<O: Objective<N>>(value: [u64; N], weight: f64) -> Self {
+        Self(value.map(|code| O::terms(code, weight)))
     }
 
     #[inline(always)]
-    pub fn add<O: Objective<N>>(&mut self, value: [u64; N], weight: f64) {
-        for (lane, code) in value.into_iter().enumerate() {
-            let terms = O::terms(code);
-            self.sums[lane] = [0, 1].map(|side| self.sums[lane][side] + weight * terms[side]);
-            (self.least[lane], self.most[lane]) = (self.least[lane].min(code), self.most[lane].max(code));
-        }
+    pub fn add(&mut self, other: Self) {
+        self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened()).for_each(|(sum, term)| *sum += term);
     }
 
     /// `total` is the sum of the weights.
     #[inline(always)]
-    pub fn finish<O: Objective<N>>(self, total: f64) -> [u64; N] {
-        std::array::from_fn(|lane| {
-            let mean = O::code(self.sums[lane].map(|sum| sum / total));
-            std::hint::select_unpredictable(self.least[lane] == self.most[lane], self.most[lane], mean)
-        })
+    pub fn mean<O: Objective<N>>(self, total: f64) -> [u64; N] {
+        self.0.map(|sums| O::code(sums.map(|sum| sum / total)))
     }
 }

@@ -32,7 +32,7 @@ pub struct Report {
     pub rules: Setup,
     pub command: String,
     pub seconds: f64,
-    /// Afterstates listed. One that is packed against two walls may be among them twice.
+    /// Afterstates listed.
     boards: u64,
     widest_layer: u64,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -1,6 +1,7 @@
 //! Bit matrices, stored row by row in words with column 0 in the lowest bit, and their transposition.
 
-use super::cpu::{Cpu, prefetch};
+use super::cpu::Cpu;
+use crate::board::prefetch;
 
 /// Rows that are worked on together: the bits of a word.
 pub const STRIP: usize = 64;

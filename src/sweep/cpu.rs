@@ -1,13 +1,10 @@
-//! Run-time choice of instructions, and the crate's only `unsafe`.
+//! Run-time choice of instructions.
 //!
 //! The kernel is written once, in portable code, and compiled twice. Only the transposition has
 //! an AVX2 form of its own, because the compiler vectorises it badly.
 #![allow(unsafe_code)]
 
 use super::bits::BitTile;
-
-/// Set to anything to run the portable path on any processor.
-const PORTABLE_VARIABLE: &str = "SOLVE2048_PORTABLE";
 
 #[derive(Clone, Copy, Debug)]
 pub struct Cpu {
@@ -19,7 +16,7 @@ impl Cpu {
     pub const PORTABLE: Self = Self { has_avx2: false };
 
     pub fn detect() -> Self {
-        if std::env::var_os(PORTABLE_VARIABLE).is_some() {
+        if crate::control::is_portable() {
             return Self::PORTABLE;
         }
         Self { has_avx2: supports_avx2() }
@@ -62,18 +59,6 @@ fn supports_avx2() -> bool {
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
     work()
-}
-
-/// Asks for `words[index]` to be brought into the cache. An index out of range is harmless.
-#[inline(always)]
-pub fn prefetch(words: &[u64], index: usize) {
-    let _address = words.as_ptr().wrapping_add(index);
-    // SAFETY: a prefetch never faults, whatever the address, and SSE is part of x86-64.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(_address.cast());
-    }
 }
 
 #[cfg(target_arch = "x86_64")]

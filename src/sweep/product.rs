@@ -9,8 +9,9 @@ use std::cell::RefCell;
 
 use super::arrows::{Arrow, Arrows};
 use super::bits::{BitTile, LANES, Lanes, STRIP, TILE_COLUMNS};
-use super::cpu::{Cpu, prefetch};
+use super::cpu::Cpu;
 use super::layer::{Bits, Next};
+use crate::board::prefetch;
 
 /// How many rows ahead of the one being gathered to ask memory for.
 const PREFETCH_ROWS: usize = 40;

@@ -8,11 +8,11 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::bits::{STRIP, low_bits};
-use super::cpu::prefetch;
 use super::product::Quest;
 use super::rank::Split;
 use super::view::{Block, View};
 use super::words::OVERREAD;
+use crate::board::prefetch;
 
 /// An unaligned read of eight bytes holds this many bits from any starting bit.
 const READ_BITS: usize = 56;
