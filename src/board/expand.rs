@@ -1,6 +1,6 @@
 //! The choices of both sides on packed boards, and how promising each looks.
 
-use super::{Mover, Word};
+use super::{Looks, Mover, Word};
 use crate::rules::{Loss, Move, Player, Rules, Tile};
 
 /// One more tile on the board outweighs this much roughness.
@@ -48,25 +48,19 @@ impl<W: Word> Replies<W> {
 
 pub struct Expander<W> {
     pub rules: Rules,
-    mover: Mover<W>,
+    pub mover: Mover<W>,
     spawn_cells: Vec<usize>,
-    neighbours: Vec<(usize, usize)>,
+    pub looks: Looks,
 }
 
 impl<W: Word> Expander<W> {
     pub fn new(rules: &Rules) -> Self {
         let shape = rules.shape;
-        let pairs = |towards| {
-            let (lines, length) = shape.lines(towards);
-            (0..lines).flat_map(move |line| {
-                (1..length).map(move |at| (shape.cell(towards, line, at - 1), shape.cell(towards, line, at)))
-            })
-        };
         Self {
             rules: rules.clone(),
             mover: Mover::new(shape, rules.target),
             spawn_cells: (0..shape.cells()).filter(|&cell| rules.may_spawn_in(cell)).collect(),
-            neighbours: pairs(Move::Left).chain(pairs(Move::Up)).collect(),
+            looks: Looks::new(shape),
         }
     }
 
@@ -130,14 +124,8 @@ impl<W: Word> Expander<W> {
         }
     }
 
-    /// The player wants few tiles, and neighbours of similar size.
     pub fn cost(&self, board: W) -> u32 {
-        let roughness = self.neighbours.iter().map(|&(a, b)| u32::from(board.get(a).abs_diff(board.get(b))));
-        TILE_COST * self.tiles(board) + roughness.sum::<u32>()
-    }
-
-    pub fn tiles(&self, board: W) -> u32 {
-        self.exponents(board).filter(|&exponent| exponent != 0).count() as u32
+        self.looks.cost(board, TILE_COST)
     }
 
     fn exponents(&self, board: W) -> impl Iterator<Item = u8> {

@@ -74,15 +74,9 @@ impl<'a, W: Word, O: Objective<N>, const N: usize> Backward<'a, W, O, N> {
                 slots.clear(layer.boards);
                 shelf.blocks.iter().try_for_each(|block| block.read::<W>(log).map(|keys| slots.insert(&keys)))
             };
-            let solve = |scratch: &mut _, (blocks, entries)| {
-                self.solve_blocks(blocks, entries, &outlook, batch, scratch)
-            };
+            let solve = |(blocks, entries)| self.solve_blocks(blocks, entries, &outlook, batch);
             let (aside, records) = rayon::join(aside, || {
-                tasks
-                    .into_par_iter()
-                    .with_max_len(1)
-                    .map_init(Scratch::default, solve)
-                    .collect::<Work<Vec<_>>>()
+                tasks.into_par_iter().with_max_len(1).map(solve).collect::<Work<Vec<_>>>()
             });
             aside?;
             for record in records?.iter().flatten() {
@@ -144,14 +138,13 @@ impl<'a, W: Word, O: Objective<N>, const N: usize> Backward<'a, W, O, N> {
         entries: Option<&mut [Entry<W, N>]>,
         outlook: &Outlook<W, N>,
         batch: usize,
-        scratch: &mut Scratch<W, N>,
     ) -> Work<Vec<Record>> {
         let Engine { log, gatherer, spawner, .. } = self.engine;
         gatherer.control.check_stop()?;
         let keys = blocks.iter().map(|block| block.read(log)).collect::<Result<Vec<_>>>()?.concat();
         let mut values = Vec::with_capacity(keys.len());
         for batch in spawner.batches(&keys, batch) {
-            outlook.average::<O>(spawner, batch, scratch, &mut values)?;
+            outlook.average::<O>(spawner, batch, &mut self.scratch.own(), &mut values)?;
         }
         for (entry, (&key, &value)) in entries.into_iter().flatten().zip(keys.iter().zip(&values)) {
             *entry = Entry { key, value };

@@ -2,19 +2,26 @@
 
 use super::gather::{Gatherer, Source};
 use super::spawner::Spawner;
-use crate::board::Word;
+use crate::board::{Looks, Word};
 use crate::control::Work;
-use crate::rules::{Move, Shape};
+/// One more tile outweighs this much roughness. A beam that prizes room alone scatters its large tiles.
+const TILE_COST: u32 = 2;
 
 pub struct Beam<'a, W> {
     spawner: &'a Spawner<W>,
-    shape: Shape,
+    looks: Looks,
+    is_line: bool,
     width: usize,
 }
 
 impl<'a, W: Word> Beam<'a, W> {
     pub fn new(spawner: &'a Spawner<W>, width: u64) -> Self {
-        Self { spawner, shape: spawner.shape(), width: width as usize }
+        Self {
+            spawner,
+            looks: Looks::new(spawner.shape()),
+            is_line: spawner.shape().is_line(),
+            width: width as usize,
+        }
     }
 
     /// What the list of candidates can grow to.
@@ -35,8 +42,7 @@ impl<'a, W: Word> Beam<'a, W> {
                 best.truncate(self.width);
             }
         };
-        let rate =
-            |keys: Vec<W>| keys.into_iter().map(|key| (self.cost(self.spawner.board(key)), key)).collect();
+        let rate = |keys: Vec<W>| keys.into_iter().map(|key| (self.cost(key), key)).collect();
         gatherer.gather(source, rate, |rated: Vec<_>| {
             seen += rated.len();
             gatherer.control.check_memory(2 * Self::bytes(seen.min(self.width) as u64))?;
@@ -53,36 +59,8 @@ impl<'a, W: Word> Beam<'a, W> {
         Ok((kept, dropped as u64))
     }
 
-    /// The player wants few tiles, and no small tile between larger ones.
-    fn cost(&self, board: W) -> u32 {
-        let knob = |name: &str, default: f32| std::env::var(name).map_or(default, |v| v.parse().unwrap());
-        static K: std::sync::OnceLock<[f32; 5]> = std::sync::OnceLock::new();
-        let k = K.get_or_init(|| {
-            [knob("KT", 1.0), knob("KD", 1.0), knob("KP", 1.0), knob("KM", 0.0), knob("KR", 0.0)]
-        });
-        static H: std::sync::OnceLock<[f32; 32]> = std::sync::OnceLock::new();
-        let h = H.get_or_init(|| std::array::from_fn(|e| (e as f32).powf(k[2])));
-        let mut cost = 0.0;
-        for wall in [Move::Left, Move::Up] {
-            let (lines, length) = self.shape.lines(wall);
-            let (mut all_rise, mut all_fall) = (0f32, 0f32);
-            for line in (0..lines).filter(|_| length > 1) {
-                let (mut rise, mut fall, mut peak, mut previous) = (0f32, 0f32, 0f32, 0f32);
-                let first = h[board.get(self.shape.cell(wall, line, 0)) as usize];
-                for at in 0..length {
-                    let e = board.get(self.shape.cell(wall, line, at));
-                    let height = h[e as usize];
-                    cost += k[0] * f32::from(u8::from(e != 0));
-                    rise += (height - previous).max(0.0);
-                    fall += (previous - height).max(0.0);
-                    (peak, previous) = (peak.max(height), height);
-                }
-                cost += k[1] * (rise - peak) + k[4] * (rise - first + fall);
-                all_rise += rise - first;
-                all_fall += fall;
-            }
-            cost += k[3] * all_rise.min(all_fall);
-        }
-        cost.to_bits()
+    fn cost(&self, key: W) -> u32 {
+        let board = self.spawner.board(key);
+        if self.is_line { self.looks.line_cost(board) } else { self.looks.cost(board, TILE_COST) }
     }
 }

@@ -9,7 +9,7 @@ use crate::board::{Permutation, Word};
 use crate::control::is_portable;
 use crate::rules::{Loss, Shape, Tile};
 
-const SPOTS_A_ROUND: usize = 3;
+const SPOTS_A_ROUND: usize = 2;
 
 /// A cell that can take a spawn.
 #[derive(Clone, Copy, Default)]

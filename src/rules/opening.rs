@@ -2,7 +2,7 @@
 
 use std::ops::{ControlFlow, RangeInclusive};
 
-use super::{Grid, Rules, Spawn, Tile};
+use super::{Grid, Loss, Rules, Spawn, Tile};
 
 impl Rules {
     /// Visits each start state once. There can be billions, so they are never listed.
@@ -40,10 +40,18 @@ impl Rules {
         largest.unwrap_or(self.spawn.smallest())
     }
 
-    /// No game makes a larger tile: each doubling of the largest given tile ties up one more cell.
+    /// No game makes a larger tile.
+    ///
+    /// Counted in largest spawns, the tile sum passes every whole number. It takes a tile for each
+    /// binary one of that number, so play ends where the ones leave no cell for a move or a spawn.
     pub fn tile_ceiling(&self) -> Tile {
-        let given = self.tile_at_start().max(self.spawn.largest());
-        Tile::from_exponent(given.exponent() + self.shape.cells() as u8 - 1)
+        let (unit, ones) =
+            (self.spawn.largest().exponent(), self.shape.cells() - usize::from(self.loss == Loss::BoardFull));
+        let mut last = self.start_sums().end() >> unit;
+        while (last.count_ones() as usize) < ones {
+            last |= last + 1;
+        }
+        Tile::from_exponent(unit + last.ilog2() as u8)
     }
 
     fn opening_tiles(&self, pick: fn(&[Tile]) -> Option<&Tile>) -> Vec<Tile> {

@@ -14,8 +14,6 @@ use crate::rules::Player;
 const WIDTHS: [usize; 5] = [2, 16, 128, 512, 2048];
 /// Afterstates over all beams: about ten seconds.
 const EFFORT: u64 = 4_000_000;
-/// One doubling of depth in a dip between larger tiles is as bad as this many more tiles.
-const DIP_COST: u32 = 4;
 
 pub struct Scout<'a, W: Word> {
     expander: &'a Expander<W>,
@@ -92,10 +90,9 @@ impl<'a, W: Word> Scout<'a, W> {
                     return Ok(Beam::Path(path.map(|node| node.key).collect()));
                 };
                 next.extend(
-                    certain
-                        .as_slice()
-                        .iter()
-                        .map(|reply| (self.cost(reply.key.board), reply.key, index as u32)),
+                    certain.as_slice().iter().map(|reply| {
+                        (self.expander.looks.line_cost(reply.key.board), reply.key, index as u32)
+                    }),
                 );
             }
             next.sort_unstable();
@@ -121,16 +118,5 @@ impl<'a, W: Word> Scout<'a, W> {
                 .for_each(|&reply| common.insert(reply));
             common
         })
-    }
-
-    /// Tiles should rise to one peak and fall again.
-    fn cost(&self, line: W) -> u32 {
-        let (mut tiles, mut rise, mut peak, mut previous) = (0, 0, 0, 0);
-        for exponent in (0..self.expander.rules.shape.cells()).map(|cell| u32::from(line.get(cell))) {
-            tiles += u32::from(exponent != 0);
-            rise += exponent.saturating_sub(previous);
-            (peak, previous) = (peak.max(exponent), exponent);
-        }
-        tiles + DIP_COST * (rise - peak)
     }
 }
