@@ -48,7 +48,7 @@ impl<W: Word> Replies<W> {
 
 pub struct Expander<W> {
     pub rules: Rules,
-    pub mover: Mover<W>,
+    mover: Mover<W>,
     spawn_cells: Vec<usize>,
     pub looks: Looks,
 }

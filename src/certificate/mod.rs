@@ -11,13 +11,14 @@ mod tests;
 
 use std::fs;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::board::{Expander, Key, Word};
 use crate::checker::Claim;
 use crate::control::{Control, Work};
-use crate::error::{Error, Result};
-use crate::rules::{Play, Rules, Tile};
+
+use crate::rules::{Grid, Rules, Tile};
 use crate::store::{Extent, Folder, Log};
 use prover::Prover;
 pub use strategy::{Standing, Strategy};
@@ -98,17 +99,11 @@ impl Proof {
     }
 }
 
-/// The certificate that the target is possible, by this game, whose last move or spawn makes it.
-pub fn witness(rules: &Rules, play: &Play, control: &Control) -> Work<Vec<u8>> {
+/// The certificate that the target is possible, by a game that passes through these afterstates.
+pub fn witness(rules: &Rules, start: Grid, afterstates: &[Grid], control: &Control) -> Work<Vec<u8>> {
     let expander = Expander::<u128>::new(rules);
-    let states = std::iter::once(play.start).chain(play.turns.iter().map(|&(_, state)| state));
-    let afterstates = states.zip(&play.turns).map(|(state, &(towards, _))| {
-        let after =
-            state.slide(towards).ok_or_else(|| Error::Failed("the game has an illegal move".into()))?;
-        Ok(expander.key(u128::pack(&after), 0))
-    });
-    let played: rustc_hash::FxHashSet<_> = afterstates.collect::<Result<_>>()?;
+    let played: FxHashSet<_> = afterstates.iter().map(|after| expander.key(u128::pack(after), 0)).collect();
     let oracle = |key| played.contains(&key).then_some(true);
     let prover = Prover::new(rules, Claim::Possible, &oracle, control, 0, None);
-    Ok(prover.prove_from(Some(play.start))?.to_file(rules, Claim::Possible))
+    Ok(prover.prove_from(Some(start))?.to_file(rules, Claim::Possible))
 }

@@ -1,6 +1,8 @@
 //! What a run may use of the machine.
 
 use std::num::NonZero;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -20,6 +22,7 @@ pub struct Limits {
     time: Option<Duration>,
     checkpoint_every: Duration,
     is_quiet: bool,
+    signalled: Arc<AtomicBool>,
 }
 
 impl Limits {
@@ -37,6 +40,7 @@ impl Limits {
             time: settings.get("time-limit", parse_time)?,
             checkpoint_every: settings.get("checkpoint-every", parse_time)?.unwrap_or(CHECKPOINT_EVERY),
             is_quiet: settings.is_on("quiet")?,
+            signalled: catch_signals()?,
         })
     }
 
@@ -45,7 +49,9 @@ impl Limits {
         &self,
         work: impl FnOnce(&Control, &dyn Fn(&str)) -> Result<T> + Send,
     ) -> Result<T> {
-        let (control, pool) = (self.control()?, self.thread_pool()?);
+        let (mut control, pool) =
+            (Control::new(self.memory, self.time, self.checkpoint_every), self.thread_pool()?);
+        control.signalled = self.signalled.clone();
         progress::show(&control.progress, self.is_quiet, |note| pool.install(|| work(&control, note)))
     }
 
@@ -54,14 +60,8 @@ impl Limits {
         text.filter(|_| !self.is_quiet).inspect(|text| output::remark(text));
     }
 
-    /// Starts the clock, and turns SIGINT and SIGTERM into requests to stop.
-    fn control(&self) -> Result<Control> {
-        let control = Control::new(self.memory, self.time, self.checkpoint_every);
-        for signal in [SIGINT, SIGTERM] {
-            signal_hook::flag::register(signal, control.signalled.clone())
-                .map_err(|cause| Error::Failed(format!("cannot catch signals: {cause}")))?;
-        }
-        Ok(control)
+    pub fn is_interrupted(&self) -> bool {
+        self.signalled.load(Relaxed)
     }
 
     fn thread_pool(&self) -> Result<rayon::ThreadPool> {
@@ -69,6 +69,16 @@ impl Limits {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).stack_size(32 << 20).build();
         pool.map_err(|cause| Error::Failed(format!("cannot start {} threads: {cause}", self.threads)))
     }
+}
+
+/// Turns SIGINT and SIGTERM into requests to stop.
+fn catch_signals() -> Result<Arc<AtomicBool>> {
+    let signalled = Arc::default();
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register(signal, Arc::clone(&signalled))
+            .map_err(|cause| Error::Failed(format!("cannot catch signals: {cause}")))?;
+    }
+    Ok(signalled)
 }
 
 pub fn memory(settings: &Settings) -> Result<u64> {

@@ -10,6 +10,7 @@ mod output;
 mod progress;
 mod screen;
 mod settings;
+mod survey;
 mod verdict_text;
 
 use std::ffi::OsString;

@@ -20,7 +20,8 @@ pub struct Settings(BTreeMap<String, OsString>);
 
 impl Settings {
     pub fn new(command: &Command, matches: &ArgMatches) -> Result<Self> {
-        let typed = |key: &str| Some((key.to_string(), matches.get_one::<OsString>(key)?.clone()));
+        let words = |key: &str| Some(Vec::from_iter(matches.get_many::<OsString>(key)?.cloned()));
+        let typed = |key: &str| Some((key.to_string(), words(key)?.join(" ".as_ref())));
         let typed = Self(command.get_arguments().filter_map(|arg| typed(arg.get_id().as_str())).collect());
         let Some(path) = typed.path(flags::CONFIG) else {
             return Ok(typed);

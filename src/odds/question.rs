@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result};
 use crate::expectimax::{Game, Goal};
 use crate::rules::text::keywords;
-use crate::rules::{Setup, Spelling};
+use crate::rules::{Player, Setup, Spelling};
 
 keywords! {
     pub enum Objective { Probability = "probability", Score = "score" }
@@ -39,7 +39,14 @@ impl Question {
     }
 
     fn new(typed: &Setup, has_target: bool, goal: Goal) -> Result<Self> {
-        let mut setup = typed.validate()?.setup();
+        let rules = typed.validate()?;
+        if rules.player != Player::Best {
+            return Err(Error::Usage(format!(
+                "player: odds are for the best player, not `{}`",
+                rules.player
+            )));
+        }
+        let mut setup = rules.setup();
         setup.target = setup.target.filter(|_| has_target);
         let question = Self { setup, goal };
         question.game().map(|_| question)

@@ -180,13 +180,9 @@ impl Game {
         let free: Vec<usize> = (0..rules.shape.cells())
             .filter(|&cell| now.board.get(cell).is_none() && rules.may_spawn_in(cell))
             .collect();
-        let (cell, mut roll) = (free[now.random.usize(..free.len())], now.random.f64());
-        let tiles = rules.spawn.tiles_at(now.board.sum());
-        let rolled = tiles.iter().find(|&&tile| {
-            roll -= rules.spawn.share(tile);
-            roll < 0.0
-        });
-        self.spawn(cell, *rolled.unwrap_or(&tiles[0]));
+        let (cell, tile) =
+            (free[now.random.usize(..free.len())], rules.spawn.roll(now.board.sum(), &mut now.random));
+        self.spawn(cell, tile);
     }
 
     fn spawn(&mut self, cell: usize, tile: Tile) {

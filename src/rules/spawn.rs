@@ -53,7 +53,7 @@ impl Spawn {
         Ok(Self::Sequence(tiles))
     }
 
-    fn tiles(&self) -> &[Tile] {
+    pub fn tiles(&self) -> &[Tile] {
         let (Self::Weighted { tiles, .. } | Self::Sequence(tiles)) = self;
         tiles
     }
@@ -70,6 +70,16 @@ impl Spawn {
     pub fn share(&self, tile: Tile) -> f64 {
         let Self::Weighted { tiles, shares } = self else { return 1.0 };
         tiles.binary_search(&tile).map_or(0.0, |at| shares[at] / shares.iter().sum::<f64>())
+    }
+
+    /// A random spawn for a board with this tile sum.
+    pub fn roll(&self, sum: u64, random: &mut fastrand::Rng) -> Tile {
+        let (tiles, mut roll) = (self.tiles_at(sum), random.f64());
+        let rolled = tiles.iter().find(|&&tile| {
+            roll -= self.share(tile);
+            roll < 0.0
+        });
+        *rolled.unwrap_or(&tiles[0])
     }
 
     /// What can appear on a board with this tile sum, ascending. Empty for a sum that a sequence never has.

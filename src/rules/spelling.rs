@@ -35,7 +35,8 @@ impl Spelling {
         self
     }
 
-    fn notable(&self) -> impl Iterator<Item = (&'static str, &str)> {
+    /// The options that a command line needs, by key.
+    pub fn notable(&self) -> impl Iterator<Item = (&'static str, &str)> {
         let notable = self.options.iter().filter(|option| option.is_notable);
         notable.filter_map(|option| Some((option.key, option.value.as_deref()?)))
     }

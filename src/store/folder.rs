@@ -81,6 +81,10 @@ impl Folder {
             || fs::read_dir(&self.path).into_iter().flatten().flatten().any(is_ours)
     }
 
+    pub fn has_checkpoint(&self) -> bool {
+        self.path.join(CHECKPOINT).exists()
+    }
+
     /// Whether the checkpoint says that it is of this kind.
     pub fn holds<T: Stored>(&self) -> bool {
         let mut magic = Magic::default();

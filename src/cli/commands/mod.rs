@@ -3,17 +3,22 @@
 mod best;
 mod check;
 mod count;
+mod limits;
+mod merge;
 mod odds;
 mod play;
+mod report;
 mod resume;
+mod score;
 mod status;
-mod verdict;
+pub mod verdict;
 
 use std::process::ExitCode;
 
 use clap::Command;
 
 use super::settings::Settings;
+use super::survey;
 use crate::error::Result;
 
 pub type Action = fn(&Settings) -> Result<ExitCode>;
@@ -27,6 +32,11 @@ pub fn all() -> Vec<(Command, Action)> {
         (best::command(), best::run),
         (play::command(), play::run),
         (check::command(), check::run),
+        (limits::command(), limits::run),
+        (score::command(), score::run),
+        (merge::command(), merge::run),
+        (survey::command(), survey::run),
+        (report::command(), report::run),
         (resume::command(), resume::run),
         (status::command(), status::run),
     ]

@@ -6,7 +6,7 @@ use crate::cli::flags::{self, arg};
 use crate::cli::settings::Settings;
 use crate::error::{Error, Result};
 use crate::store::Folder;
-use crate::{odds, verdict};
+use crate::{lucky, odds, verdict};
 
 pub fn command() -> Command {
     Command::new("resume")
@@ -19,14 +19,14 @@ pub fn command() -> Command {
 pub fn run(settings: &Settings) -> Result<ExitCode> {
     let path = settings.required_path(flags::RUN_DIR);
     let folder = Folder::look_at(&path);
-    if !folder.holds::<odds::Checkpoint>() {
-        return super::verdict::answer(folder.checkpoint::<verdict::Checkpoint>()?.question, &path, settings);
+    let (is_odds, is_limits) = (folder.holds::<odds::Checkpoint>(), folder.holds::<lucky::Checkpoint>());
+    if (is_odds || is_limits) && settings.is_on("certificate")? {
+        Err(Error::Usage(format!("certificate: it is for verdicts, and {} holds none", path.display())))
+    } else if is_odds {
+        super::odds::answer(folder.checkpoint::<odds::Checkpoint>()?.question, &path, settings)
+    } else if is_limits {
+        super::limits::answer(folder.checkpoint::<lucky::Checkpoint>()?.setup, &path, settings)
+    } else {
+        super::verdict::answer(folder.checkpoint::<verdict::Checkpoint>()?.question, &path, settings)
     }
-    if settings.is_on("certificate")? {
-        return Err(Error::Usage(format!(
-            "certificate: only verdicts have one, and {} holds none",
-            path.display()
-        )));
-    }
-    super::odds::answer(folder.checkpoint::<odds::Checkpoint>()?.question, &path, settings)
 }

@@ -8,7 +8,7 @@ use crate::cli::settings::Settings;
 use crate::cli::{odds_text, output, verdict_text};
 use crate::error::Result;
 use crate::store::Folder;
-use crate::{odds, verdict};
+use crate::{lucky, odds, verdict};
 
 pub fn command() -> Command {
     Command::new("status").about("How far is a run?").arg(flags::run_dir()).arg(arg(flags::JSON))
@@ -21,6 +21,10 @@ pub fn run(settings: &Settings) -> Result<ExitCode> {
         let report = odds::Report::new(&folder.checkpoint()?, None)?;
         let next_step = odds_text::next_step(&report, &path);
         (json!(report), odds_text::headline(&report), report.rules, String::new(), next_step)
+    } else if folder.holds::<lucky::Checkpoint>() {
+        let report = lucky::Report::new(&folder.checkpoint()?, &path, None)?;
+        let next_step = super::limits::next_step(&report, &path);
+        (json!(report), super::limits::headline(&report), report.rules, String::new(), next_step)
     } else {
         let report = verdict::Report::new(&folder.checkpoint()?, &path, None)?;
         let attempts = report.attempts.iter().map(|attempt| format!("\n- {}", attempt.reason)).collect();

@@ -1,0 +1,136 @@
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::Command;
+use indicatif::HumanCount;
+use serde_json::{Value, json};
+
+use crate::cli::flags::{self, Flag, arg};
+use crate::cli::output;
+use crate::cli::settings::Settings;
+use crate::error::{Error, Result};
+use crate::formulas::score::{MOST_POINTS, Mix};
+use crate::rules::{Rules, Tile, text};
+
+const POINTS: &str = "POINTS";
+const OPTIONS: [Flag; 3] = [
+    ("tile", "TILE", "The other way round: what does this tile score?"),
+    ("seconds-per-merge", "SECONDS", "For the playing time [default: 1]"),
+    flags::JSON,
+];
+
+pub fn command() -> Command {
+    let points = flags::positional(POINTS, "A score, such as 20492, 20,492 or 20 492");
+    let command = Command::new("score").about("Which tile does a score imply, and what does a tile score?");
+    flags::with_rules(command.arg(points.num_args(1..).allow_negative_numbers(true)).args(OPTIONS.map(arg)))
+        .mut_arg(flags::CONFIG, |config| config.long("config"))
+}
+
+pub fn run(settings: &Settings) -> Result<ExitCode> {
+    let rules = settings.setup()?.validate()?;
+    let pace = |typed: &str| {
+        let seconds = typed.parse().ok().filter(|seconds| (1e-6..=1e6).contains(seconds));
+        seconds.ok_or_else(|| format!("`{typed}` is not a number of seconds from 0.000001 to 1000000"))
+    };
+    let pace = settings.get("seconds-per-merge", pace)?.unwrap_or(1.0);
+    let (mut json, words, tile) =
+        match (settings.get(POINTS, parse_points)?, settings.get("tile", str::parse)?) {
+            (Some(points), None) => of_points(points, &rules, pace),
+            (None, Some(tile)) => of_tile(tile, &rules, pace)?,
+            _ => return Err(Error::Usage("give either a score or --tile".into())),
+        };
+    if settings.is_on("json")? {
+        json["rules"] = json!(rules.setup());
+        output::print_json(&json)?;
+    } else {
+        let ceiling = rules.tile_ceiling();
+        let warning =
+            (tile > ceiling).then(|| format!("No game on {} makes a tile above {ceiling}.", rules.shape));
+        output::print(&output::paragraphs([Some(words), warning]))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Digits, in groups of three if they are grouped.
+fn parse_points(typed: &str) -> std::result::Result<u64, String> {
+    let groups: Vec<&str> = typed.split(|c: char| c.is_whitespace() || ",_'’".contains(c)).collect();
+    let is_grouped = groups.len() == 1
+        || (1..=3).contains(&groups[0].len()) && groups[1..].iter().all(|group| group.len() == 3);
+    let digits = groups.concat();
+    if !is_grouped || digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Err(format!("`{typed}` is not a whole score such as 20492, 20,492 or 20 492"));
+    }
+    digits
+        .parse()
+        .ok()
+        .filter(|&points| points <= MOST_POINTS)
+        .ok_or_else(|| format!("{typed} is above the limit of 2^52"))
+}
+
+fn of_points(points: u64, rules: &Rules, pace: f64) -> (Value, String, Tile) {
+    let (twos, mix, score) = (Mix::only(Tile::from_exponent(1)), Mix::new(&rules.spawn), points as f64);
+    let ((level, tile), (corrected_level, corrected_tile)) =
+        ((twos.level(score), twos.tile(score)), (mix.level(score), mix.tile(score)));
+    let likely = mix.likely_tiles(score);
+    let merges = likely.iter().fold(0.0, |merges, &tile| merges + mix.merges(tile));
+    let json = json!({
+        "score": points, "level": level, "tile": tile, "corrected_level": corrected_level, "corrected_tile": corrected_tile,
+        "likely_tiles": likely, "merges": merges, "seconds": merges * pace,
+    });
+    // Rounding up could show a level that is not reached.
+    let short = |level: f64| (level * 1e4).floor() / 1e4;
+    let words = format!(
+        "A score of {} is level {:.4} if only 2s appear, so the largest tile is {tile}.\n\
+         With the spawns {} it is level {:.4}, and the largest tile is {corrected_tile}.\n\n\
+         Likely tiles: {}, besides those that appeared and never merged.\n\
+         That is about {} merges, or {}.",
+        HumanCount(points),
+        short(level),
+        rules.spawn,
+        short(corrected_level),
+        if likely.is_empty() { "none".into() } else { text::join(&likely, " ") },
+        rounded(merges),
+        playing_time(merges, pace),
+    );
+    (json, words, tile)
+}
+
+fn of_tile(tile: Tile, rules: &Rules, pace: f64) -> Result<(Value, String, Tile)> {
+    let mix = Mix::new(&rules.spawn);
+    let [slow, quick] = mix.extremes(tile).ok_or_else(|| {
+        Error::Usage(format!("tile: {tile} is below the smallest spawn, {}", rules.spawn.smallest()))
+    })?;
+    let [scores, merges] = [Mix::score, Mix::merges].map(|of| [&quick, &mix, &slow].map(|mix| of(mix, tile)));
+    let json = json!({
+        "tile": tile, "level": tile.exponent(),
+        "least_score": scores[0] as u64, "expected_score": scores[1], "most_score": scores[2] as u64,
+        "least_merges": merges[0] as u64, "expected_merges": merges[1], "most_merges": merges[2] as u64,
+        "seconds": merges[1] * pace,
+    });
+    let row = |name: &str, numbers: [f64; 3]| {
+        format!("{name:8}{}", text::join(numbers.map(|number| format!("{:>16}", rounded(number))), ""))
+    };
+    let words = format!(
+        "Building {tile} with the spawns {}:\n\n{:8}{:>16}{:>16}{:>16}\n{}\n{}\n\nThat is about {}.",
+        rules.spawn,
+        "",
+        "least",
+        "expected",
+        "most",
+        row("score", scores),
+        row("merges", merges),
+        playing_time(merges[1], pace),
+    );
+    Ok((json, words, tile))
+}
+
+fn rounded(number: f64) -> String {
+    HumanCount(number.round() as u64).to_string()
+}
+
+fn playing_time(merges: f64, pace: f64) -> String {
+    format!(
+        "{} of play at {pace} s a merge",
+        humantime::format_duration(Duration::from_secs((merges * pace).round() as u64))
+    )
+}

@@ -1,0 +1,5 @@
+//! Closed forms: what follows from arithmetic, with no board.
+
+pub mod merge;
+pub mod moves;
+pub mod score;

@@ -1,0 +1,71 @@
+//! Lost games, a board at a time. Each step is a radio button, so clicks and arrow keys work with no script.
+
+use maud::{Markup, html};
+use serde::Deserialize;
+
+use super::findings::{Finding, Findings};
+use crate::rules::{Grid, notation};
+use crate::verdict::Line;
+
+const MOST_GAMES: usize = 10;
+/// Of a longer game only the end is shown.
+const MOST_STEPS: usize = 200;
+
+pub fn games(findings: &Findings) -> Option<Markup> {
+    let line = |finding: &Finding| Line::deserialize(&finding.json["line"]).ok();
+    let mut games =
+        Vec::from_iter(findings.list.iter().filter_map(|finding| Some((finding, line(finding)?))));
+    games.sort_by_key(|(finding, line)| {
+        (!line.forced, finding.rules.shape.is_line(), std::cmp::Reverse(finding.rules.shape.cells()))
+    });
+    games.dedup_by_key(|(finding, _)| finding.rules.setup());
+    (!games.is_empty()).then(|| html! {
+        p { "Each board follows a move and its spawn. Use the buttons, and then the arrow keys if you like." }
+        @for (number, (finding, line)) in games.iter().take(MOST_GAMES).enumerate() {
+            details open[number == 0] {
+                summary {
+                    (finding.name) ": "
+                    (if line.forced { "every spawn keeps the player lost" } else { "an illustration, and no part of the proof" })
+                }
+                (steps(number, line))
+            }
+        }
+    })
+}
+
+fn steps(game: usize, line: &Line) -> Markup {
+    let (last, id) = (line.turns.len(), |step: usize| format!("game-{game}-{step}"));
+    let first = last.saturating_sub(MOST_STEPS);
+    html! { div.steps {
+        @for step in first..=last {
+            @let turn = step.checked_sub(1).map(|at| &line.turns[at]);
+            input type="radio" name={ "game-" (game) } id=(id(step)) aria-label={ "move " (step) } checked[step == first];
+            div.step {
+                p {
+                    @for (name, to) in [("first", first), ("back", step.saturating_sub(1).max(first)), ("next", last.min(step + 1)), ("last", last)] {
+                        label for=[(to != step).then(|| id(to))] { (name) }
+                    }
+                    span {
+                        @if let Some(turn) = turn { "Move " (step) " of " (last) ": " (turn.towards) } @else { "The start" }
+                        @if step == last { ". The game is lost." }
+                    }
+                }
+                @if let Ok(grid) = notation::parse(turn.map_or(&line.start, |turn| &turn.board), None) { (board(&grid)) }
+            }
+        }
+    } }
+}
+
+fn board(grid: &Grid) -> Markup {
+    let columns = grid.shape().columns();
+    html! { div.wide { table.board {
+        @for row in 0..grid.shape().rows() { tr {
+            @for cell in row * columns..(row + 1) * columns {
+                @match grid.get(cell) {
+                    Some(tile) => td.tile style={ "--level:" (tile.exponent()) } { (tile) },
+                    None => td.gap {},
+                }
+            }
+        } }
+    } } }
+}
