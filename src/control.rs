@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::error::{Error, Result};
+use crate::exchange::Exchange;
 
 /// Why an engine handed back control without an outcome. It can always go on afterwards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +25,8 @@ pub struct Control {
     /// Bytes that the whole process may hold.
     pub memory: u64,
     pub progress: Progress,
+    /// The other ranks of a cluster.
+    pub exchange: Option<Arc<dyn Exchange>>,
     deadline: Option<Instant>,
     checkpoint_every: Duration,
     last_checkpoint: Mutex<Instant>,
@@ -36,6 +39,7 @@ impl Control {
             signalled: Arc::default(),
             memory,
             progress: Progress::default(),
+            exchange: None,
             deadline: time_limit.and_then(|limit| now.checked_add(limit)),
             checkpoint_every,
             last_checkpoint: Mutex::new(now),
@@ -45,6 +49,14 @@ impl Control {
     #[cfg(test)]
     pub fn unlimited() -> Self {
         Self::new(u64::MAX, None, Duration::MAX)
+    }
+
+    pub fn team(&self) -> Option<&dyn Exchange> {
+        self.exchange.as_deref()
+    }
+
+    pub fn time_left(&self) -> Option<Duration> {
+        self.deadline.map(|at| at.saturating_duration_since(Instant::now()))
     }
 
     /// Fails when work must be dropped at once.

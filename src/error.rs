@@ -2,7 +2,9 @@
 
 use std::{fmt, io, path::Path};
 
+/// Why there is no answer. Its text names the cause.
 #[derive(Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Error {
     /// The request is at fault; nothing was started.
     Usage(String),
@@ -14,7 +16,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     /// For `map_err`: names what was being done, and to which file.
-    pub fn io(action: &str, path: &Path) -> impl Fn(io::Error) -> Self {
+    pub(crate) fn io(action: &str, path: &Path) -> impl Fn(io::Error) -> Self {
         move |cause| Self::Failed(format!("cannot {action} {}: {cause}", path.display()))
     }
 }
@@ -25,3 +27,5 @@ impl fmt::Display for Error {
         f.write_str(message)
     }
 }
+
+impl std::error::Error for Error {}

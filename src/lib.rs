@@ -1,21 +1,34 @@
 //! Settles questions about the game 2048 by exhaustive search.
 //!
-//! The command line is the whole interface, and [`run`] is that interface as a function:
+//! A [`Question`] is asked in a run folder, and [`check`] verifies the proof that it leaves there:
 //!
 //! ```
+//! use solve2048::{Question, Verdict};
+//!
 //! # let scratch = tempfile::tempdir().unwrap();
-//! # let folder = scratch.path().to_str().unwrap();
-//! let status = solve2048::run(["solve2048", "verdict", "--board", "2x2", "--target", "8", "--out", folder]);
-//! assert_eq!(status, std::process::ExitCode::SUCCESS);
+//! # let folder = scratch.path();
+//! let question = Question::new().set("board", "2x2").set("target", 16);
+//! assert_eq!(question.verdict(folder.join("verdict"))?, Verdict::NotAlways);
+//! assert_eq!(solve2048::check(folder.join("verdict/not-always-16.cert"))?.verdict, Verdict::NotAlways);
+//!
+//! let probability = question.odds(folder.join("odds"))?.expect("there is no time limit");
+//! assert!((probability - 0.9625112538).abs() < 1e-10);
+//! assert!(question.set("bord", "3x3").verdict(folder).is_err());
+//! # Ok::<(), solve2048::Error>(())
 //! ```
+//!
+//! Everything else is in the folder's `result.json`, or a command away: [`run`] is the command line as a function.
 
+mod api;
 mod board;
 mod certificate;
 mod checker;
 mod cli;
 mod control;
 mod error;
+mod exchange;
 mod expectimax;
+mod forecast;
 mod formulas;
 mod lucky;
 mod odds;
@@ -27,4 +40,7 @@ mod store;
 mod sweep;
 mod verdict;
 
+pub use api::{Checked, Question, check};
 pub use cli::run;
+pub use error::Error;
+pub use verdict::Verdict;

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use clap::{Arg, ArgAction, Command, value_parser};
 
 pub const CONFIG: &str = "CONFIG";
+pub const SUBCOMMAND: &str = "COMMAND";
 pub const RUN_DIR: &str = "RUN_DIR";
 
 /// The key, the name of its value (empty for a switch), and its help.
@@ -47,6 +48,11 @@ pub fn with_rules(command: Command) -> Command {
 /// A command that works in a run folder.
 pub fn with_running(command: Command) -> Command {
     command.next_help_heading("Running").arg(arg(OUT)).args(RUNNING.map(arg))
+}
+
+/// What a config for this command may set.
+pub fn keys(command: &Command) -> Vec<&str> {
+    command.get_arguments().filter_map(Arg::get_long).collect()
 }
 
 pub fn run_dir() -> Arg {

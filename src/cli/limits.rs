@@ -11,6 +11,8 @@ use super::settings::Settings;
 use super::{output, progress};
 use crate::control::Control;
 use crate::error::{Error, Result};
+use crate::exchange::Exchange;
+use crate::forecast::Machine;
 
 /// With the time that a batch and the write take, a crash then costs under a minute.
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(40);
@@ -23,10 +25,22 @@ pub struct Limits {
     checkpoint_every: Duration,
     is_quiet: bool,
     signalled: Arc<AtomicBool>,
+    exchange: Option<Arc<dyn Exchange>>,
 }
 
 impl Limits {
     pub fn new(settings: &Settings) -> Result<Self> {
+        let limits = Self::embedded(settings)?;
+        Ok(Self {
+            is_quiet: settings.is_on("quiet")?,
+            signalled: catch_signals()?,
+            exchange: settings.exchange.clone(),
+            ..limits
+        })
+    }
+
+    /// For work inside another program: it prints nothing, and leaves the signals alone.
+    pub fn embedded(settings: &Settings) -> Result<Self> {
         let threads = match settings.number("threads")? {
             None => std::thread::available_parallelism().map_or(1, NonZero::get),
             Some(threads @ 1..=MOST_THREADS) => threads as usize,
@@ -39,8 +53,9 @@ impl Limits {
             memory: memory(settings)?,
             time: settings.get("time-limit", parse_time)?,
             checkpoint_every: settings.get("checkpoint-every", parse_time)?.unwrap_or(CHECKPOINT_EVERY),
-            is_quiet: settings.is_on("quiet")?,
-            signalled: catch_signals()?,
+            is_quiet: true,
+            signalled: Arc::default(),
+            exchange: None,
         })
     }
 
@@ -50,8 +65,8 @@ impl Limits {
         work: impl FnOnce(&Control, &dyn Fn(&str)) -> Result<T> + Send,
     ) -> Result<T> {
         let (mut control, pool) =
-            (Control::new(self.memory, self.time, self.checkpoint_every), self.thread_pool()?);
-        control.signalled = self.signalled.clone();
+            (Control::new(self.memory, self.time, self.checkpoint_every), thread_pool(self.threads)?);
+        (control.signalled, control.exchange) = (self.signalled.clone(), self.exchange.clone());
         progress::show(&control.progress, self.is_quiet, |note| pool.install(|| work(&control, note)))
     }
 
@@ -60,19 +75,29 @@ impl Limits {
         text.filter(|_| !self.is_quiet).inspect(|text| output::remark(text));
     }
 
+    pub fn machine(&self) -> Machine {
+        let ranks = self.exchange.as_ref().map_or(1, |team| team.ranks() as u64);
+        Machine { memory: self.memory, threads: self.threads, ranks, is_measured: true }
+    }
+
+    /// Whether a second or two can be spent on a note.
+    pub fn has_time_to_talk(&self) -> bool {
+        !self.is_quiet && self.time.is_none_or(|limit| limit.as_secs() >= 5)
+    }
+
     pub fn is_interrupted(&self) -> bool {
         self.signalled.load(Relaxed)
     }
+}
 
-    fn thread_pool(&self) -> Result<rayon::ThreadPool> {
-        // A thread that waits for its blocks takes on other groups, on top of its own stack.
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).stack_size(32 << 20).build();
-        pool.map_err(|cause| Error::Failed(format!("cannot start {} threads: {cause}", self.threads)))
-    }
+pub fn thread_pool(threads: usize) -> Result<rayon::ThreadPool> {
+    // A thread that waits for its blocks takes on other groups, on top of its own stack.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(32 << 20).build();
+    pool.map_err(|cause| Error::Failed(format!("cannot start {threads} threads: {cause}")))
 }
 
 /// Turns SIGINT and SIGTERM into requests to stop.
-fn catch_signals() -> Result<Arc<AtomicBool>> {
+pub fn catch_signals() -> Result<Arc<AtomicBool>> {
     let signalled = Arc::default();
     for signal in [SIGINT, SIGTERM] {
         signal_hook::flag::register(signal, Arc::clone(&signalled))

@@ -1,5 +1,7 @@
 //! Arguments become a validated request, then a library call, then output. No game logic lives here.
 
+#[cfg(feature = "mpi")]
+mod cluster;
 mod commands;
 mod config;
 mod draw;
@@ -15,18 +17,32 @@ mod verdict_text;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::{ArgMatches, Command};
 
 use crate::error::{Error, Result};
+use crate::exchange::Exchange;
+pub use commands::{ask_odds, ask_verdict};
+pub use limits::{Limits, memory};
 use output::{BAD_USAGE, FAILED};
-use settings::Settings;
+pub use settings::Settings;
 
 /// Runs one command line, whose first item is the program's name.
 ///
 /// The status is 0 for an answer either way, 1 for a failure, 2 for bad usage and 3 for a stop
 /// without an answer. A command that computes takes over SIGINT and SIGTERM for the process.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
+    #[cfg(feature = "mpi")]
+    return cluster::run(|exchange| run_with(arguments, exchange));
+    #[cfg(not(feature = "mpi"))]
+    run_with(arguments, None)
+}
+
+fn run_with(
+    arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>,
+    exchange: Option<Arc<dyn Exchange>>,
+) -> ExitCode {
     let matches = match command().try_get_matches_from(arguments) {
         Ok(matches) => matches,
         Err(error) => {
@@ -34,7 +50,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
             return ExitCode::from(if error.use_stderr() { BAD_USAGE } else { 0 });
         }
     };
-    dispatch(&matches).unwrap_or_else(|error| {
+    dispatch(&matches, exchange).unwrap_or_else(|error| {
         output::remark(&format!("error: {error}"));
         ExitCode::from(if let Error::Usage(_) = error { BAD_USAGE } else { FAILED })
     })
@@ -51,9 +67,10 @@ fn command() -> Command {
         .subcommands(commands::all().into_iter().map(|(command, _)| command))
 }
 
-fn dispatch(matches: &ArgMatches) -> Result<ExitCode> {
+fn dispatch(matches: &ArgMatches, exchange: Option<Arc<dyn Exchange>>) -> Result<ExitCode> {
     let (name, matches) = matches.subcommand().expect("a command is required");
-    let (command, action) =
-        commands::all().into_iter().find(|(command, _)| command.get_name() == name).expect("it is listed");
-    action(&Settings::new(&command, matches)?)
+    let (command, action) = commands::named(name);
+    let mut settings = Settings::new(&command, matches)?;
+    settings.exchange = exchange;
+    action(&settings)
 }

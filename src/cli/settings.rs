@@ -3,49 +3,78 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::{ArgMatches, Command};
 
 use super::{config, flags};
 use crate::error::{Error, Result};
+use crate::exchange::Exchange;
 use crate::rules::{Setup, Tile, text};
 
 /// A flag from one of these pairs replaces both of its keys in the file.
 const RIVALS: [[&str; 2]; 3] =
     [["spawn", "spawn-sequence"], ["target", "largest"], ["certificate", "no-certificate"]];
 
-/// Values as typed, by config key or by the name of a positional argument.
 #[derive(Clone, Default)]
-pub struct Settings(BTreeMap<String, OsString>);
+pub struct Settings {
+    /// As typed, by config key or by the name of a positional argument.
+    values: BTreeMap<String, OsString>,
+    /// The other ranks, under `mpirun`.
+    pub exchange: Option<Arc<dyn Exchange>>,
+}
 
 impl Settings {
     pub fn new(command: &Command, matches: &ArgMatches) -> Result<Self> {
+        if let Some((name, matches)) = matches.subcommand() {
+            let mut settings = Self::new(command.find_subcommand(name).expect("it was matched"), matches)?;
+            settings.set(flags::SUBCOMMAND, name);
+            return Ok(settings);
+        }
         let words = |key: &str| Some(Vec::from_iter(matches.get_many::<OsString>(key)?.cloned()));
         let typed = |key: &str| Some((key.to_string(), words(key)?.join(" ".as_ref())));
-        let typed = Self(command.get_arguments().filter_map(|arg| typed(arg.get_id().as_str())).collect());
+        let typed = Self {
+            values: command.get_arguments().filter_map(|arg| typed(arg.get_id().as_str())).collect(),
+            exchange: None,
+        };
         let Some(path) = typed.path(flags::CONFIG) else {
             return Ok(typed);
         };
-        let keys: Vec<&str> = command.get_arguments().filter_map(clap::Arg::get_long).collect();
+
         let mut settings = Self::default();
-        config::read(&path, &keys)?.into_iter().for_each(|(key, value)| settings.set(key, value));
+        config::read(&path, &flags::keys(command))?
+            .into_iter()
+            .for_each(|(key, value)| settings.set(key, value));
         Ok(settings.overridden_by(&typed))
     }
 
+    /// From keys and values that a program gives. Later ones override earlier ones.
+    pub fn for_command(name: &str, given: &[(String, String)]) -> Result<Self> {
+        let (command, _) = super::commands::named(name);
+        let keys = flags::keys(&command);
+        given.iter().try_fold(Self::default(), |settings, (key, value)| {
+            let key =
+                keys[text::choose(key, &keys).map_err(|why| Error::Usage(format!("unknown key: {why}")))?];
+            Ok(settings.overridden_by(&Self { values: [(key.into(), value.into())].into(), exchange: None }))
+        })
+    }
+
     pub fn overridden_by(mut self, flags: &Self) -> Self {
-        for rivals in RIVALS.iter().filter(|rivals| rivals.iter().any(|&key| flags.0.contains_key(key))) {
-            self.0.retain(|key, _| !rivals.contains(&key.as_str()));
+        for rivals in RIVALS.iter().filter(|rivals| rivals.iter().any(|&key| flags.values.contains_key(key)))
+        {
+            self.values.retain(|key, _| !rivals.contains(&key.as_str()));
         }
-        self.0.extend(flags.0.clone());
+        self.values.extend(flags.values.clone());
+        self.exchange.clone_from(&flags.exchange);
         self
     }
 
     pub fn set(&mut self, key: &str, value: impl Into<OsString>) {
-        self.0.insert(key.into(), value.into());
+        self.values.insert(key.into(), value.into());
     }
 
     pub fn path(&self, key: &str) -> Option<PathBuf> {
-        self.0.get(key).map(PathBuf::from)
+        self.values.get(key).map(PathBuf::from)
     }
 
     /// A positional argument that the command requires.
@@ -64,7 +93,7 @@ impl Settings {
         key: &str,
         parse: impl FnOnce(&str) -> std::result::Result<T, String>,
     ) -> Result<Option<T>> {
-        let parsed = self.0.get(key).map(|value| parse(value.to_string_lossy().trim()));
+        let parsed = self.values.get(key).map(|value| parse(value.to_string_lossy().trim()));
         parsed.transpose().map_err(|why| Error::Usage(format!("{key}: {why}")))
     }
 

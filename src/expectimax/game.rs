@@ -24,6 +24,12 @@ pub enum Goal {
     },
 }
 
+impl Goal {
+    pub fn method(self) -> &'static str {
+        if let Self::Bounds { .. } = self { "beam" } else { "expectimax" }
+    }
+}
+
 pub struct Game {
     /// With a target that every stored tile is below. Where play goes on to the end, it is out of reach.
     pub rules: Rules,

@@ -108,7 +108,7 @@ impl Report {
             worth,
             total,
             rounding_bound: worth.map(|_| snapshot.rounding_bound(&game)),
-            method: if let Goal::Bounds { .. } = question.goal { "beam" } else { "expectimax" },
+            method: question.goal.method(),
             reason,
             finished,
             stopped,

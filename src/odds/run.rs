@@ -38,7 +38,7 @@ impl Checkpoint {
 
 pub struct Run {
     folder: Folder,
-    checkpoint: Checkpoint,
+    pub checkpoint: Checkpoint,
 }
 
 impl Run {

@@ -9,16 +9,16 @@ const MOST_LIST_MIB: u64 = 64;
 
 /// Defines an enum whose values are typed and printed as fixed words.
 macro_rules! keywords {
-    ($(#[$meta:meta])* $vis:vis enum $name:ident { $($variant:ident = $word:literal),+ $(,)? }) => {
+    ($(#[$meta:meta])* $vis:vis enum $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
         $vis enum $name {
-            $(#[serde(rename = $word)] $variant),+
+            $($(#[$doc])* #[serde(rename = $word)] $variant),+
         }
 
         impl $name {
-            pub const ALL: [Self; [$($word),+].len()] = [$(Self::$variant),+];
-            pub const WORDS: [&str; Self::ALL.len()] = [$($word),+];
+            pub(crate) const ALL: [Self; [$($word),+].len()] = [$(Self::$variant),+];
+            pub(crate) const WORDS: [&str; Self::ALL.len()] = [$($word),+];
         }
 
         impl std::str::FromStr for $name {

@@ -56,6 +56,10 @@ impl<W: Word> Search<W> {
         self.table.settled()
     }
 
+    pub fn bytes_for(settled: u64) -> u64 {
+        Table::<W>::bytes_for(settled.min(1 << 56))
+    }
+
     pub fn bytes(&self) -> u64 {
         Table::<W>::bytes_for(self.settled())
             + self.journal.iter().map(|chunk| size_of_val(&chunk[..]) as u64).sum::<u64>()

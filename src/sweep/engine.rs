@@ -3,33 +3,32 @@
 use std::io;
 use std::ops::ControlFlow;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Tables;
 use super::arrows::MoveTables;
 use super::audit::audit;
 use super::backward::{Candidates, SCANS_A_SAFE_BOARD};
+use super::batch::Workbench;
 use super::cpu::Cpu;
 use super::estimate::Estimate;
 use super::game::{Finding, Game};
 use super::half::Group;
-use super::kernel::{Job, Kernel};
+use super::kernel::Kernel;
 use super::layer::{Layer, LayerRecord, Window};
 use super::plain::Plain;
 use super::rank::Ranks;
+use super::share;
 use super::solved::SolvedGroup;
-use super::words::{Words, carve};
+
 use crate::control::{Control, Step};
 use crate::error::Result;
+use crate::exchange::agree;
 use crate::rules::coarse::Image;
 use crate::rules::{Grid, Move};
 use crate::store::{Folder, Part};
 
-/// Small groups are solved side by side until they need this much scratch space.
 const BATCH_WORDS: usize = 8 << 20;
-/// All the move tables of 4x4 with a threshold of 64 fit in this, and are then built only once.
-const MOST_TABLE_BYTES: u64 = 768 << 20;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SweepSnapshot {
@@ -58,10 +57,10 @@ pub struct Sweep {
     pub decided: u64,
     /// No layer is dropped, so that a certificate can be read from them.
     pub keeps_layers: bool,
-    scratch: Words,
+    workbench: Workbench,
     /// Memory that is set aside for everything but the layers and the scratch space.
     reserved: u64,
-    batch_words: usize,
+
     /// Backward generation is used when it saves this many scans for each safe board.
     pub(super) scans_a_safe_board: u64,
 }
@@ -70,7 +69,7 @@ impl Sweep {
     /// `memory` should be at least `estimate.bytes`.
     pub fn new(game: Game, estimate: &Estimate, memory: u64) -> Self {
         let slack = memory.saturating_sub(estimate.bytes);
-        let quota = (slack / 3).min(MOST_TABLE_BYTES);
+        let quota = estimate.table_quota(memory);
         Self {
             tables: Tables {
                 ranks: Ranks::new(&game),
@@ -83,9 +82,9 @@ impl Sweep {
             records: Vec::new(),
             decided: 0,
             keeps_layers: false,
-            scratch: Words::zeroed(0),
+            workbench: Workbench::new(BATCH_WORDS.min((slack / 64) as usize)),
             reserved: estimate.fixed_bytes + quota + quota / 4,
-            batch_words: BATCH_WORDS.min((slack / 64) as usize),
+
             scans_a_safe_board: SCANS_A_SAFE_BOARD,
         }
     }
@@ -100,7 +99,7 @@ impl Sweep {
 
     /// Frees all but the layers that are kept, once the pass has ended, and gives what they take.
     pub fn shrink(&mut self) -> u64 {
-        self.scratch = Words::zeroed(0);
+        self.workbench = Workbench::new(0);
         self.tables.moves = MoveTables::new(&self.tables.game, 0);
         self.window.layers.retain(|_, _| self.keeps_layers);
         self.window.bytes()
@@ -130,7 +129,7 @@ impl Sweep {
             if let Some(finding) = self.step(control)?.transpose() {
                 return Ok(finding);
             }
-            if let Err(pause) = control.check_pause() {
+            if let Err(pause) = agree(control.team(), control.check_pause()) {
                 return Ok(Err(pause));
             }
         }
@@ -146,7 +145,7 @@ impl Sweep {
             return Ok(Ok(Some(Finding::EmptyLayer(last.sum))));
         }
         let Some(sum) = game.sums_below(last.map_or(u64::MAX, |last| last.sum)).next() else {
-            return Ok(self.judge_start(control).map(Some));
+            return Ok(agree(control.team(), self.judge_start(control)).map(Some));
         };
         let last_kept = self.last_kept(sum);
         self.window.layers.retain(|&held, _| held <= last_kept);
@@ -173,33 +172,16 @@ impl Sweep {
         let to_scan: u64 =
             layer.unsolved().iter().filter(|group| !scan.is_hopeless(group)).map(|group| group.boards).sum();
         let most_safe = to_scan.checked_div(self.scans_a_safe_board).unwrap_or(u64::MAX);
-        let candidates = Candidates::generate(tables, window, control, sum, most_safe)?;
+        let candidates =
+            agree(control.team(), Candidates::generate(tables, window, control, sum, most_safe))?;
         let kernel = Kernel { candidates: candidates.as_ref(), ..scan };
 
         while !layer.unsolved().is_empty() {
-            let (mut batch, mut words) = (Vec::new(), 0);
-            for group in layer.unsolved() {
-                let job = (!kernel.is_hopeless(group)).then(|| Job::new(tables, group));
-                let needed = job.as_ref().map_or(0, Job::scratch_words);
-                if words > 0 && words + needed > self.batch_words {
-                    break;
-                }
-                words += needed;
-                batch.push(job);
-            }
-            // The solved groups take at most two of the scratch space's three buffers.
-            let working = 8 * (words.max(self.scratch.len()) + 2 * words / 3) as u64;
-            control.check_memory(self.reserved + window.bytes() + layer.bytes() + working)?;
-            if words > self.scratch.len() {
-                self.scratch = Words::zeroed(words);
-            }
-            let spaces =
-                carve(&mut self.scratch, batch.iter().map(|job| job.as_ref().map_or(0, Job::scratch_words)));
-            let solved = (batch, spaces)
-                .into_par_iter()
-                .with_max_len(1)
-                .map(|(job, space)| job.map_or(Ok(SolvedGroup::lost()), |job| kernel.solve(&job, space)))
-                .collect::<Step<Vec<_>>>()?;
+            let (unsolved, held) = (layer.unsolved(), self.reserved + window.bytes() + layer.bytes());
+            let solved = match control.team() {
+                Some(team) => share::solve_round(team, (&kernel, &mut self.workbench), unsolved, held)?,
+                None => self.workbench.solve(&kernel, unsolved.iter().map(|group| (group, None)), held)?,
+            };
             for group in solved {
                 let boards = layer.unsolved()[0].boards;
                 self.decided += boards;
@@ -207,7 +189,7 @@ impl Sweep {
                 layer.push(group);
             }
             if !layer.unsolved().is_empty() {
-                control.check_pause()?;
+                agree(control.team(), control.check_pause())?;
             }
         }
         Ok(())
@@ -272,13 +254,34 @@ impl Sweep {
                 })?;
             }
             layer.saved = saved.clone();
-            if snapshot.records.last().is_some_and(|last| last.sum <= *sum) {
-                self.window.layers.insert(*sum, layer);
-            } else {
-                self.in_hand = Some(layer);
-            }
+            self.take_up(layer, snapshot);
         }
         (self.records, self.decided) = (snapshot.records.clone(), snapshot.decided);
         Ok(Ok(()))
+    }
+
+    fn take_up(&mut self, layer: Layer, snapshot: &SweepSnapshot) {
+        if snapshot.records.last().is_some_and(|last| last.sum <= layer.sum) {
+            self.window.layers.insert(layer.sum, layer);
+        } else {
+            self.in_hand = Some(layer);
+        }
+    }
+
+    /// Gives every rank the layers that the first has restored from this snapshot.
+    pub(super) fn synchronise(&mut self, snapshot: &SweepSnapshot, control: &Control) {
+        let Some(team) = control.team() else { return };
+        for (sum, saved) in &snapshot.layers {
+            let restored =
+                self.window.layers.remove(sum).or_else(|| self.in_hand.take_if(|layer| layer.sum == *sum));
+            let own = restored.into_iter().flat_map(|layer| layer.solved).enumerate().collect();
+            let (mut layer, count) =
+                (self.empty_layer(*sum), saved.iter().map(|&(groups, _)| groups as usize).sum());
+            let solved = share::gather(team, &self.tables.ranks.census, &layer.groups[..count], own);
+            solved.into_iter().for_each(|group| layer.push(group));
+            layer.saved = saved.clone();
+            self.take_up(layer, snapshot);
+        }
+        (self.records, self.decided) = (snapshot.records.clone(), snapshot.decided);
     }
 }

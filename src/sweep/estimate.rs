@@ -9,6 +9,8 @@ use super::half::Group;
 use super::rank::largest_quadrant;
 use crate::control::base_bytes;
 
+/// All the move tables of 4x4 with a threshold of 64 fit in this, and are then built only once.
+const MOST_TABLE_BYTES: u64 = 768 << 20;
 const SEQUENCE_BYTES: u64 = 64;
 /// Move tables and tiles for one member of a class, while a thread works on it.
 const MEMBER_BYTES: u64 = 128;
@@ -26,12 +28,17 @@ pub struct Estimate {
     pub unplanned_below: Option<u64>,
     /// For comparing passes: the time, in boards.
     pub work: u64,
+    /// Roughly: the blocks of all layers, and the entries of all move tables.
+    pub blocks: u64,
+    pub members: u64,
+    /// What the layers in memory take, and what two checkpoints of them do.
+    pub window_bytes: u64,
     /// Bytes outside the layers and the cache of move tables.
     pub fixed_bytes: u64,
     /// The peak if no block is uniform, without that cache.
     pub bytes: u64,
-    /// The same when no layer is dropped.
-    bytes_keeping_layers: u64,
+    /// What all the layers take.
+    layer_bytes: u64,
 }
 
 impl Estimate {
@@ -83,12 +90,25 @@ impl Estimate {
             work: total([boards, members.saturating_mul(BOARDS_A_MEMBER)]),
             fixed_bytes,
             bytes: total([fixed_bytes, stored(peak), sizes.scratch]),
-            bytes_keeping_layers: total([fixed_bytes, stored(boards.into()), sizes.scratch]),
+            layer_bytes: stored(boards.into()),
+            window_bytes: stored(peak),
+            members,
+            blocks: (sizes.blocks as f64 * boards as f64 / widest.1.max(1) as f64) as u64,
         }
     }
 
     pub fn keeping_layers(self, keeps_layers: bool) -> Self {
-        Self { bytes: if keeps_layers { self.bytes_keeping_layers } else { self.bytes }, ..self }
+        let window_bytes = if keeps_layers { self.layer_bytes } else { self.window_bytes };
+        Self {
+            bytes: self.bytes.saturating_add(window_bytes.saturating_sub(self.window_bytes)),
+            window_bytes,
+            ..self
+        }
+    }
+
+    /// The most that the cache of move tables may take.
+    pub fn table_quota(&self, memory: u64) -> u64 {
+        (memory.saturating_sub(self.bytes) / 3).min(MOST_TABLE_BYTES)
     }
 }
 
@@ -134,6 +154,7 @@ struct Sizes {
     stored: u64,
     scratch: u64,
     largest_class: u64,
+    blocks: u64,
 }
 
 impl Sizes {
@@ -148,7 +169,7 @@ impl Sizes {
         let mut sizes = Self::default();
         for group in Group::all(game, census, sum) {
             let (mut stored, mut padded) = (0, 0);
-            for share in census.shares(group.near.tiles(), group.far.tiles(), group.total.weight) {
+            for share in group.shares(census) {
                 let (rows, columns) = (share.first_count as usize, share.second_count as usize);
                 let transposed =
                     if group.near == group.far { 0 } else { Matrix::tight(columns, rows).words() };
@@ -159,6 +180,7 @@ impl Sizes {
                     0
                 };
                 padded += 8 * Matrix::padded(columns, rows).words().max(unflipped) as u64;
+                sizes.blocks += 1;
                 sizes.largest_class = sizes.largest_class.max(share.first_count).max(share.second_count);
             }
             sizes.stored += stored;

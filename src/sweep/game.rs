@@ -134,6 +134,12 @@ impl Game {
         }
     }
 
+    /// On the boards solved so far, the guaranteed tile doubles with about every second cell.
+    /// This orders attempts, and no verdict rests on it.
+    pub fn looks_winnable(&self) -> bool {
+        2 * usize::from(self.rules.target.exponent()) <= self.rules.shape.cells()
+    }
+
     pub fn is_safe_past_horizon(&self) -> bool {
         matches!(self.pass.horizon, Some((_, PastHorizon::Safe)))
     }

@@ -11,7 +11,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use super::census::{Census, Weight};
+use super::census::{Census, Share, Weight};
 use super::game::{Frame, Game, Total};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -157,6 +157,11 @@ impl Group {
 
     pub fn tiles(&self) -> usize {
         self.near.tiles() + self.far.tiles()
+    }
+
+    /// Its blocks, by ascending near weight.
+    pub fn shares(&self, census: &Census) -> Vec<Share> {
+        census.shares(self.near.tiles(), self.far.tiles(), self.total.weight)
     }
 
     /// How many groups this listed one stands for.

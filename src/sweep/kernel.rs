@@ -25,12 +25,15 @@ use crate::rules::{Loss, Player};
 pub struct Job<'a> {
     group: &'a Group,
     views: Vec<View>,
+    /// Which blocks to decide, if not all. The others come out lost.
+    wanted: Option<&'a [bool]>,
 }
 
 impl<'a> Job<'a> {
-    pub fn new(tables: &Tables, group: &'a Group) -> Self {
+    pub fn new(tables: &Tables, group: &'a Group, wanted: Option<&'a [bool]>) -> Self {
         Self {
             group,
+            wanted,
             views: View::both(&tables.ranks, group)
                 .into_iter()
                 .filter(|view| !view.gaps().is_empty())
@@ -86,15 +89,16 @@ impl Kernel<'_> {
     }
 
     pub fn solve(&self, job: &Job, scratch: &mut [u64]) -> Step<SolvedGroup> {
-        let (cpu, Job { group, views }) = (self.tables.cpu, job);
+        let (cpu, Job { group, views, wanted }) = (self.tables.cpu, job);
         let (block_words, _) = job.buffer_words();
         let (first, rest) = scratch.split_at_mut(block_words);
         let (second, cross) = rest.split_at_mut(block_words);
 
         let mut view = &views[0];
         let mut survivors = survivors_in(first, view);
-        survivors.par_iter_mut().zip(&view.blocks).for_each(|(survivors, block)| {
+        survivors.par_iter_mut().zip(&view.blocks).enumerate().for_each(|(at, (survivors, block))| {
             survivors.any = match self.candidates {
+                _ if wanted.is_some_and(|wanted| !wanted[at]) => false,
                 Some(candidates) => candidates.mark(view, block, survivors.words),
                 None => {
                     block.matrix.fill(survivors.words);

@@ -6,9 +6,11 @@
 mod arrows;
 mod audit;
 mod backward;
+mod batch;
 mod bits;
 mod census;
 mod cpu;
+mod crew;
 mod engine;
 mod estimate;
 mod game;
@@ -20,12 +22,15 @@ mod plain;
 mod product;
 mod rank;
 mod reshape;
+mod share;
 mod solved;
 #[cfg(test)]
 mod tests;
 mod view;
 mod words;
 
+#[cfg(feature = "mpi")]
+pub use crew::Order;
 pub use engine::{Sweep, SweepSnapshot};
 pub use estimate::{Estimate, PLANNED_ROUNDS};
 pub use game::{Finding, Game, Pass, PastHorizon};

@@ -185,7 +185,7 @@ impl Ranks {
 
     /// The address of the `index`th board of a group.
     pub fn nth(&self, group: &Group, mut index: u64) -> Address {
-        for share in self.census.shares(group.near.tiles(), group.far.tiles(), group.total.weight) {
+        for share in group.shares(&self.census) {
             match index.checked_sub(share.first_count * share.second_count) {
                 Some(rest) => index = rest,
                 None => {

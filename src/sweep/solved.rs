@@ -4,6 +4,7 @@
 //! is held twice, transposed, because the kernel gathers rows by whichever half took the spawn.
 
 use std::io::{self, Read, Write};
+use std::ops::Range;
 
 use rayon::prelude::*;
 
@@ -39,9 +40,18 @@ impl SolvedBlock {
         self.near.half != self.far.half
     }
 
+    fn entry(&self) -> [u64; 3] {
+        [self.near.weight.large().into(), self.near.weight.small().into(), self.safe]
+    }
+
     fn words(&self) -> usize {
         usize::from(self.is_mixed())
             * (self.matrix.words() + usize::from(self.has_transpose()) * self.transposed().words())
+    }
+
+    /// Where its words are, among those of its group.
+    pub fn span(&self) -> Range<usize> {
+        self.offset..self.offset + self.words()
     }
 
     /// What tells this block from the others of its layer, as `docs/formats.md` lists it.
@@ -56,6 +66,22 @@ impl SolvedBlock {
             far.weight.large(),
             far.weight.small(),
         ]
+    }
+}
+
+/// All of a block but its bits, as ranks send it.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Summary {
+    pub group: u64,
+    /// The near weight's large tiles and small sum, and the safe boards.
+    entry: [u64; 3],
+    digest: [u8; 32],
+}
+
+impl Summary {
+    pub fn weight(&self) -> Weight {
+        Weight::new(self.entry[1] as u32, self.entry[0] as u32)
     }
 }
 
@@ -146,34 +172,54 @@ impl SolvedGroup {
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         out.write_all(&(self.blocks.len() as u64).to_le_bytes())?;
         for block in &self.blocks {
-            let weight = block.near.weight;
-            out.write_all(bytemuck::cast_slice(&[weight.large().into(), weight.small().into(), block.safe]))?;
+            out.write_all(bytemuck::cast_slice(&block.entry()))?;
         }
         self.blocks.iter().filter(|block| block.is_mixed()).try_for_each(|block| {
             out.write_all(bytemuck::cast_slice(&self.words[block.offset..][..block.matrix.words()]))
         })
     }
 
-    pub fn read(input: &mut dyn Read, cpu: Cpu, census: &Census, group: &Group) -> io::Result<Self> {
-        let mut count = [0u64];
-        input.read_exact(bytemuck::cast_slice_mut(&mut count))?;
-        let mut shares = census.shares(group.near.tiles(), group.far.tiles(), group.total.weight).into_iter();
-        let mut entries = Vec::new();
-        for _ in 0..count[0] {
-            let mut entry = [0u64; 3];
-            input.read_exact(bytemuck::cast_slice_mut(&mut entry))?;
-            let [large, small, safe] = entry;
+    pub fn summaries(&self, group: usize) -> impl Iterator<Item = Summary> {
+        self.blocks.iter().map(move |block| Summary {
+            group: group as u64,
+            entry: block.entry(),
+            digest: block.digest,
+        })
+    }
+
+    /// With room for the bits, which are yet to come.
+    pub fn outline(census: &Census, group: &Group, summaries: impl Iterator<Item = Summary> + Clone) -> Self {
+        let entries = summaries.clone().map(|summary| Ok(summary.entry));
+        let mut solved = Self::from_entries(census, group, entries).expect("the ranks play the same game");
+        solved.blocks.iter_mut().zip(summaries).for_each(|(block, summary)| block.digest = summary.digest);
+        solved
+    }
+
+    fn from_entries(
+        census: &Census,
+        group: &Group,
+        entries: impl Iterator<Item = io::Result<[u64; 3]>>,
+    ) -> io::Result<Self> {
+        let mut shares = group.shares(census).into_iter();
+        let sized = entries.map(|entry| {
+            let [large, small, safe] = entry?;
             let share = shares
                 .find(|share| (share.first.large().into(), share.first.small().into()) == (large, small))
                 .filter(|share| safe <= share.first_count * share.second_count)
                 .ok_or_else(|| io::Error::other("it lists a block that these rules do not have"))?;
-            entries.push((
-                share.first,
-                Matrix::tight(share.first_count as usize, share.second_count as usize),
-                safe,
-            ));
-        }
-        let mut solved = Self::allocate(group, entries);
+            Ok((share.first, Matrix::tight(share.first_count as usize, share.second_count as usize), safe))
+        });
+        Ok(Self::allocate(group, sized.collect::<io::Result<_>>()?))
+    }
+
+    pub fn read(input: &mut dyn Read, cpu: Cpu, census: &Census, group: &Group) -> io::Result<Self> {
+        let mut count = [0u64];
+        input.read_exact(bytemuck::cast_slice_mut(&mut count))?;
+        let entries = (0..count[0]).map(|_| {
+            let mut entry = [0u64; 3];
+            input.read_exact(bytemuck::cast_slice_mut(&mut entry)).map(|()| entry)
+        });
+        let mut solved = Self::from_entries(census, group, entries)?;
         for block in solved.blocks.iter().filter(|block| block.is_mixed()) {
             input.read_exact(bytemuck::cast_slice_mut(
                 &mut solved.words[block.offset..][..block.matrix.words()],

@@ -128,6 +128,7 @@ impl Attempt {
         if let Some(snapshot) = snapshot {
             sweep.restore(context.folder, snapshot, control)??;
         }
+        sweep.lead(snapshot, control);
         control.progress.begin(self.to_string(), sweep.decided, Some(estimate.boards));
         let save = |sweep: &mut Sweep, folder: &Folder| sweep.save(folder).map(Snapshot::Sweep);
         let finding = context.drive(&mut sweep, |sweep, control| Ok(sweep.advance(control)??), save)?;

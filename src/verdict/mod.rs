@@ -10,8 +10,10 @@ pub mod recorded;
 mod report;
 mod run;
 
-pub use checkpoint::{Checkpoint, Wish};
+pub use attempt::{Engine, Outcome};
+pub use checkpoint::{Checkpoint, Ended, Wish};
 pub use line::Line;
+pub use plan::{Planner, is_long_shot};
 pub use question::{Method, Question};
 pub use report::{Answer, Report};
 pub use run::Run;
@@ -19,5 +21,13 @@ pub use run::Run;
 use crate::rules::text::keywords;
 
 keywords! {
-    pub enum Verdict { Always = "always", NotAlways = "not-always", Unknown = "unknown" }
+    /// Whether the target is reached whatever tiles appear.
+    pub enum Verdict {
+        /// The player has a strategy that wins against every spawn.
+        Always = "always",
+        /// Whoever chooses the spawns can prevent the target.
+        NotAlways = "not-always",
+        /// Neither has been proved.
+        Unknown = "unknown",
+    }
 }

@@ -191,9 +191,7 @@ impl<'a> Planner<'a> {
     }
 }
 
-/// On the boards solved so far, the guaranteed tile doubles with about every second cell.
-/// This orders the attempts, and no verdict rests on it.
-fn is_long_shot(game: &Game) -> bool {
-    let looks_winnable = 2 * usize::from(game.rules.target.exponent()) <= game.rules.shape.cells();
-    game.pass.horizon.is_some() && game.is_safe_past_horizon() == looks_winnable
+/// Whether the pass can prove only the unlikely verdict.
+pub fn is_long_shot(game: &Game) -> bool {
+    game.pass.horizon.is_some() && game.is_safe_past_horizon() == game.looks_winnable()
 }

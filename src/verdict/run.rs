@@ -16,7 +16,7 @@ const NO_COARSE_CERTIFICATE: &str = "the coarse game gives none. Its evidence is
 
 pub struct Run {
     folder: Folder,
-    checkpoint: Checkpoint,
+    pub checkpoint: Checkpoint,
 }
 
 impl Run {

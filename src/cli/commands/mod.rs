@@ -4,8 +4,10 @@ mod best;
 mod check;
 mod count;
 mod limits;
+mod manual;
 mod merge;
 mod odds;
+mod plan;
 mod play;
 mod report;
 mod resume;
@@ -20,6 +22,9 @@ use clap::Command;
 use super::settings::Settings;
 use super::survey;
 use crate::error::Result;
+
+pub use odds::question as ask_odds;
+pub use verdict::ask as ask_verdict;
 
 pub type Action = fn(&Settings) -> Result<ExitCode>;
 
@@ -37,7 +42,14 @@ pub fn all() -> Vec<(Command, Action)> {
         (merge::command(), merge::run),
         (survey::command(), survey::run),
         (report::command(), report::run),
+        (plan::command(), plan::run),
         (resume::command(), resume::run),
         (status::command(), status::run),
+        (manual::completions_command(), manual::completions),
+        (manual::man_command(), manual::man),
     ]
+}
+
+pub fn named(name: &str) -> (Command, Action) {
+    all().into_iter().find(|(command, _)| command.get_name() == name).expect("the command is listed")
 }

@@ -8,6 +8,7 @@ use crate::cli::limits::Limits;
 use crate::cli::settings::Settings;
 use crate::cli::{odds_text, output};
 use crate::error::Result;
+use crate::forecast;
 use crate::odds::{Objective, Question, Run};
 
 pub const QUESTION: [Flag; 2] = [
@@ -39,7 +40,14 @@ pub fn question(settings: &Settings) -> Result<Question> {
 pub fn answer(question: Question, folder: &Path, settings: &Settings) -> Result<ExitCode> {
     let (limits, is_json, is_csv) = (Limits::new(settings)?, settings.is_on("json")?, settings.is_on("csv")?);
     let run = Run::open(folder, question)?;
-    let report = limits.apply(|control, note| run.answer(control, note))?;
+    let report = limits.apply(|control, note| {
+        if !run.checkpoint.is_finished() {
+            super::plan::announce(&limits, note, |machine| {
+                forecast::of_odds(&run.checkpoint.question, machine)
+            })?;
+        }
+        run.answer(control, note)
+    })?;
     match report.layers_csv().filter(|_| is_csv) {
         _ if is_json => output::print_json(&report)?,
         Some(csv) => output::print(&csv)?,

@@ -8,7 +8,8 @@ use crate::cli::limits::Limits;
 use crate::cli::settings::Settings;
 use crate::cli::{output, verdict_text};
 use crate::error::{Error, Result};
-use crate::verdict::{Method, Question, Run, Wish, recorded};
+use crate::forecast;
+use crate::verdict::{Checkpoint, Method, Question, Run, Wish, recorded};
 
 pub const PLAYER: Flag =
     ("player", "PLAYER", "best, any, or a repeating list of keys such as left,right [default: best]");
@@ -38,12 +39,12 @@ pub fn command() -> Command {
 }
 
 pub fn run(settings: &Settings) -> Result<ExitCode> {
-    let question = question(settings)?;
+    let (question, _) = ask(settings)?;
     let folder = settings.out(&question.spelling().folder_name());
     answer(question, &folder, settings)
 }
 
-pub fn question(settings: &Settings) -> Result<Question> {
+pub fn ask(settings: &Settings) -> Result<(Question, Option<Wish>)> {
     let (setup, is_for_largest) = (settings.setup()?, settings.is_on("largest")?);
     if is_for_largest && setup.target.is_some() {
         return Err(Error::Usage("give target or largest, not both".into()));
@@ -55,10 +56,10 @@ pub fn question(settings: &Settings) -> Result<Question> {
         horizon: settings.number("horizon")?,
         min_mass: settings.number("min-mass")?,
     };
-    question.validate(is_for_largest)
+    Ok((question.validate(is_for_largest)?, wish(settings)?))
 }
 
-pub fn wish(settings: &Settings) -> Result<Option<Wish>> {
+fn wish(settings: &Settings) -> Result<Option<Wish>> {
     match (settings.switch("certificate")?, settings.is_on("no-certificate")?) {
         (Some(true), true) => Err(Error::Usage("give certificate or no-certificate, not both".into())),
         (Some(true), false) => Ok(Some(Wish::Every)),
@@ -70,7 +71,15 @@ pub fn wish(settings: &Settings) -> Result<Option<Wish>> {
 pub fn answer(question: Question, folder: &Path, settings: &Settings) -> Result<ExitCode> {
     let (limits, is_json) = (Limits::new(settings)?, settings.is_on("json")?);
     let run = Run::open(folder, question, wish(settings)?)?;
-    let report = limits.apply(|control, note| run.answer(control, note))?;
+    let report = limits.apply(|control, note| {
+        let Checkpoint { question, wish, is_finished, .. } = &run.checkpoint;
+        if !is_finished {
+            super::plan::announce(&limits, note, |machine| {
+                forecast::of_verdict(question, Some(*wish), machine)
+            })?;
+        }
+        run.answer(control, note)
+    })?;
     let quote = recorded::quote(&report.rules);
     if is_json {
         output::print_json(&report)?;

@@ -69,8 +69,7 @@ impl Asked {
 
 impl Grid {
     pub fn read(path: &Path, command: &Command, flags: &Settings) -> Result<Self> {
-        let keys: Vec<&str> = command.get_arguments().filter_map(clap::Arg::get_long).collect();
-        let mut values = config::values(path, &keys)?;
+        let mut values = config::values(path, &crate::cli::flags::keys(command))?;
         let mut axes: Vec<Vec<(&'static str, String)>> = Vec::new();
         for keys in AXES {
             let mut axis = Vec::new();

@@ -1,0 +1,89 @@
+//! The cost of one sweep: counts from the ranks, and a model of time that is fitted to the recorded runs.
+
+use std::time::{Duration, Instant};
+
+use super::{Cost, Machine};
+use crate::control::Control;
+use crate::rules::{Loss, Setup, SpawnCells};
+use crate::sweep::{Estimate, Game, Pass, Sweep};
+
+/// CPU seconds on the machine in `docs/performance.md`.
+const A_BOARD: f64 = 3.0e-9;
+const A_BLOCK: f64 = 1.0e-4;
+const A_MEMBER: f64 = 3.0e-7;
+const REFERENCE_SECONDS: f64 = 1.0;
+/// What a member's move table takes in the cache.
+const MEMBER_BYTES: u64 = 24;
+/// Bytes a second that a node is taken to receive: 100 Gbit/s.
+const NETWORK_RATE: f64 = 1.0e10;
+
+pub fn cost(game: &Game, estimate: &Estimate, machine: &Machine, slowness: f64) -> Cost {
+    if std::env::var_os("FIT").is_some() {
+        eprintln!(
+            "FIT {:?} boards {} blocks {} members {} bytes {} fixed {} window {} share {}",
+            game.pass.horizon,
+            estimate.boards,
+            estimate.blocks,
+            estimate.members,
+            estimate.bytes >> 20,
+            estimate.fixed_bytes >> 20,
+            estimate.window_bytes >> 20,
+            dense_share(game)
+        );
+    }
+    let (boards, ranks) = (estimate.boards as f64 * dense_share(game), machine.ranks as f64);
+    let shared = boards * A_BOARD + estimate.blocks as f64 * dense_share(game) * A_BLOCK;
+    // Each rank builds its own move tables, and receives two bits for every board of the others.
+    let computing = slowness * (shared / ranks + estimate.members as f64 * A_MEMBER) / machine.cores();
+    let receiving = boards / 4.0 * (ranks - 1.0) / ranks / NETWORK_RATE;
+    let cache = estimate
+        .members
+        .saturating_mul(MEMBER_BYTES)
+        .min(estimate.table_quota(machine.memory.max(estimate.bytes)));
+    let basis = match (game.has_large_tiles(), estimate.unplanned_below) {
+        (false, _) => "The boards are counted. The sweep ends sooner if a layer has no safe board.".into(),
+        (true, floor) => format!(
+            "The boards are counted{}. A coarse sweep ends at its first layer with no safe board, \
+             so its time is an estimate, from where the recorded runs ended.",
+            floor.map_or(String::new(), |sum| format!(" down to the tile sum {sum}"))
+        ),
+    };
+    Cost {
+        method: if game.pass.threshold.is_some() { "coarse" } else { "sweep" }.into(),
+        boards: estimate.boards,
+        memory_bytes: estimate.bytes.saturating_add(cache),
+        least_memory_bytes: estimate.bytes,
+        disk_bytes: estimate.window_bytes,
+        seconds: computing + receiving,
+        is_exact: true,
+        basis,
+    }
+}
+
+/// The part of its planned boards that a sweep works through. A coarse one dies out sooner the
+/// fewer cells the tiles just below the target leave free.
+fn dense_share(game: &Game) -> f64 {
+    let rules = &game.rules;
+    if !game.has_large_tiles() || rules.from.is_some() || game.pass.min_mass > 0 {
+        return 1.0;
+    }
+    let walls = i32::from(rules.target.exponent() - game.threshold.exponent());
+    let handicaps =
+        i32::from(rules.loss == Loss::BoardFull) + i32::from(rules.spawn_cells == SpawnCells::Border);
+    (0.68 * 2.2f64.powi(rules.shape.cells() as i32 - walls - handicaps - 11)).min(1.0)
+}
+
+/// How many times as long one thread takes here as on the machine that the model is fitted to.
+pub fn slowness() -> f64 {
+    let setup = Setup { board: Some("3x3".into()), target: Some(128), ..Setup::default() };
+    let game = Game::new(&setup.validate().expect("the rules are valid"), Pass::WHOLE)
+        .expect("the sweep takes them");
+    let Ok(pool) = rayon::ThreadPoolBuilder::new().num_threads(1).build() else { return 1.0 };
+    let (control, started) = (Control::new(1 << 30, None, Duration::MAX), Instant::now());
+    let estimate = Estimate::new(&game, control.memory);
+    let finished = pool.install(|| Sweep::new(game, &estimate, control.memory).advance(&control));
+    if std::env::var_os("FIT").is_some() {
+        eprintln!("REF {:?}", started.elapsed());
+    }
+    finished.map_or(1.0, |_| started.elapsed().as_secs_f64() / REFERENCE_SECONDS)
+}

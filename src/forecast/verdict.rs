@@ -1,0 +1,127 @@
+//! The cost of a verdict: the planner's attempts are played through, with a likely outcome for each.
+
+use std::cell::LazyCell;
+use std::time::{Duration, Instant};
+
+use super::{Cost, Machine, odds, sweep};
+use crate::board::{Word, fits_nibbles};
+use crate::control::{Control, base_bytes};
+use crate::error::{Error, Result};
+use crate::rules::Rules;
+use crate::search::{Conclusion, Search};
+use crate::sweep::{Estimate, Game};
+use crate::verdict::{Checkpoint, Ended, Engine, Outcome, Planner, Question, Verdict, Wish, is_long_shot};
+
+/// A search that has not ended by then is taken to be long.
+const PROBE: Duration = Duration::from_millis(700);
+/// Afterstates a second, on the machine in `docs/performance.md`.
+const SEARCH_RATE: f64 = 4e5;
+
+/// The attempt that is likely to take longest, with the time of all and the most memory and disk of any.
+pub fn of_verdict(question: &Question, wish: Option<Wish>, machine: &Machine) -> Result<Cost> {
+    let (rules, must_certify) = (question.setup.validate()?, wish == Some(Wish::Every));
+    let control = Control::new(machine.memory, None, Duration::MAX);
+    let (mut planner, mut checkpoint) =
+        (Planner::new(question, &rules, &control, must_certify), Checkpoint::new(question.clone()));
+    let (slowness, mut costs) =
+        (LazyCell::new(|| if machine.is_measured { sweep::slowness() } else { 1.0 }), Vec::new());
+    while let Ok(choice) = planner.choose(&checkpoint) {
+        // The search of last resort only stands in for a sweep that is too large.
+        let fitting = choice.next.filter(|next| {
+            next.attempt.engine != Engine::Search { budget: None } || choice.too_large.is_empty()
+        });
+        let Some(attempt) =
+            fitting.or(choice.too_large.into_iter().next()).map(|candidate| candidate.attempt)
+        else {
+            break;
+        };
+        let rules = rules.with_target(attempt.target);
+        let (cost, verdict) = match attempt.engine {
+            Engine::Search { budget } if fits_nibbles(&rules) => search::<u64>(&rules, budget, machine),
+            Engine::Search { budget } => search::<u128>(&rules, budget, machine),
+            Engine::Sweep(pass) => {
+                let game = Game::new(&rules, pass).map_err(Error::Usage)?;
+                let estimate = Estimate::new(&game, u64::MAX).keeping_layers(must_certify);
+                (sweep::cost(&game, &estimate, machine, *slowness), likely_verdict(&game))
+            }
+        };
+        let is_endless = attempt.engine == Engine::Search { budget: None } && verdict == Verdict::Unknown;
+        costs.push(cost);
+        if is_endless {
+            break;
+        }
+        let outcome = Outcome { verdict, afterstates: 0, finding: None, layers: Vec::new(), line: None };
+        checkpoint.end(Ended { attempt, seconds: 0.0, outcome })?;
+    }
+    let most = |of: fn(&Cost) -> u64| costs.iter().map(of).max().unwrap_or(0);
+    // A sweep that follows a short search is what the question costs, however quick it is.
+    let main = costs.iter().max_by(|a, b| {
+        (a.method != "search").cmp(&(b.method != "search")).then(a.seconds.total_cmp(&b.seconds))
+    });
+    let endless = costs.last().filter(|last| !last.is_exact);
+    let nothing = Cost {
+        method: question.method.to_string(),
+        basis: "There is nothing to compute.".into(),
+        is_exact: true,
+        ..Cost::default()
+    };
+    Ok(Cost {
+        memory_bytes: most(|cost| cost.memory_bytes),
+        least_memory_bytes: most(|cost| cost.least_memory_bytes),
+        disk_bytes: most(|cost| cost.disk_bytes),
+        seconds: costs.iter().fold(0.0, |seconds, cost| seconds + cost.seconds),
+        ..endless.or(main).cloned().unwrap_or(nothing)
+    })
+}
+
+/// On the boards solved so far, a win has needed a horizon of twice the target, or three times on 16 cells.
+fn likely_verdict(game: &Game) -> Verdict {
+    let (rules, target) = (&game.rules, game.rules.target.value());
+    let win_horizon = target * if rules.shape.cells() < 16 { 2 } else { 3 };
+    match game.pass.horizon {
+        _ if is_long_shot(game) => Verdict::Unknown,
+        None if game.looks_winnable() => Verdict::Always,
+        None => Verdict::NotAlways,
+        Some(_) if game.has_large_tiles() => Verdict::NotAlways,
+        Some((sum, _)) if game.is_safe_past_horizon() && 2 * sum >= 3 * target => Verdict::NotAlways,
+        Some((sum, _)) if !game.is_safe_past_horizon() && sum >= win_horizon => Verdict::Always,
+        Some(_) => Verdict::Unknown,
+    }
+}
+
+/// Makes the search, if it is short.
+fn search<W: Word>(rules: &Rules, budget: Option<u64>, machine: &Machine) -> (Cost, Verdict) {
+    let (mut search, started) = (Search::<W>::new(rules, budget), Instant::now());
+    let probe = Control::new(
+        machine.memory,
+        Some(if machine.is_measured { PROBE } else { Duration::ZERO }),
+        Duration::MAX,
+    );
+    let verdict = match search.advance(&probe) {
+        Ok(Conclusion::Always) => Some(Verdict::Always),
+        Ok(Conclusion::NotAlways(_)) => Some(Verdict::NotAlways),
+        Ok(Conclusion::OverBudget) => Some(Verdict::Unknown),
+        Err(_) => None,
+    };
+    let (boards, seconds, basis) = match verdict {
+        Some(_) => (search.settled(), started.elapsed().as_secs_f64(), "The search is short, and was made."),
+        None => {
+            let boards = budget.unwrap_or(u64::MAX).min(odds::reachable(rules, None) as u64);
+            let basis = "A search cannot know its size. This is an estimate from all the boards that play can reach, \
+                and a proof may need far fewer.";
+            (boards, boards as f64 / SEARCH_RATE / machine.cores(), basis)
+        }
+    };
+    let memory_bytes = Search::<W>::bytes_for(boards).saturating_add(base_bytes(machine.threads as u64));
+    let cost = Cost {
+        method: "search".into(),
+        boards,
+        memory_bytes,
+        least_memory_bytes: memory_bytes,
+        disk_bytes: boards.saturating_mul(size_of::<W>() as u64 + 2),
+        seconds,
+        is_exact: verdict.is_some() || budget.is_some_and(|budget| budget == boards),
+        basis: basis.into(),
+    };
+    (cost, verdict.unwrap_or(Verdict::Unknown))
+}
