@@ -38,7 +38,8 @@ pub fn key<W: Word>(afterstate: &Grid) -> W {
     // A move leaves a line with both a tile and a gap.
     let could_have_made = |&wall: &Move| {
         let (lines, length) = shape.lines(wall);
-        afterstate.is_packed(wall) && (0..lines).any(|line| afterstate.line(wall, line).count() % length != 0)
+        afterstate.is_packed(wall)
+            && (0..lines).any(|line| (1..length).contains(&afterstate.line(wall, line).count()))
     };
     let towards = |wall, is_flipped| {
         turned::<W>(&if is_flipped { afterstate.flipped(wall) } else { *afterstate }, wall)

@@ -109,10 +109,13 @@ pub struct Gatherer<'a> {
     pub scratch: PathBuf,
 }
 
+/// Puts the boards of one task into the sink.
+type Producer<'a, W, B> = dyn Fn(usize, &mut Sink<W>, &mut B) -> Work<()> + Sync + 'a;
+
 /// The set that is to be gathered. Each thread that produces it has buffers of the type `B`.
 pub struct Source<'a, W, B> {
     pub tasks: usize,
-    pub produce: &'a (dyn Fn(usize, &mut Sink<W>, &mut B) -> Work<()> + Sync),
+    pub produce: &'a Producer<'a, W, B>,
     /// Ascending boards that are spread as the set's are likely to be, and its likely size.
     pub sample: &'a [W],
     pub size: u64,

@@ -91,7 +91,10 @@ impl Hunt<'_> {
         let flow = rules.for_each_start(|start| {
             won_start = rules.is_won(&start).then_some(start);
             match beam.check(control) {
-                Ok(true) if won_start.is_none() => ControlFlow::Continue(beam.open(&start)),
+                Ok(true) if won_start.is_none() => {
+                    beam.open(&start);
+                    ControlFlow::Continue(())
+                }
                 other => ControlFlow::Break(other),
             }
         });

@@ -11,6 +11,8 @@ mod bits;
 mod census;
 mod cpu;
 mod crew;
+#[cfg(test)]
+mod crew_tests;
 mod engine;
 mod estimate;
 mod game;

@@ -43,11 +43,28 @@ impl Workspace {
         self.command(line).output().unwrap().into()
     }
 
-    /// The JSON of a command that must exit with `code`.
+    /// The JSON of a command that must exit with `code`. Any certificate that it names must pass the checker.
     pub fn json(&self, line: &str, code: i32) -> Value {
         let ran = self.run(&format!("{line} --json"));
         assert_eq!(ran.code, Some(code), "{line}: {}{}", ran.stdout, ran.stderr);
-        serde_json::from_str(&ran.stdout).unwrap()
+        let result: Value = serde_json::from_str(&ran.stdout).unwrap();
+        for each in result["certificates"].as_array().into_iter().flatten() {
+            self.check(
+                &self.path(each["path"].as_str().unwrap()),
+                &result["rules"],
+                &each["verdict"],
+                &each["target"],
+            );
+        }
+        result
+    }
+
+    /// The certificate must prove this verdict, for this target under these rules.
+    pub fn check(&self, path: &Path, rules: &Value, verdict: &Value, target: &Value) -> Value {
+        let (found, mut rules) = (self.json(&format!("check '{}'", path.display()), 0), rules.clone());
+        rules["target"] = target.clone();
+        assert_eq!((&found["valid"], &found["verdict"], &found["rules"]), (&true.into(), verdict, &rules));
+        found
     }
 
     pub fn verdict(&self, flags: &str) -> Value {
@@ -87,4 +104,16 @@ pub fn project_file(path: &str) -> PathBuf {
 
 pub fn read_json(path: &Path) -> Value {
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
+}
+
+pub fn data(name: &str) -> toml::Table {
+    fs::read_to_string(project_file("tests/data").join(name)).unwrap().parse().unwrap()
+}
+
+/// The command that a config or a recorded result of this name is for.
+pub fn command_for(name: &str) -> &str {
+    name.split(['-', '.'])
+        .next()
+        .filter(|word| ["odds", "count", "limits", "survey"].contains(word))
+        .unwrap_or("verdict")
 }

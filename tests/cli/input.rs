@@ -2,7 +2,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::harness::{Workspace, project_file, read_json};
+use crate::harness::{Workspace, command_for, project_file, read_json};
 
 #[test]
 fn bad_input_exits_2_naming_the_cause_and_writes_nothing() {
@@ -74,7 +74,10 @@ fn spellings_of_the_same_rules_share_a_run() {
         "board": "4x4", "target": 8, "spawn": "2:0.9,4:0.1", "spawn-sequence": null, "spawn-cells": "any",
         "start-tiles": 2, "loss": "no-move", "from": null, "player": "best",
     });
-    assert_eq!((&first["rules"], &first["certificate"]), (&rules, &json!(null)));
+    assert_eq!(
+        (&first["rules"], &first["certificate"]),
+        (&rules, &json!("my résultats/été 1/always-8.cert"))
+    );
 }
 
 #[test]
@@ -118,7 +121,8 @@ fn a_recorded_command_asks_the_same_question() {
 fn every_example_config_is_accepted() {
     let workspace = Workspace::new();
     for config in fs::read_dir(project_file("configs")).unwrap().map(|entry| entry.unwrap().path()) {
-        let ran = workspace.run(&format!("verdict '{}' --time-limit 0", config.display()));
+        let command = command_for(config.file_name().unwrap().to_str().unwrap());
+        let ran = workspace.run(&format!("{command} '{}' --time-limit 0", config.display()));
         assert!(matches!(ran.code, Some(0 | 3)), "{}: {}", config.display(), ran.stderr);
     }
 }

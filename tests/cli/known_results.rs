@@ -2,11 +2,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::harness::{Workspace, project_file, read_json};
-
-fn data(name: &str) -> toml::Table {
-    fs::read_to_string(project_file("tests/data").join(name)).unwrap().parse().unwrap()
-}
+use crate::harness::{Workspace, command_for, data, project_file, read_json};
 
 #[test]
 fn guaranteed_tiles_by_every_exact_method() {
@@ -90,12 +86,6 @@ fn the_adversary_prevents_16384() {
 }
 
 #[test]
-#[ignore = "slow"]
-fn three_by_four_guarantees_64() {
-    assert_eq!(Workspace::new().verdict("--board 3x4 --largest")["guaranteed_tile"], 64);
-}
-
-#[test]
 fn a_closed_top_part_settles_nothing() {
     let result = Workspace::new().json("verdict --target 16384 --horizon 16384 --min-mass 16320", 3);
     assert_eq!(result["verdict"], "unknown");
@@ -134,10 +124,17 @@ fn every_recorded_result_answers_its_config() {
     for folder in fs::read_dir(project_file("results/recorded")).unwrap().map(Result::unwrap) {
         let name = folder.file_name().into_string().unwrap();
         let config = project_file(&format!("configs/{name}.toml"));
-        let asked =
-            workspace.run(&format!("verdict '{}' --time-limit 0 --json --out {name}", config.display()));
+        let asked = workspace.run(&format!(
+            "{} '{}' --time-limit 0 --json --out {name}",
+            command_for(&name),
+            config.display()
+        ));
         let asked: Value = serde_json::from_str(&asked.stdout).unwrap();
         let recorded = read_json(&folder.path().join("result.json"));
+        let commands = |result: &Value| {
+            Vec::from_iter(result["rows"].as_array().into_iter().flatten().map(|row| row["command"].clone()))
+        };
         assert_eq!((&asked["rules"], &asked["command"]), (&recorded["rules"], &recorded["command"]));
+        assert_eq!(commands(&asked), commands(&recorded));
     }
 }

@@ -1,8 +1,18 @@
 //! The built command, driven as a user would.
 
+mod certificates;
+#[cfg(all(unix, feature = "mpi"))]
+mod cluster;
 mod formats;
+mod formulas;
 mod harness;
 mod input;
+mod install;
 mod known_results;
+mod odds;
+mod plan;
+#[cfg(unix)]
+mod play;
 #[cfg(unix)]
 mod run_folders;
+mod survey;

@@ -170,3 +170,77 @@ fn more_memory_brings_back_the_sweep_that_did_not_fit() {
     assert_eq!(starved["method"], "search");
     assert_eq!(workspace.json("resume run --memory 1G", 0)["method"], "coarse");
 }
+
+const ODDS: [&str; 3] = [
+    "odds --board 3x3 --target 256",
+    "odds --board 1x16 --target 256 --beam 3000",
+    "count --board 3x3 --target 128",
+];
+
+fn without_time(mut result: Value) -> Value {
+    result["seconds"].take();
+    result
+}
+
+#[test]
+fn killed_at_any_moment_odds_and_counts_resume_to_the_same_bits() {
+    let (workspace, mut random) = (Workspace::new(), fastrand::Rng::with_seed(22));
+    for (number, line) in ODDS.into_iter().enumerate() {
+        let resumed = format!("{line} --out {number} --checkpoint-every 5ms");
+        for _ in 0..10 {
+            let mut child = start(&workspace, &format!("{resumed} --threads {}", random.u8(1..=4)));
+            sleep(Duration::from_millis(random.u64(20..200)));
+            child.kill().unwrap();
+            assert!(matches!(child.wait().unwrap().code(), None | Some(0)));
+        }
+        assert_eq!(without_time(workspace.json(&resumed, 0)), without_time(workspace.json(line, 0)));
+    }
+}
+
+#[test]
+fn a_signal_stops_odds_with_no_number() {
+    let workspace = Workspace::new();
+    let child = start(&workspace, "odds --board 3x4 --out run --checkpoint-every 20ms --json");
+    while !workspace.run("status run").stdout.contains("so far") {
+        sleep(Duration::from_millis(5));
+    }
+    signal(&child, "INT");
+    let ran = Ran::from(child.wait_with_output().unwrap());
+    let result: Value = serde_json::from_str(&ran.stdout).unwrap();
+    assert_eq!((ran.code, &result["probability"]), (Some(3), &Value::Null));
+    assert_eq!(workspace.json("status run", 0)["boards"], result["boards"]);
+}
+
+#[test]
+fn a_damaged_table_is_named_and_never_read_as_values() {
+    let workspace = Workspace::new();
+    workspace.json("odds --board 2x2 --target 16 --out run", 0);
+    workspace.write(
+        "all.txt",
+        String::from_iter(
+            (1..256).map(|board| format!("{}{}{}{}\n", board % 4, board / 4 % 4, board / 16 % 4, board / 64)),
+        ),
+    );
+    let (path, line) = (workspace.path("run/layers.table"), "best run --batch all.txt");
+    let (whole, expected, mut noticed) = (fs::read(&path).unwrap(), workspace.run(line).stdout, 0);
+    for at in (0..whole.len()).step_by(23) {
+        fs::write(&path, [&whole[..at], &[!whole[at]], &whole[at + 1..]].concat()).unwrap();
+        let ran = workspace.run(line);
+        assert!(ran.stdout == expected || ran.code == Some(1) && ran.stderr.contains("layers.table"), "{at}");
+        noticed += usize::from(ran.code == Some(1));
+    }
+    assert!(noticed > whole.len() / 23 / 2);
+    fs::write(&path, &whole[..whole.len() - 1]).unwrap();
+    workspace.assert_fails(line, 1, "truncated");
+}
+
+#[test]
+fn odds_stay_within_less_memory_than_a_layer_takes() {
+    let workspace = Workspace::new();
+    let line = "odds --board 4x4 --target 16 --spawn 2 --threads 2";
+    let usage = start(&workspace, &format!("{line} --memory 40M --out tight")).wait4().unwrap();
+    let result = workspace.json("resume tight", 0);
+    assert!(usage.status.success() && usage.rusage.maxrss <= 40 << 20, "{} bytes", usage.rusage.maxrss);
+    assert!(result["widest_layer"].as_u64().unwrap() * 32 > 8 << 20, "{}", result["widest_layer"]);
+    assert_eq!(without_time(result), without_time(workspace.json(line, 0)));
+}

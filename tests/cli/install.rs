@@ -1,0 +1,26 @@
+//! What comes with the binary. `.ci/install` tests the installing itself.
+
+use crate::harness::Workspace;
+
+#[test]
+fn completions_and_the_man_page_cover_every_command() {
+    let workspace = Workspace::new();
+    let help = workspace.run("--help").stdout;
+    let listed =
+        help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let commands = Vec::from_iter(
+        listed.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next()),
+    );
+    let page = workspace.run("man").stdout;
+    assert!(commands.len() > 14 && page.contains(".TH solve2048 1") && page.contains(r"spawn\-sequence"));
+    assert!(
+        commands
+            .iter()
+            .all(|name| *name == "help" || page.contains(&format!("SOLVE2048 {}", name.to_uppercase())))
+    );
+    for shell in ["bash", "ZSH", "fish", "elvish", "powershell"] {
+        let script = workspace.run(&format!("completions {shell}")).stdout;
+        assert!(commands.iter().chain(&["spawn-sequence"]).all(|word| script.contains(word)), "{shell}");
+    }
+    workspace.assert_fails("completions bsh", 2, "did you mean `bash`?");
+}

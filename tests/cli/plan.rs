@@ -1,0 +1,85 @@
+use serde_json::{Value, json};
+
+use crate::harness::{Workspace, project_file, read_json};
+
+#[test]
+fn a_sweep_is_counted_exactly() {
+    let workspace = Workspace::new();
+    for flags in [
+        "--board 3x3 --target 32 --method sweep",
+        "--board 2x4 --target 16 --spawn-sequence 2,4 --horizon 60",
+    ] {
+        let plan = workspace.json(&format!("plan {flags}"), 0);
+        assert!(!workspace.path("run").exists() && !workspace.path("results").exists());
+        let attempts = Workspace::new().verdict(flags)["attempts"].take();
+        assert_eq!(
+            (&plan["boards"], &plan["method"], &plan["fits"]),
+            (&attempts[0]["afterstates"], &json!("sweep"), &json!(true))
+        );
+    }
+    for name in ["4x4-to-32", "4x4-to-64"] {
+        let plan = workspace.json(
+            &format!("plan '{}' --memory 20G", project_file(&format!("configs/{name}.toml")).display()),
+            0,
+        );
+        let recorded = read_json(&project_file(&format!("results/recorded/{name}/result.json")));
+        assert_eq!(
+            plan["boards"],
+            recorded["attempts"].as_array().unwrap().last().unwrap()["afterstates"],
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn what_is_too_large_does_not_fit_however_many_ranks_share_it() {
+    let workspace = Workspace::new();
+    let [one, many] =
+        [1, 64].map(|ranks| workspace.json(&format!("plan --target 256 --memory 16G --ranks {ranks}"), 0));
+    assert_eq!(
+        (&one["fits"], &many["fits"], &one["memory_bytes"]),
+        (&json!(false), &json!(false), &many["memory_bytes"])
+    );
+    assert!(one["boards"].as_u64() > Some(1 << 42) && many["seconds"].as_f64() < one["seconds"].as_f64());
+    workspace.assert_fails("plan --ranks 0", 2, "ranks");
+}
+
+#[test]
+fn other_sizes_are_called_estimates() {
+    let workspace = Workspace::new();
+    for (line, method, boards) in [
+        ("odds --board 3x3 --target 1024", "expectimax", 1.8e7),
+        ("--board 2x5 --objective score", "expectimax", 1.25e9),
+        ("count --board 4x3", "expectimax", 7.4e11),
+        ("odds --board 1x16 --beam 1000", "beam", 1e6),
+    ] {
+        let plan: Value = workspace.json(&format!("plan {line}"), 0);
+        assert!(
+            plan["method"] == method
+                && plan["is_exact"] == false
+                && plan["basis"].as_str().unwrap().contains("estimate")
+        );
+        assert!(
+            (0.4..2.5).contains(&(plan["boards"].as_f64().unwrap() / boards)),
+            "{line}: {}",
+            plan["boards"]
+        );
+    }
+    assert!(workspace.run("plan --target 256 --method search").stdout.contains("an estimated"));
+    assert_eq!(workspace.json("plan --board 1x16", 0)["method"], "search");
+}
+
+#[test]
+fn a_long_run_starts_with_the_same_line() {
+    let workspace = Workspace::new();
+    let flags = "--target 8192 --memory 2G --threads 1";
+    let (planned, started) = (
+        workspace.run(&format!("plan {flags}")).stdout,
+        workspace.run(&format!("verdict {flags} --time-limit 5s")).stderr,
+    );
+    let figures = planned.split(", about").next().unwrap();
+    assert!(
+        figures.starts_with("coarse: ") && started.starts_with(&format!("plan: {figures}")),
+        "{planned}{started}"
+    );
+}
