@@ -158,7 +158,7 @@ fn illegal_and_losing_choices_are_named() {
     assert!(check(&file(&square, Claim::Always, &[Move::Left], &[])).is_ok());
     assert_rejected(&file(&square, Claim::Always, &[Move::Up], &[]), "illegal move");
     assert_rejected(&file(&square, Claim::NotAlways, &[], &[0]), "the game is won");
-    assert!(check(&file(&line, Claim::NotAlways, &[], &[1])).is_ok());
+    assert!(check(&file(&line, Claim::NotAlways, &[], &[0])).is_ok());
     assert_rejected(&file(&line, Claim::NotAlways, &[], &[2]), "illegal spawn");
     assert_rejected(&file(&line, Claim::NotAlways, &[], &[4000]), "illegal spawn");
     assert_rejected(&file(&line, Claim::Always, &[Move::Right], &[]), "the game is lost");
@@ -295,5 +295,5 @@ fn the_checker_stands_alone_and_is_short() {
         }
         lines += code.len();
     }
-    assert!((200..=450).contains(&lines), "{lines} lines of code");
+    assert!((200..=430).contains(&lines), "{lines} lines of code");
 }

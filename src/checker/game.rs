@@ -30,7 +30,6 @@ pub enum Player {
 
 pub struct Game {
     pub player: Player,
-    pub start_tiles: usize,
     pub from: Option<Board>,
     columns: usize,
     cells: usize,
@@ -89,7 +88,6 @@ impl Game {
         };
 
         let game = Self {
-            start_tiles: rules.start_tiles,
             from: rules.from.as_ref().map(|text| position(text, rows, columns)).transpose()?,
             columns,
             cells,
@@ -170,21 +168,13 @@ impl Game {
         (0..self.values.len()).find(|&count| spawned(count) == rest).map_or(&[], |at| &self.values[at..=at])
     }
 
-    pub fn number(&self, board: &Board) -> u128 {
-        self.image_number(&self.images[0], board)
-    }
-
-    pub fn least_number(&self, board: &Board) -> u128 {
-        self.images.iter().fold(u128::MAX, |least, image| least.min(self.image_number(image, board)))
-    }
-
-    fn image_number(&self, image: &[[u128; 32]; 25], board: &Board) -> u128 {
-        let tiles = board[..self.cells].iter().zip(image);
-        tiles.fold(0, |number, (&exponent, numbers)| number | numbers[usize::from(exponent & 31)])
-    }
-
-    pub fn board(&self, number: u128) -> Board {
-        std::array::from_fn(|cell| (number >> (5 * cell)) as u8 & 31)
+    /// The board as a number in base 32: with `by_symmetry`, the least of those of its images.
+    pub fn number(&self, board: &Board, by_symmetry: bool) -> u128 {
+        let number = |image: &[[u128; 32]; 25]| {
+            let tiles = board[..self.cells].iter().zip(image);
+            tiles.fold(0, |number, (&exponent, numbers)| number | numbers[usize::from(exponent & 31)])
+        };
+        self.images.iter().take(if by_symmetry { 8 } else { 1 }).map(number).fold(u128::MAX, u128::min)
     }
 
     pub fn show(&self, board: &Board) -> String {
@@ -192,6 +182,10 @@ impl Game {
         let row = |row: &[u8]| row.iter().map(face).collect::<Vec<String>>().join(" ");
         board[..self.cells].chunks(self.columns).map(row).collect::<Vec<_>>().join(" / ")
     }
+}
+
+pub fn board(number: u128) -> Board {
+    std::array::from_fn(|cell| (number >> (5 * cell)) as u8 & 31)
 }
 
 pub fn sum(board: &Board) -> u64 {

@@ -16,8 +16,8 @@ use file::Choices;
 pub use file::{Claim, Header};
 use game::{Board, Game, Player};
 
-/// A waiting board, in a list that may have just doubled its room.
-const BOARD_BYTES: u64 = 48;
+/// Sixteen bytes for a place in a list that is about to double, and as much again for the list in hand.
+const BOARD_BYTES: u64 = 80;
 
 #[derive(Debug)]
 pub enum Fault {
@@ -47,34 +47,37 @@ pub fn check(input: impl Read + Seek, memory: u64) -> Result<Verified, Fault> {
         game,
         choices,
         waiting: BTreeMap::new(),
-        room: memory / BOARD_BYTES,
+        memory,
         states: 0,
     };
-    walk.open()?;
-    while let Some(((sum, side, phase), numbers)) = walk.take_first() {
-        for &number in &numbers {
-            let board = walk.game.board(number);
+    let (first, spawns) =
+        walk.game.from.map_or((Board::default(), header.rules.start_tiles), |from| (from, 0));
+    walk.wait((game::sum(&first), Side::Opening, spawns), &first)?;
+    while let Some(((sum, side, phase), mut numbers)) = walk.waiting.pop_first() {
+        numbers.sort_unstable();
+        numbers.dedup();
+        for board in numbers.into_iter().map(game::board) {
             match side {
+                Side::Opening if phase == 0 => walk.wait((sum, Side::Player, 0), &board)?,
+                Side::Opening => walk.spawn(&board, (sum, Side::Opening, phase - 1))?,
                 Side::Player => walk.play(&board, sum, phase)?,
-                Side::Adversary => walk.spawn(&board, sum, |walk, state, sum| {
-                    walk.wait((sum, Side::Player, phase), walk.game.least_number(&state))
-                })?,
+                Side::Adversary => walk.spawn(&board, (sum, Side::Player, phase))?,
             }
         }
-        walk.room += numbers.len() as u64;
     }
     walk.choices.finish()?;
     Ok(Verified { header, states: walk.states })
 }
 
-/// Whose turn it is. A layer's states come before its afterstates.
+/// Whose turn it is, in the order in which a layer's boards are taken.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Side {
+    Opening,
     Player,
     Adversary,
 }
 
-/// The tile sum, the side to act, and the place in a list of keys.
+/// The tile sum, the side to act, and the place in a list of keys or else the opening spawns to come.
 type Stage = (u64, Side, usize);
 
 struct Walk<R> {
@@ -86,40 +89,11 @@ struct Walk<R> {
     chooses_move: bool,
     chooses_spawn: bool,
     waiting: BTreeMap<Stage, Vec<u128>>,
-    /// How many more boards may wait.
-    room: u64,
+    memory: u64,
     states: u64,
 }
 
 impl<R: Read> Walk<R> {
-    fn open(&mut self) -> Result<(), Fault> {
-        let (first, spawns) =
-            self.game.from.map_or((Board::default(), self.game.start_tiles), |from| (from, 0));
-        self.wait((game::sum(&first), Side::Player, 0), self.game.number(&first))?;
-        for _ in 0..spawns {
-            self.replace_waiting(|walk, board, sum| {
-                walk.spawn(board, sum, |walk, next, sum| {
-                    walk.wait((sum, Side::Player, 0), walk.game.number(&next))
-                })
-            })?;
-        }
-        self.replace_waiting(|walk, board, sum| {
-            walk.wait((sum, Side::Player, 0), walk.game.least_number(board))
-        })
-    }
-
-    fn replace_waiting(
-        &mut self,
-        replace: impl Fn(&mut Self, &Board, u64) -> Result<(), Fault>,
-    ) -> Result<(), Fault> {
-        let stages: Vec<_> = std::iter::from_fn(|| self.take_first()).collect();
-        for ((sum, ..), numbers) in stages {
-            numbers.iter().try_for_each(|&number| replace(self, &self.game.board(number), sum))?;
-            self.room += numbers.len() as u64;
-        }
-        Ok(())
-    }
-
     fn play(&mut self, state: &Board, sum: u64, phase: usize) -> Result<(), Fault> {
         if self.ends_in_a_win(state)? {
             return Ok(());
@@ -141,18 +115,14 @@ impl<R: Read> Walk<R> {
         }
         for (afterstate, next_phase) in options.iter().flatten() {
             if !self.ends_in_a_win(afterstate)? {
-                self.wait((sum, Side::Adversary, *next_phase), self.game.least_number(afterstate))?;
+                self.wait((sum, Side::Adversary, *next_phase), afterstate)?;
             }
         }
         Ok(())
     }
 
-    fn spawn(
-        &mut self,
-        board: &Board,
-        sum: u64,
-        follow: impl Fn(&mut Self, Board, u64) -> Result<(), Fault>,
-    ) -> Result<(), Fault> {
+    /// The new boards wait at this stage, with the new tile added to its sum.
+    fn spawn(&mut self, board: &Board, (sum, side, phase): Stage) -> Result<(), Fault> {
         let mut options = self.game.spawns(board, sum);
         if self.chooses_spawn {
             options = Vec::from_iter(options.get(self.choices.next_spawn()?).copied());
@@ -163,7 +133,7 @@ impl<R: Read> Walk<R> {
         options.into_iter().try_for_each(|(cell, exponent)| {
             let mut next = *board;
             next[cell] = exponent;
-            follow(self, next, sum + (1 << exponent))
+            self.wait((sum + (1 << exponent), side, phase), &next)
         })
     }
 
@@ -174,20 +144,12 @@ impl<R: Read> Walk<R> {
         }
     }
 
-    fn wait(&mut self, stage: Stage, number: u128) -> Result<(), Fault> {
-        self.room = self.room.checked_sub(1).ok_or(Fault::TooLarge)?;
-        self.waiting.entry(stage).or_default().push(number);
-        Ok(())
-    }
-
-    fn take_first(&mut self) -> Option<(Stage, Vec<u128>)> {
-        let (stage, mut numbers) = self.waiting.pop_first()?;
-        self.room += numbers.len() as u64;
-        numbers.sort_unstable();
-        numbers.dedup();
-        numbers.shrink_to_fit();
-        self.room -= numbers.len() as u64;
-        Some((stage, numbers))
+    fn wait(&mut self, stage: Stage, board: &Board) -> Result<(), Fault> {
+        let list = self.waiting.entry(stage).or_default();
+        list.push(self.game.number(board, stage.1 != Side::Opening));
+        let is_full = list.len() == list.capacity();
+        let room = || self.waiting.values().map(Vec::capacity).sum::<usize>() as u64;
+        if is_full && room() * BOARD_BYTES > self.memory { Err(Fault::TooLarge) } else { Ok(()) }
     }
 
     fn invalid(&self, what: &str, board: &Board) -> Fault {

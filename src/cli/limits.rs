@@ -80,9 +80,9 @@ impl Limits {
         Machine { memory: self.memory, threads: self.threads, ranks, is_measured: true }
     }
 
-    /// Whether a second or two can be spent on a note.
-    pub fn has_time_to_talk(&self) -> bool {
-        !self.is_quiet && self.time.is_none_or(|limit| limit.as_secs() >= 5)
+    /// Whether a second or two, and the memory for a trial run, can be spent on a note.
+    pub fn has_room_to_plan(&self) -> bool {
+        !self.is_quiet && self.memory >= 256 << 20 && self.time.is_none_or(|limit| limit.as_secs() >= 5)
     }
 
     pub fn is_interrupted(&self) -> bool {

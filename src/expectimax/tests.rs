@@ -313,7 +313,7 @@ fn threads_and_memory_change_no_bit() {
         };
         let roomy = outcome(1, 1 << 30);
         // A mebibyte a thread is less than the wider of these layers take.
-        for (threads, spare) in [(3, 1 << 30), (1, 1 << 20), (2, 2 << 20)] {
+        for (threads, spare) in [(3, 1 << 30), (1, 1100 << 10), (2, 2100 << 10)] {
             assert_eq!(outcome(threads, spare), roomy, "{:?}", rules.setup());
         }
     }

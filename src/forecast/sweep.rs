@@ -13,33 +13,20 @@ const A_BLOCK: f64 = 1.0e-4;
 const A_MEMBER: f64 = 3.0e-7;
 const REFERENCE_SECONDS: f64 = 1.0;
 /// What a member's move table takes in the cache.
-const MEMBER_BYTES: u64 = 24;
+const MEMBER_BYTES: f64 = 24.0;
 /// Bytes a second that a node is taken to receive: 100 Gbit/s.
 const NETWORK_RATE: f64 = 1.0e10;
 
 pub fn cost(game: &Game, estimate: &Estimate, machine: &Machine, slowness: f64) -> Cost {
-    if std::env::var_os("FIT").is_some() {
-        eprintln!(
-            "FIT {:?} boards {} blocks {} members {} bytes {} fixed {} window {} share {}",
-            game.pass.horizon,
-            estimate.boards,
-            estimate.blocks,
-            estimate.members,
-            estimate.bytes >> 20,
-            estimate.fixed_bytes >> 20,
-            estimate.window_bytes >> 20,
-            dense_share(game)
-        );
-    }
     let (boards, ranks) = (estimate.boards as f64 * dense_share(game), machine.ranks as f64);
     let shared = boards * A_BOARD + estimate.blocks as f64 * dense_share(game) * A_BLOCK;
     // Each rank builds its own move tables, and receives two bits for every board of the others.
     let computing = slowness * (shared / ranks + estimate.members as f64 * A_MEMBER) / machine.cores();
     let receiving = boards / 4.0 * (ranks - 1.0) / ranks / NETWORK_RATE;
-    let cache = estimate
-        .members
-        .saturating_mul(MEMBER_BYTES)
-        .min(estimate.table_quota(machine.memory.max(estimate.bytes)));
+    // A sweep that dies out early meets few of the halves.
+    let cache = (estimate.members as f64 * MEMBER_BYTES * (10.0 * dense_share(game)).min(1.0)) as u64;
+    let memory = machine.memory.max(estimate.bytes);
+    let batch = (8 * estimate.batch_words(memory) as u64).min(estimate.window_bytes / 2);
     let basis = match (game.has_large_tiles(), estimate.unplanned_below) {
         (false, _) => "The boards are counted. The sweep ends sooner if a layer has no safe board.".into(),
         (true, floor) => format!(
@@ -51,7 +38,7 @@ pub fn cost(game: &Game, estimate: &Estimate, machine: &Machine, slowness: f64) 
     Cost {
         method: if game.pass.threshold.is_some() { "coarse" } else { "sweep" }.into(),
         boards: estimate.boards,
-        memory_bytes: estimate.bytes.saturating_add(cache),
+        memory_bytes: estimate.bytes.saturating_add(cache.min(estimate.table_quota(memory)) + batch),
         least_memory_bytes: estimate.bytes,
         disk_bytes: estimate.window_bytes,
         seconds: computing + receiving,
@@ -82,8 +69,5 @@ pub fn slowness() -> f64 {
     let (control, started) = (Control::new(1 << 30, None, Duration::MAX), Instant::now());
     let estimate = Estimate::new(&game, control.memory);
     let finished = pool.install(|| Sweep::new(game, &estimate, control.memory).advance(&control));
-    if std::env::var_os("FIT").is_some() {
-        eprintln!("REF {:?}", started.elapsed());
-    }
     finished.map_or(1.0, |_| started.elapsed().as_secs_f64() / REFERENCE_SECONDS)
 }

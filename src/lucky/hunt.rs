@@ -190,7 +190,7 @@ impl<W: Word> Beam<'_, W> {
                 })
             };
             let next: Vec<_> =
-                candidates.par_iter().enumerate().with_min_len(64).flat_map_iter(follow).collect();
+                candidates.par_iter().enumerate().with_min_len(16).flat_map_iter(follow).collect();
             self.spent += next.len() as u64;
             if !next.is_empty() {
                 self.waiting.entry(sum + tile.value()).or_default().extend(next);

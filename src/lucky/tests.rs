@@ -30,7 +30,7 @@ fn best_case(rules: &Rules) -> (Option<u64>, Tile) {
 
 #[test]
 fn equals_a_breadth_first_search_and_its_witnesses_replay() {
-    let (random, mut reached, mut above_bound) = (&mut fastrand::Rng::with_seed(8), 0, 0);
+    let (random, mut reached, mut below_ceiling) = (&mut fastrand::Rng::with_seed(8), 0, 0);
     for _ in 0..150 {
         let mut rules =
             std::iter::repeat_with(|| random_rules(random)).find(|rules| rules.shape.cells() <= 6).unwrap();
@@ -57,10 +57,10 @@ fn equals_a_breadth_first_search_and_its_witnesses_replay() {
         assert_eq!(replay(report.fewest_moves_witness), moves.map(|moves| (rules.target.value(), moves)));
         assert_eq!(replay(report.largest_tile_witness).map_or(2, |(target, _)| target), tile.value());
         reached += u32::from(moves.is_some());
-        above_bound += u32::from(moves > Some(fewest_moves(&rules)));
+        below_ceiling += u32::from(tile < rules.tile_ceiling());
     }
     assert!(
-        (50..140).contains(&reached) && above_bound > 2,
-        "the rules are one-sided: {reached}, {above_bound}"
+        (50..140).contains(&reached) && below_ceiling > 10,
+        "the rules are one-sided: {reached}, {below_ceiling}"
     );
 }

@@ -28,8 +28,6 @@ use crate::rules::coarse::Image;
 use crate::rules::{Grid, Move};
 use crate::store::{Folder, Part};
 
-const BATCH_WORDS: usize = 8 << 20;
-
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SweepSnapshot {
     pub records: Vec<LayerRecord>,
@@ -68,7 +66,6 @@ pub struct Sweep {
 impl Sweep {
     /// `memory` should be at least `estimate.bytes`.
     pub fn new(game: Game, estimate: &Estimate, memory: u64) -> Self {
-        let slack = memory.saturating_sub(estimate.bytes);
         let quota = estimate.table_quota(memory);
         Self {
             tables: Tables {
@@ -82,7 +79,7 @@ impl Sweep {
             records: Vec::new(),
             decided: 0,
             keeps_layers: false,
-            workbench: Workbench::new(BATCH_WORDS.min((slack / 64) as usize)),
+            workbench: Workbench::new(estimate.batch_words(memory)),
             reserved: estimate.fixed_bytes + quota + quota / 4,
 
             scans_a_safe_board: SCANS_A_SAFE_BOARD,

@@ -11,6 +11,7 @@ use crate::control::base_bytes;
 
 /// All the move tables of 4x4 with a threshold of 64 fit in this, and are then built only once.
 const MOST_TABLE_BYTES: u64 = 768 << 20;
+const MOST_BATCH_WORDS: u64 = 8 << 20;
 const SEQUENCE_BYTES: u64 = 64;
 /// Move tables and tiles for one member of a class, while a thread works on it.
 const MEMBER_BYTES: u64 = 128;
@@ -104,6 +105,11 @@ impl Estimate {
             window_bytes,
             ..self
         }
+    }
+
+    /// The scratch space for groups that are solved side by side.
+    pub fn batch_words(&self, memory: u64) -> usize {
+        (memory.saturating_sub(self.bytes) / 64).min(MOST_BATCH_WORDS) as usize
     }
 
     /// The most that the cache of move tables may take.

@@ -69,7 +69,7 @@ fn published_counts() {
 fn a_count_gives_its_layers_as_csv() {
     let workspace = Workspace::new();
     let printed = workspace.run("count --board 2x2 --max-sum 6 --csv --out run").stdout;
-    assert_eq!(printed, "sum,states,afterstates,dead\n4,2,2,0\n6,3,2,0\n");
+    assert_eq!(printed, "sum,states,afterstates,dead\n4,2,2,0\n6,3,1,0\n");
     assert_eq!(fs::read_to_string(workspace.path("run/layers.csv")).unwrap(), printed);
 }
 

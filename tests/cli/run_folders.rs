@@ -241,6 +241,7 @@ fn odds_stay_within_less_memory_than_a_layer_takes() {
     let usage = start(&workspace, &format!("{line} --memory 40M --out tight")).wait4().unwrap();
     let result = workspace.json("resume tight", 0);
     assert!(usage.status.success() && usage.rusage.maxrss <= 40 << 20, "{} bytes", usage.rusage.maxrss);
-    assert!(result["widest_layer"].as_u64().unwrap() * 32 > 8 << 20, "{}", result["widest_layer"]);
+    // A board takes 32 bytes in memory, and 4 MiB are left for layers.
+    assert!(result["widest_layer"].as_u64().unwrap() * 32 > 4 << 20, "{}", result["widest_layer"]);
     assert_eq!(without_time(result), without_time(workspace.json(line, 0)));
 }

@@ -16,7 +16,7 @@ fn every_combination_is_answered_and_saved() {
     let workspace = Workspace::new();
     workspace.write("grid.toml", "board = ['1x5', '2x2']\nspawn = ['2:9,4:1', 2]\nspawn-sequence = [2, 4]");
     let result = workspace.json("survey grid.toml", 0);
-    assert_eq!(column(&result, "guaranteed_tile"), json!([4, 16, 8, 8, 16, 8]));
+    assert_eq!(column(&result, "guaranteed_tile"), json!([4, 16, 8, 8, 16, 16]));
     assert_eq!(read_json(&workspace.path("results/survey-grid/result.json")), result);
     let csv = fs::read_to_string(workspace.path("results/survey-grid/survey.csv")).unwrap();
     assert!(

@@ -83,7 +83,7 @@ fn of_odds(
 /// Tells `note` the cost of a long run. A short one is not held up by measuring the machine.
 pub fn announce(limits: &Limits, note: &dyn Fn(&str), cost: impl Fn(&Machine) -> Result<Cost>) -> Result<()> {
     let machine = limits.machine();
-    if limits.has_time_to_talk() && cost(&Machine { is_measured: false, ..machine })?.seconds > LONG_SECONDS {
+    if limits.has_room_to_plan() && cost(&Machine { is_measured: false, ..machine })?.seconds > LONG_SECONDS {
         let measured = cost(&machine)?;
         if measured.seconds > LONG_SECONDS {
             note(&format!("plan: {}", measured.line()));
