@@ -49,12 +49,16 @@ pub trait Word:
         self.into().trailing_zeros() as usize
     }
 
-    /// Its place in a hash table of fewer than 2^32 slots.
+    /// Its place in a hash table.
     #[inline(always)]
-    fn slot(self, slots: usize) -> usize {
-        let wide: u128 = self.into();
-        let folded = wide as u64 ^ ((wide >> 64) as u64).wrapping_mul(0xD6E8_FEB8_6659_FD93);
-        (((folded.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) * slots as u64) >> 32) as usize
+    fn slot(self, slots: u32) -> u32 {
+        // Products of 32 bits are the ones that vectorise.
+        let factors: [u32; 4] = [0x9E37_79B1, 0x85EB_CA77, 0xC2B2_AE3D, 0x27D4_EB2F];
+        let terms = factors
+            .into_iter()
+            .enumerate()
+            .map(|(at, factor)| factor.wrapping_mul((self.into() >> (32 * at)) as u32));
+        ((u64::from(terms.fold(0, u32::wrapping_add)) * u64::from(slots)) >> 32) as u32
     }
 
     fn low_bits(self) -> u16 {

@@ -5,6 +5,7 @@ use super::kernel::{LANES, Moves};
 use super::spawner::{Spawner, Spawns};
 use super::table::Stored;
 use super::value::{Objective, Sum, better};
+use super::vectors::Vectors;
 use crate::board::Word;
 use crate::error::{Error, Result};
 use crate::rules::Tile;
@@ -28,9 +29,8 @@ pub struct Outlook<'a, W, const N: usize> {
 #[derive(Default)]
 pub struct Scratch<W, const N: usize> {
     spawns: Spawns<W>,
-    wanted: Vec<u32>,
 
-    /// By move, as its key is.
+    /// By list of moves.
     values: Vec<[[u64; N]; LANES]>,
     by_spot: Vec<Sum<N>>,
     /// With the number of spots.
@@ -47,27 +47,26 @@ impl<W: Word, const N: usize> Outlook<'_, W, N> {
         scratch: &mut Scratch<W, N>,
         averages: &mut Vec<[u64; N]>,
     ) -> Result<()> {
-        let Scratch { spawns, wanted, values, by_spot, by_afterstate } = scratch;
+        let Scratch { spawns, values, by_spot, by_afterstate } = scratch;
         spawner.find_spots(batch, spawns);
-        let groups = spawns.spots.len().div_ceil(LANES);
+        let groups = spawns.owners.len().div_ceil(LANES);
         by_spot.clear();
         by_spot.resize(groups * LANES, self.winning.map_or(Sum::ZERO, |share| Sum::of::<O>(O::WON, share)));
         for (tile, share, above) in &self.spawns {
-            spawner.spawn(batch, *tile, spawns);
-            spawns.moves.list(wanted);
+            spawner.spawn(*tile, spawns);
             values.clear();
             values.resize(4 * groups, [[0; N]; LANES]);
-            let keys = spawns.moves.keys[..4 * groups].as_flattened();
-            above.look_up::<O>(self.log, keys, wanted, values.as_flattened_mut())?;
-            spawner.vectorised(
+            let (keys, places) = (spawns.moves.keys(), spawns.moves.places());
+            above.look_up::<O>(self.log, spawner.vectors(), keys, places, values.as_flattened_mut())?;
+            spawner.vectors().run(
                 #[inline(always)]
                 || add_best::<W, O, N>(&spawns.moves, values, *share, by_spot),
             );
         }
         by_afterstate.clear();
         by_afterstate.resize(batch.len(), (Sum::ZERO, 0.0));
-        for (spot, &term) in spawns.spots.iter().zip(by_spot.iter()) {
-            let (sum, spots) = &mut by_afterstate[spot.owner as usize];
+        for (&owner, &term) in spawns.owners.iter().zip(by_spot.iter()) {
+            let (sum, spots) = &mut by_afterstate[owner as usize];
             sum.add(term);
             *spots += 1.0;
         }
@@ -103,19 +102,23 @@ fn add_best<W, O: Objective<N>, const N: usize>(
 }
 
 impl<W: Word, const N: usize> Above<'_, W, N> {
-    /// Sets `values[at]` for each `at` that is `wanted`.
+    /// Puts each key's value at its place in `values`.
     pub fn look_up<O: Objective<N>>(
         &self,
         log: &Log,
+        vectors: Vectors,
         keys: &[W],
-        wanted: &mut Vec<u32>,
+        places: &[u32],
         values: &mut [[u64; N]],
     ) -> Result<()> {
-        match self {
-            Self::InMemory(index) => index.look_up(keys, wanted, values),
-            Self::OnDisk(stored) => stored.look_up(log, keys, wanted, values)?,
-        }
-        for &at in wanted.iter() {
+        let missing = match self {
+            Self::InMemory(index) => vectors.run(
+                #[inline(always)]
+                || index.look_up(keys, places, values),
+            ),
+            Self::OnDisk(stored) => stored.look_up(log, keys, places, values)?,
+        };
+        for at in missing {
             values[at as usize] = O::DROPPED.ok_or_else(|| {
                 Error::Failed("a board is missing from its layer, so the run gives no answer".into())
             })?;

@@ -174,8 +174,8 @@ impl<'a, W: Word, O: Objective<N>, const N: usize> Backward<'a, W, O, N> {
                         }
                     }
                 }
-                let (mut wanted, mut values) = ((0..keys.len() as u32).collect(), vec![[0; N]; keys.len()]);
-                above.look_up::<O>(log, &keys, &mut wanted, &mut values)?;
+                let (places, mut values) = (Vec::from_iter(0..keys.len() as u32), vec![[0; N]; keys.len()]);
+                above.look_up::<O>(log, gatherer.vectors, &keys, &places, &mut values)?;
                 for ((number, gain), value) in moves.into_iter().zip(values) {
                     best[number] = better(best[number], O::with_gain(value, gain));
                 }

@@ -54,7 +54,7 @@ impl<W: Word> Census<W> {
             let Some((tile, block)) = inflow.blocks.get(task) else {
                 for (state, _) in inflow.openings[task - inflow.blocks.len()] {
                     let board = frames::turned(&state.unpack(rules.shape), frames::frames(rules.shape)[0]);
-                    sink.take([self.mover.canonical(board)].into_iter());
+                    sink.take(&[self.mover.canonical(board)]);
                 }
                 return Ok(());
             };
@@ -67,7 +67,8 @@ impl<W: Word> Census<W> {
                     states.push(spawned.fold(W::low_ones(128), W::min));
                 }
             }
-            sink.take(states.drain(..));
+            sink.take(states);
+            states.clear();
             Ok(())
         };
         let is_dead = |&state: &W| {

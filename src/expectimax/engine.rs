@@ -12,6 +12,7 @@ use super::gather::{Gatherer, Recent};
 use super::opening::Openings;
 use super::spawner::{Spawner, Spawns};
 use super::value::{Bounds, Objective, Probability, Score, Worth};
+use super::vectors::Vectors;
 use crate::board::Word;
 use crate::control::{Control, Pause, Stop, Work, base_bytes};
 use crate::error::Result;
@@ -67,7 +68,7 @@ pub struct Engine<'a, W> {
     pub(super) spawner: Spawner<W>,
     pub(super) openings: Openings<W>,
     pub(super) log: Log,
-    pub(super) recent: Recent<W, (Spawns<W>, Vec<u32>)>,
+    pub(super) recent: Recent<W, Spawns<W>>,
     pub(super) gatherer: Gatherer<'a>,
 }
 
@@ -98,7 +99,7 @@ pub fn solve(
 
 impl<'a, W: Word> Engine<'a, W> {
     fn new(game: &'a Game, snapshot: &Snapshot, folder: &Folder, control: &'a Control) -> Work<Self> {
-        let (spawner, threads) = (Spawner::new(game), rayon::current_num_threads() as u64);
+        let (spawner, threads) = (Spawner::new(game, Vectors::detect()), rayon::current_num_threads() as u64);
         let beam = if let Goal::Bounds { beam } = game.goal {
             Beam::<W>::bytes(beam).min(control.memory / 2)
         } else {
@@ -109,7 +110,12 @@ impl<'a, W: Word> Engine<'a, W> {
         let openings = Openings::new(&game.rules, control, held + threads * LEAST_BUDGET)?;
         let scratch = folder.path().join(SCRATCH);
         let _ = fs::remove_file(&scratch);
-        let gatherer = Gatherer { control, budget: control.memory - held - openings.bytes(), scratch };
+        let gatherer = Gatherer {
+            control,
+            budget: control.memory - held - openings.bytes(),
+            scratch,
+            vectors: spawner.vectors(),
+        };
         Ok(Self {
             game,
             spawner,

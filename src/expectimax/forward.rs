@@ -52,9 +52,7 @@ impl<W: Word> Engine<'_, W> {
                 None => {
                     for (state, _) in inflow.openings[task - inflow.blocks.len()] {
                         let rules = &self.game.rules;
-                        sink.take(
-                            opening::keys(rules, &state.unpack(rules.shape)).collect::<Vec<_>>().into_iter(),
-                        );
+                        sink.take(&Vec::from_iter(opening::keys(rules, &state.unpack(rules.shape))));
                     }
                 }
             }
@@ -90,19 +88,11 @@ impl<W: Word> Engine<'_, W> {
         Ok(Layer { sum, boards: shelf.count(), dropped, shelf: shelf.save(&self.log)?, values: None, tally })
     }
 
-    fn list_moves(
-        &self,
-        keys: &[W],
-        tile: Tile,
-        sink: &mut Sink<W>,
-        (spawns, wanted): &mut (Spawns<W>, Vec<u32>),
-    ) {
+    fn list_moves(&self, keys: &[W], tile: Tile, sink: &mut Sink<W>, spawns: &mut Spawns<W>) {
         for batch in self.spawner.batches(keys, BATCH) {
             self.spawner.find_spots(batch, spawns);
-            self.spawner.spawn(batch, tile, spawns);
-            spawns.moves.list(wanted);
-            let keys = spawns.moves.keys.as_flattened();
-            sink.take(wanted.iter().map(|&at| keys[at as usize]));
+            self.spawner.spawn(tile, spawns);
+            sink.take(spawns.moves.keys());
         }
     }
 

@@ -14,12 +14,14 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use super::per_thread::PerThread;
+use super::vectors::Vectors;
 use crate::board::{Word, prefetch};
 use crate::control::{Control, Pause, Work};
 use crate::store::{Draft, Log, Shelf};
 
 /// Each thread remembers up to this many boards, which stays in the cache.
 const MOST_RECENT: usize = 1 << 17;
+const BATCH: usize = 256;
 const STAGED: usize = 1 << 10;
 /// Boards that a range should end up with.
 const RANGE: u64 = 1024;
@@ -42,10 +44,11 @@ pub struct Sink<W> {
     bounds: Vec<W>,
     ranges: Vec<Vec<W>>,
     dealt: usize,
+    vectors: Vectors,
 }
 
 impl<W: Word> Sink<W> {
-    fn new(bounds: &[W], recent: Vec<W>, expected: usize) -> Self {
+    fn new(bounds: &[W], recent: Vec<W>, expected: usize, vectors: Vectors) -> Self {
         Self {
             staged: Vec::new(),
             count: 0,
@@ -53,19 +56,13 @@ impl<W: Word> Sink<W> {
             bounds: bounds.to_vec(),
             ranges: (0..=bounds.len()).map(|_| Vec::with_capacity(expected)).collect(),
             dealt: 0,
+            vectors,
         }
     }
 
-    #[inline(never)]
-    pub fn take(&mut self, boards: impl ExactSizeIterator<Item = W>) {
-        let end = self.count + boards.len();
-        self.staged.resize(self.staged.len().max(end), W::default());
-        let (taken, recent) = (&mut self.staged[self.count..end], &mut self.recent[..]);
-        for (place, board) in taken.iter_mut().zip(boards) {
-            prefetch(recent, board.slot(recent.len()));
-            *place = board;
-        }
-        self.count += sift(taken, recent);
+    pub fn take(&mut self, boards: &[W]) {
+        self.staged.resize(self.staged.len().max(self.count + boards.len() + BATCH), W::default());
+        self.count += sift(self.vectors, boards, &mut self.recent, &mut self.staged[self.count..]);
         if self.count > STAGED {
             self.deal();
         }
@@ -75,8 +72,8 @@ impl<W: Word> Sink<W> {
     fn deal(&mut self) {
         const AT_ONCE: usize = 8;
         let (bounds, count) = (&self.bounds[..], std::mem::take(&mut self.count));
-        for boards in self.staged[..count].chunks(AT_ONCE) {
-            let mut searches: [_; AT_ONCE] = std::array::from_fn(|at| (boards[at.min(boards.len() - 1)], 0));
+        for (boards, first) in self.staged.as_chunks::<AT_ONCE>().0.iter().zip((0..count).step_by(AT_ONCE)) {
+            let mut searches = boards.map(|board| (board, 0));
             let mut step = self.ranges.len() / 2;
             while step > 0 {
                 for (board, range) in &mut searches {
@@ -84,22 +81,35 @@ impl<W: Word> Sink<W> {
                 }
                 step /= 2;
             }
-            searches[..boards.len()].iter().for_each(|&(board, range)| self.ranges[range].push(board));
+            searches[..AT_ONCE.min(count - first)]
+                .iter()
+                .for_each(|&(board, range)| self.ranges[range].push(board));
         }
         self.dealt += count;
     }
 }
 
-/// Moves to the front the boards that are not in `seen`, and gives their number. Some repeats get through.
-#[inline(always)]
-fn sift<W: Word>(boards: &mut [W], seen: &mut [W]) -> usize {
-    let mut kept = 0;
-    for index in 0..boards.len() {
-        let board = boards[index];
-        boards[kept] = board;
-        kept += usize::from(std::mem::replace(&mut seen[board.slot(seen.len())], board) != board);
-    }
-    kept
+/// Copies the boards that are not in `seen`, and gives their number. Some repeats get through.
+/// `fresh` has room for a batch more than all of them.
+#[inline(never)]
+fn sift<W: Word>(vectors: Vectors, boards: &[W], seen: &mut [W], fresh: &mut [W]) -> usize {
+    vectors.run(
+        #[inline(always)]
+        || {
+            let (mut kept, mut slots, size) = (0, [0; BATCH], seen.len() as u32);
+            for batch in boards.chunks(BATCH) {
+                slots.iter_mut().zip(batch).for_each(|(slot, board)| *slot = board.slot(size));
+                slots[..batch.len()].iter().for_each(|&slot| prefetch(seen, slot as usize));
+                let (window, mut count) = (&mut fresh[kept..][..BATCH], 0);
+                for (&slot, &board) in slots.iter().zip(batch) {
+                    window[count % BATCH] = board;
+                    count += usize::from(std::mem::replace(&mut seen[slot as usize], board) != board);
+                }
+                kept += count;
+            }
+            kept
+        },
+    )
 }
 
 pub struct Gatherer<'a> {
@@ -107,6 +117,7 @@ pub struct Gatherer<'a> {
     pub budget: u64,
     /// Holds the runs of a set that exceeds the budget.
     pub scratch: PathBuf,
+    pub vectors: Vectors,
 }
 
 /// Puts the boards of one task into the sink.
@@ -173,7 +184,7 @@ impl Gatherer<'_> {
             if recent.len() < wanted || recent.len() > 2 * wanted {
                 recent = vec![W::default(); wanted];
             }
-            let mut sink = Sink::new(&bounds, recent, 2 * size as usize / ranges / threads);
+            let mut sink = Sink::new(&bounds, recent, 2 * size as usize / ranges / threads, self.vectors);
             while dealt.load(Relaxed) <= room {
                 let (task, before) = (next_task.fetch_add(1, Relaxed), sink.dealt);
                 if task >= source.tasks {
@@ -202,15 +213,11 @@ impl Gatherer<'_> {
         }
         let sort = |parts: Vec<Vec<W>>| {
             self.control.check_stop()?;
-            let mut boards = parts
-                .into_iter()
-                .reduce(|mut all, part| {
-                    all.extend(part);
-                    all
-                })
-                .unwrap_or_default();
-            let mut seen = vec![W::default(); 2 * boards.len()];
-            let fresh = sift(&mut boards, &mut seen);
+            let dealt: usize = parts.iter().map(Vec::len).sum();
+            let (mut seen, mut boards) = (vec![W::default(); 2 * dealt], vec![W::default(); dealt + BATCH]);
+            let fresh = parts
+                .iter()
+                .fold(0, |fresh, part| fresh + sift(self.vectors, part, &mut seen, &mut boards[fresh..]));
             boards.truncate(fresh);
             boards.sort_unstable();
             boards.dedup();

@@ -24,7 +24,7 @@ pub struct Index<W, const N: usize> {
 pub struct Slots {
     /// It goes on past the `homes` as far as collisions need, and ends in an empty slot, so probing never wraps.
     places: Vec<u32>,
-    homes: usize,
+    homes: u32,
     filled: u32,
 }
 
@@ -50,69 +50,62 @@ impl<W: Word, const N: usize> Index<W, N> {
         Self { entries, slots }
     }
 
-    /// Sets `values[at]` for each `at` that is `wanted`, and leaves there those whose key is missing.
+    /// Puts each key's value at its place in `values`, and gives the places of the keys that are missing.
     ///
     /// Each step is a short loop with no branch on the data, which fetches what the next one reads.
-    #[inline(never)]
-    pub fn look_up(&self, keys: &[W], wanted: &mut Vec<u32>, values: &mut [[u64; N]]) {
-        let (entries, values, mut missing) = (&self.entries[..], &mut values[..keys.len()], Vec::new());
-        let (mut places, mut unfound) = ([0u32; BATCH], [0; BATCH]);
+    #[inline(always)]
+    pub fn look_up(&self, keys: &[W], places: &[u32], values: &mut [[u64; N]]) -> Vec<u32> {
+        let (entries, homes, mut missing) = (&self.entries[..], self.slots.homes, Vec::new());
+        let (mut found, mut unfound, mut retries) = ([0u32; BATCH], [0u8; BATCH], (Vec::new(), Vec::new()));
         for probe in 0.. {
-            if wanted.is_empty() {
+            let (slots, tried) = (&self.slots.places[probe..], std::mem::take(&mut retries));
+            let (keys, places) = if probe == 0 { (keys, places) } else { (&tried.0[..], &tried.1[..]) };
+            retries.0.reserve(keys.len() / 4);
+            retries.1.reserve(keys.len() / 4);
+            for (keys, places) in keys.chunks(BATCH).zip(places.chunks(BATCH)) {
+                let (found, mut count) = (&mut found[..keys.len()], 0);
+                found.iter_mut().zip(keys).for_each(|(slot, key)| *slot = key.slot(homes));
+                found.iter().for_each(|&slot| prefetch(slots, slot as usize));
+                for slot in found.iter_mut() {
+                    *slot = slots[*slot as usize];
+                    prefetch(entries, *slot as usize);
+                }
+                for (at, ((&entry, &key), &place)) in found.iter().zip(keys).zip(places).enumerate() {
+                    let entry = &entries[entry as usize];
+                    values[place as usize] = entry.value;
+                    unfound[count % BATCH] = at as u8;
+                    count += usize::from(entry.key != key);
+                }
+                for at in unfound[..count].iter().map(|&at| usize::from(at)) {
+                    if found[at] == 0 {
+                        missing.push(places[at]);
+                    } else {
+                        retries.0.push(keys[at]);
+                        retries.1.push(places[at]);
+                    }
+                }
+            }
+            if retries.0.is_empty() {
                 break;
             }
-            let (slots, homes, mut left) = (&self.slots.places[probe..], self.slots.homes, 0);
-            for first in (0..wanted.len()).step_by(BATCH) {
-                let (batch, mut count) = (&wanted[first..wanted.len().min(first + BATCH)], 0);
-                for (place, &at) in places.iter_mut().zip(batch) {
-                    *place = keys[at as usize].slot(homes) as u32;
-                    prefetch(slots, *place as usize);
-                }
-                let mut is_any_empty = false;
-                for place in &mut places[..batch.len()] {
-                    *place = slots[*place as usize];
-                    is_any_empty |= *place == 0;
-                    prefetch(entries, *place as usize);
-                }
-                for (&place, &at) in places.iter().zip(batch) {
-                    let entry = &entries[place as usize];
-                    values[at as usize] = entry.value;
-                    unfound[count % BATCH] = at;
-                    count += usize::from(entry.key != keys[at as usize]);
-                }
-                let mut unfound = &mut unfound[..count];
-                if is_any_empty {
-                    let is_empty = |at: &u32| slots[keys[*at as usize].slot(homes)] == 0;
-                    let (empty, taken): (Vec<u32>, Vec<u32>) = unfound.iter().copied().partition(is_empty);
-                    missing.extend(empty);
-                    unfound = &mut unfound[..taken.len()];
-                    unfound.copy_from_slice(&taken);
-                }
-                wanted[left..][..unfound.len()].copy_from_slice(unfound);
-                left += unfound.len();
-            }
-            wanted.truncate(left);
         }
-        wanted.extend(missing);
+        missing
     }
 }
 
 impl Slots {
     pub fn clear(&mut self, boards: u64) {
-        (self.homes, self.filled) = (SPREAD * boards as usize, 0);
+        (self.homes, self.filled) = (SPREAD as u32 * boards as u32, 0);
         self.places.clear();
-        self.places.reserve_exact(self.homes + 64);
-        self.places.resize(self.homes + 1, 0);
+        self.places.reserve_exact(self.homes as usize + 64);
+        self.places.resize(self.homes as usize + 1, 0);
     }
 
     /// The keys of the next entries.
     #[inline(never)]
     pub fn insert<W: Word>(&mut self, keys: &[W]) {
-        let mut waiting: Vec<(u32, u32)> = keys
-            .iter()
-            .zip(self.filled + 1..)
-            .map(|(&key, place)| (key.slot(self.homes) as u32, place))
-            .collect();
+        let mut waiting: Vec<(u32, u32)> =
+            keys.iter().zip(self.filled + 1..).map(|(&key, place)| (key.slot(self.homes), place)).collect();
         while !waiting.is_empty() {
             let (places, mut unplaced) = (&mut self.places[..], 0);
             for index in 0..waiting.len() {

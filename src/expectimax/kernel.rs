@@ -4,9 +4,10 @@
 //! slide, a merge and a symmetry are then selections between whole vectors.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, i8x64, mask8x64, u8x64};
+use fearless_simd::{i8x64, mask8x64, u8x64};
 
 use super::frames::frame_bit;
+use super::vectors::Vectors;
 use crate::board::Word;
 use crate::rules::MAX_CELLS;
 
@@ -18,44 +19,38 @@ type Cells<S> = [i8x64<S>; MAX_CELLS];
 /// group has four lists, one a move: the two along the states' lines, then the two across.
 #[derive(Default)]
 pub struct Moves<W> {
-    pub keys: Vec<[W; LANES]>,
-    /// By list, a bit for each state: the move is legal, and does not win.
-    pub leads_on: Vec<u64>,
+    /// Of the moves that are legal and do not win, the first `count`: the key, and the place among all lists.
+    keys: Vec<W>,
+    places: Vec<u32>,
+    count: usize,
     /// By group, a bit for each state: some move wins.
     pub wins: Vec<u64>,
     /// By pair of lists, since opposite moves make the same merges.
     pub gains: Vec<[f64; LANES]>,
 }
 
-impl<W> Moves<W> {
-    /// The places, among all the keys, of the moves that lead on.
-    #[inline(never)]
-    pub fn list(&self, places: &mut Vec<u32>) {
-        // Each byte of a mask writes all of eight places, and the next one overwrites those not set.
-        places.resize(LANES * self.leads_on.len() + 8, 0);
-        let (list, mut count) = (&mut places[..], 0);
-        for (&byte, first) in bytemuck::cast_slice::<_, u8>(&self.leads_on).iter().zip((0u32..).step_by(8)) {
-            let (ones, set) = &ONES[usize::from(byte)];
-            list[count..][..8].copy_from_slice(&ones.map(|one| first + one));
-            count += *set as usize;
+impl<W: Word> Moves<W> {
+    pub fn keys(&self) -> &[W] {
+        &self.keys[..self.count]
+    }
+
+    pub fn places(&self) -> &[u32] {
+        &self.places[..self.count]
+    }
+
+    #[inline(always)]
+    fn keep(&mut self, list: usize, keys: &[W; LANES], mut leads_on: u64) {
+        let count = leads_on.count_ones() as usize;
+        for (key, place) in
+            self.keys[self.count..][..count].iter_mut().zip(&mut self.places[self.count..][..count])
+        {
+            let lane = leads_on.trailing_zeros() as usize % LANES;
+            (*key, *place) = (keys[lane], (list * LANES + lane) as u32);
+            leads_on &= leads_on - 1;
         }
-        places.truncate(count);
+        self.count += count;
     }
 }
-
-/// For each byte: the places of its ones, and how many they are.
-static ONES: [([u32; 8], u32); 256] = {
-    let (mut table, mut bit) = ([([0; 8], 0); 256], 0);
-    while bit < 8 * 256 {
-        let (ones, count) = &mut table[bit / 8];
-        if (bit / 8) >> (bit % 8) & 1 == 1 {
-            ones[*count as usize] = bit as u32 % 8;
-            *count += 1;
-        }
-        bit += 1;
-    }
-    table
-};
 
 /// The rules, for the states of one frame.
 #[derive(Clone, Copy)]
@@ -66,7 +61,7 @@ pub struct Kernel {
     pub target: u8,
     pub loses_when_full: bool,
     pub scores: bool,
-    pub level: Level,
+    pub vectors: Vectors,
 }
 
 /// The lines of one move, as places among the cells of the state.
@@ -80,25 +75,16 @@ struct Walk {
 }
 
 impl Kernel {
-    /// Runs `work` with the best instructions. It and its hot callees must be `#[inline(always)]`.
-    #[inline(always)]
-    pub fn vectorised<R>(&self, work: impl FnOnce() -> R) -> R {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(simd) = self.level.as_avx2() {
-            return simd.vectorize(work);
-        }
-        work()
-    }
-
-    /// `states` are whole groups, filled up with empty boards. `moves` may keep stale lists past those of these states.
+    /// `states` are whole groups, filled up with empty boards.
     pub fn slide<W: Word>(&self, states: &[W], moves: &mut Moves<W>) {
         let groups = states.len() / LANES;
-        moves.keys.resize(moves.keys.len().max(4 * groups), [W::default(); LANES]);
+        moves.keys.resize(moves.keys.len().max(4 * states.len()), W::default());
+        moves.places.resize(moves.keys.len(), 0);
         moves.gains.resize(moves.gains.len().max(2 * groups * usize::from(self.scores)), [0.0; LANES]);
-        moves.leads_on.clear();
+        moves.count = 0;
         moves.wins.clear();
         #[cfg(target_arch = "x86_64")]
-        match (self.level.as_avx2(), self.level.as_sse2()) {
+        match (self.vectors.0.as_avx2(), self.vectors.0.as_sse2()) {
             (Some(simd), _) => simd.vectorize(
                 #[inline(always)]
                 || match (size_of::<W>(), self.lines, self.length) {
@@ -111,7 +97,7 @@ impl Kernel {
             (_, simd) => self.slide_with(simd.expect("SSE2 is part of x86-64"), states, moves),
         }
         #[cfg(not(target_arch = "x86_64"))]
-        fearless_simd::dispatch!(self.level, simd => self.slide_with(simd, states, moves));
+        fearless_simd::dispatch!(self.vectors.0, simd => self.slide_with(simd, states, moves));
     }
 
     #[inline(always)]
@@ -119,6 +105,7 @@ impl Kernel {
         let Self { lines, length, .. } = *self;
         let (zero, cells) = (i8x64::splat(simd, 0), lines * length);
         let [mut state, mut after, mut spare] = [[zero; MAX_CELLS]; 3];
+        let mut keys = [W::default(); LANES];
         for (group, states) in states.as_chunks::<LANES>().0.iter().enumerate() {
             unpack(simd, states, cells, &mut state);
             let mut may_move = u64::MAX;
@@ -134,16 +121,16 @@ impl Kernel {
                 };
                 let gains = (self.scores && !is_reversed).then(|| &mut moves.gains[2 * group + number / 2]);
                 if walk.length == 1 {
-                    moves.leads_on.push(0);
                     continue;
                 }
                 let (changes, makes_target) = self.slide_lines(simd, walk, &state, &mut after, gains);
                 wins |= makes_target & may_move;
-                moves.leads_on.push(changes & may_move & !makes_target);
+
                 let frame =
                     if lines == length || lines == 1 { 0 } else { self.frame ^ usize::from(is_across) };
                 let in_second_frame = normalise(simd, walk, frame, &mut after, &mut spare);
-                pack(simd, &after, cells, in_second_frame, &mut moves.keys[4 * group + number]);
+                pack(simd, &after, cells, in_second_frame, &mut keys);
+                moves.keep(4 * group + number, &keys, changes & may_move & !makes_target);
             }
             if self.scores && may_move != u64::MAX {
                 for gains in &mut moves.gains[2 * group..][..2] {

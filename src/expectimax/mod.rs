@@ -22,6 +22,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod value;
+mod vectors;
 
 pub use census::Tally;
 pub use engine::{Snapshot, solve};

@@ -1,23 +1,12 @@
 //! From the keys of afterstates, through their spawns, to the keys of the moves.
 
-use fearless_simd::Level;
-
 use super::frames::{frame_bit, frames};
 use super::game::{Game, Goal};
 use super::kernel::{Kernel, LANES, Moves};
+use super::vectors::Vectors;
 use crate::board::{Permutation, Word};
-use crate::control::is_portable;
+
 use crate::rules::{Loss, Shape, Tile};
-
-const SPOTS_A_ROUND: usize = 2;
-
-/// A cell that can take a spawn.
-#[derive(Clone, Copy, Default)]
-pub struct Spot {
-    /// The place of its afterstate among the keys.
-    pub owner: u32,
-    bit: u32,
-}
 
 struct Frame<W> {
     kernel: Kernel,
@@ -31,16 +20,19 @@ pub struct Spawner<W> {
     transpose: Permutation<W>,
 }
 
-/// Buffers, to be used again.
+/// The *spots* of a batch, which are the cells that can take a spawn, and the moves after one tile in each.
 #[derive(Default)]
 pub struct Spawns<W> {
-    pub spots: Vec<Spot>,
-    pub moves: Moves<W>,
+    /// By spot: the place of its afterstate in the batch, its key, and ones in its cell.
+    pub owners: Vec<u32>,
+    keys: Vec<W>,
+    cells: Vec<W>,
     states: Vec<W>,
+    pub moves: Moves<W>,
 }
 
 impl<W: Word> Spawner<W> {
-    pub fn new(Game { rules, goal }: &Game) -> Self {
+    pub fn new(Game { rules, goal }: &Game, vectors: Vectors) -> Self {
         let shape = rules.shape;
         let frame = |(frame, wall)| {
             let (lines, length) = shape.lines(wall);
@@ -52,7 +44,7 @@ impl<W: Word> Spawner<W> {
                 target: rules.target.exponent(),
                 loses_when_full: rules.loss == Loss::BoardFull,
                 scores: *goal == Goal::Score,
-                level: if is_portable() { Level::baseline() } else { Level::new() },
+                vectors,
             };
             Frame {
                 kernel,
@@ -69,15 +61,8 @@ impl<W: Word> Spawner<W> {
         }
     }
 
-    #[cfg(test)]
-    pub fn portable(mut self) -> Self {
-        self.frames.iter_mut().for_each(|frame| frame.kernel.level = Level::baseline());
-        self
-    }
-
-    #[inline(always)]
-    pub fn vectorised<R>(&self, work: impl FnOnce() -> R) -> R {
-        self.frames[0].kernel.vectorised(work)
+    pub fn vectors(&self) -> Vectors {
+        self.frames[0].kernel.vectors
     }
 
     /// The shape of [`Self::board`].
@@ -102,37 +87,56 @@ impl<W: Word> Spawner<W> {
         first.chunks(size).chain(second.chunks(size))
     }
 
-    /// By afterstate, then by cell.
-    #[inline(never)]
-    pub fn find_spots(&self, batch: &[W], spawns: &mut Spawns<W>) {
+    /// The first spot of every afterstate, then the second of those that have two, and so on.
+    pub fn find_spots(&self, batch: &[W], Spawns { owners, keys, cells, .. }: &mut Spawns<W>) {
         let spawn_cells = self.frames[self.frame_of(batch[0])].spawn_cells;
-        let (spots, mut count) = (&mut spawns.spots, 0);
-        spots.resize(spots.capacity(), Spot::default());
-        for (&key, owner) in batch.iter().zip(0..) {
-            let taken = (1..W::CELL_BITS).fold(key, |taken, bit| taken | key >> bit);
-            let mut empty = spawn_cells ^ (spawn_cells & taken);
-            // Most boards are crowded, so one round serves, and the branch is foreseen.
-            while empty != W::default() {
-                if spots.len() < count + SPOTS_A_ROUND {
-                    spots.resize(2 * count + LANES, Spot::default());
+        owners.clear();
+        keys.clear();
+        owners.extend(0..batch.len() as u32);
+        keys.extend(batch);
+        cells.resize(batch.len(), W::default());
+        self.vectors().run(
+            #[inline(always)]
+            || {
+                // Until the end, `cells` has a bit for each spot from this one on.
+                for (empty, &key) in cells.iter_mut().zip(batch) {
+                    *empty = spawn_cells
+                        ^ (spawn_cells & (1..W::CELL_BITS).fold(key, |taken, bit| taken | key >> bit));
                 }
-                for spot in &mut spots[count..][..SPOTS_A_ROUND] {
-                    *spot = Spot { owner, bit: (empty | frame_bit(1)).lowest_bit() as u32 };
-                    count += usize::from(empty != W::default());
-                    empty = empty & empty.wrapping_add(W::low_ones(128));
+                let but_first = |empty: W| empty & (empty - W::from(1));
+                let mut round = 0..batch.len();
+                while !round.is_empty() {
+                    owners.resize(round.end + round.len(), 0);
+                    cells.resize(round.end + round.len(), W::default());
+                    let (owners_so_far, next_owners) = owners.split_at_mut(round.end);
+                    let ((cells_so_far, next_cells), mut count) = (cells.split_at_mut(round.end), 0);
+                    for (&owner, &empty) in
+                        owners_so_far[round.start..].iter().zip(&cells_so_far[round.start..])
+                    {
+                        (next_owners[count], next_cells[count]) = (owner, but_first(empty));
+                        count += usize::from(but_first(empty) != W::default());
+                    }
+                    round = round.end..round.end + count;
                 }
-            }
-        }
-        spots.truncate(count);
+                owners.truncate(round.end);
+                cells.truncate(round.end);
+                for cell in cells.iter_mut() {
+                    let first = *cell ^ but_first(*cell);
+                    *cell = (1..W::CELL_BITS).fold(first, |ones, bit| ones | first << bit);
+                }
+            },
+        );
+        keys.extend(owners[batch.len()..].iter().map(|&owner| batch[owner as usize]));
     }
 
     /// Makes a state of each spot, and finds its moves.
-    #[inline(never)]
-    pub fn spawn(&self, batch: &[W], tile: Tile, Spawns { spots, moves, states }: &mut Spawns<W>) {
-        let tile = W::from(tile.exponent().into());
+    pub fn spawn(&self, tile: Tile, Spawns { keys, cells, states, moves, .. }: &mut Spawns<W>) {
+        let frame = &self.frames[self.frame_of(keys[0])];
+        let in_every_cell =
+            (0..tile.exponent()).fold(W::default(), |tiles, _| tiles.wrapping_add(frame.spawn_cells));
         states.clear();
-        states.extend(spots.iter().map(|spot| batch[spot.owner as usize] | tile << spot.bit as usize));
-        states.resize(spots.len().next_multiple_of(LANES), W::default());
-        self.frames[self.frame_of(batch[0])].kernel.slide(states, moves);
+        states.extend(keys.iter().zip(cells).map(|(&key, cell)| key | *cell & in_every_cell));
+        states.resize(keys.len().next_multiple_of(LANES), W::default());
+        frame.kernel.slide(states, moves);
     }
 }

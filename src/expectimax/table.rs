@@ -11,9 +11,11 @@ use crate::store::{Extent, Folder, Log, Record, Shelf, numbers};
 
 /// A block's values. Each code is 0 if it repeats that of the board before, and else one more than itself.
 pub fn encode<const N: usize>(values: &[[u64; N]]) -> Record {
-    let codes = values.as_flattened();
-    let coded = |at: usize| (codes[at] + 1) * u64::from(at < N || codes[at] != codes[at - N]);
-    numbers::pack((0..codes.len()).map(coded)).into()
+    let (codes, mut coded) = (values.as_flattened(), Vec::with_capacity(N * values.len() + 1));
+    coded.extend(codes.iter().take(N).map(|code| code + 1));
+    coded
+        .extend(codes.iter().skip(N).zip(codes).map(|(code, before)| (code + 1) * u64::from(code != before)));
+    numbers::pack(coded).into()
 }
 
 #[derive(Default)]
@@ -42,17 +44,17 @@ impl Stored {
         Ok(codes.as_chunks().0.to_vec())
     }
 
-    /// Sets `values[at]` for each `at` that is `wanted`, and leaves there those whose key is missing.
+    /// Puts each key's value at its place in `values`, and gives the places of the keys that are missing.
     pub fn look_up<W: Word, const N: usize>(
         &self,
         log: &Log,
         keys: &[W],
-        wanted: &mut Vec<u32>,
+        places: &[u32],
         values: &mut [[u64; N]],
-    ) -> Result<()> {
-        let mut sorted: Vec<(W, u32)> = wanted.drain(..).map(|at| (keys[at as usize], at)).collect();
+    ) -> Result<Vec<u32>> {
+        let mut sorted: Vec<(W, u32)> = keys.iter().copied().zip(places.iter().copied()).collect();
         sorted.sort_unstable_by_key(|&(key, _)| key);
-        let mut rest = &sorted[..];
+        let (mut rest, mut missing) = (&sorted[..], Vec::new());
         while let Some(&(first, _)) = rest.first() {
             let block = self.shelf.block_of(first);
             let within;
@@ -65,11 +67,11 @@ impl Stored {
             for &(key, place) in within {
                 match boards.binary_search(&key) {
                     Ok(at) => values[place as usize] = stored[at],
-                    Err(_) => wanted.push(place),
+                    Err(_) => missing.push(place),
                 }
             }
         }
-        Ok(())
+        Ok(missing)
     }
 }
 
@@ -108,8 +110,7 @@ impl Table {
             return Ok(None);
         };
         let (stored, mut value) = (Stored::load(&self.log, self.snapshot.layer(after.sum()))?, [[0; N]]);
-        let mut missing = vec![0];
-        stored.look_up(&self.log, &[frames::key::<W>(&after)], &mut missing, &mut value)?;
+        let missing = stored.look_up(&self.log, &[frames::key::<W>(&after)], &[0], &mut value)?;
         let value = missing.is_empty().then_some(value[0]);
         let worth = value.map(|value| O::worth(O::with_gain(value, state.gain(&after) as f64)));
         Ok(worth.map(|worth| self.snapshot.widened(&self.game, worth)))

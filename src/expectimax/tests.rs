@@ -7,6 +7,7 @@ use num_rational::BigRational;
 use num_traits::{One, Signed, ToPrimitive, Zero};
 
 use super::spawner::{Spawner, Spawns};
+use super::vectors::Vectors;
 use super::{Chance, Game, Goal, Snapshot, Table, Tally, Worth, frames, solve};
 use crate::board::Word;
 use crate::control::{Control, base_bytes, step_of};
@@ -244,18 +245,18 @@ fn assert_kernel_is_plain<W: Word + std::fmt::Debug>(game: &Game, random: &mut R
         afterstates.extend(moved.map(|after| (frames::key::<W>(&after), after)));
     }
     let (keys, tile) = (Vec::from_iter(afterstates.keys().copied()), Tile::from_exponent(1));
-    for spawner in [Spawner::<W>::new(game), Spawner::new(game).portable()] {
+    for spawner in [Vectors::detect(), Vectors::PORTABLE].map(|vectors| Spawner::<W>::new(game, vectors)) {
         for batch in spawner.batches(&keys, 50) {
             let (mut spawns, mut found) = (Spawns::default(), vec![Vec::new(); batch.len()]);
             spawner.find_spots(batch, &mut spawns);
-            spawner.spawn(batch, tile, &mut spawns);
-            for (at, spot) in spawns.spots.iter().enumerate() {
-                let (moves, group, lane) = (&spawns.moves, at / 64, at % 64);
-                let lists = (4 * group..4 * group + 4).filter(|&list| moves.leads_on[list] >> lane & 1 == 1);
-                let options = BTreeSet::from_iter(
-                    lists.map(|list| (moves.keys[list][lane], moves.gains[list / 2][lane] as u64)),
-                );
-                found[spot.owner as usize].push((moves.wins[group] >> lane & 1 == 1, options));
+            spawner.spawn(tile, &mut spawns);
+            let (moves, mut options) = (&spawns.moves, vec![BTreeSet::new(); spawns.owners.len()]);
+            for (&key, &place) in moves.keys().iter().zip(moves.places()) {
+                let (list, lane) = (place as usize / 64, place as usize % 64);
+                options[list / 4 * 64 + lane].insert((key, moves.gains[list / 2][lane] as u64));
+            }
+            for (at, (&owner, options)) in spawns.owners.iter().zip(options).enumerate() {
+                found[owner as usize].push((moves.wins[at / 64] >> (at % 64) & 1 == 1, options));
             }
             for (key, mut found) in batch.iter().zip(found) {
                 let options = |state: Grid| {

@@ -41,7 +41,9 @@ pub struct Draft {
 impl Draft {
     /// `boards` ascend, and are at least one.
     pub fn new<W: Word>(boards: &[W]) -> Self {
-        let steps = (0..boards.len()).map(|index| boards[index] - boards[index.saturating_sub(1)]);
+        let mut steps = Vec::with_capacity(boards.len() + 1);
+        steps.push(W::default());
+        steps.extend(boards[1..].iter().zip(boards).map(|(&board, &before)| board - before));
         Self { first: boards[0].into(), count: boards.len() as u64, record: numbers::pack(steps).into() }
     }
 }
