@@ -143,6 +143,27 @@ fn too_few_or_too_many_choices_are_rejected() {
 }
 
 #[test]
+fn a_header_in_another_spelling_is_rejected() {
+    let (header, choices) = open(&prove::<u64>(&rules("2x2", 8)));
+    let with = |path: &str, value| {
+        let mut changed = header.clone();
+        *changed.pointer_mut(path).unwrap() = value;
+        seal(&changed, &choices)
+    };
+    let as_list = |object: &Value| Value::from_iter(object.as_object().unwrap().values().cloned());
+    assert!(check(&with("/rules/spawn", json!("2:1,4:1e-300"))).is_ok());
+    assert_rejected(&with("", as_list(&header)), "header");
+    assert_rejected(&with("/rules", as_list(&header["rules"])), "header");
+    assert_rejected(&with("/claim", json!({ "always": null })), "header");
+    for board in ["+2x2", "2x02"] {
+        assert_rejected(&with("/rules/board", json!(board)), "not a board");
+    }
+    for weight in [".9", "1.", "+0.9", "00.9", " 0.9", "1e-400"] {
+        assert_rejected(&with("/rules/spawn", json!(format!("2:{weight},4"))), "not a weight");
+    }
+}
+
+#[test]
 fn illegal_and_losing_choices_are_named() {
     let from = |position: &str, target| {
         Setup { from: Some(position.into()), target: Some(target), ..Setup::default() }.validate().unwrap()

@@ -67,8 +67,13 @@ pub fn open<R: Read + Seek>(mut input: R) -> Result<(Header, Choices<R>), Fault>
     if line.pop() != Some(b'\n') {
         return invalid("its header does not end within 65536 bytes");
     }
-    let header: Header =
-        serde_json::from_slice(&line).or_else(|cause| invalid(&format!("its header is bad: {cause}")))?;
+    let bad = |cause| Fault::Invalid(format!("its header is bad: {cause}"));
+    let header: Header = serde_json::from_slice(&line).map_err(bad)?;
+    // Serde also takes a list for an object, and an object for a word.
+    let json: serde_json::Value = serde_json::from_slice(&line).map_err(bad)?;
+    if !json["claim"].is_string() || !json["rules"].is_object() {
+        return invalid("its header needs a word as its claim, and an object as its rules");
+    }
     let left = header.choices;
     Ok((header, Choices { bytes: rest.bytes(), digits: (0, 0), left }))
 }

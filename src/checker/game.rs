@@ -49,7 +49,7 @@ impl Game {
         let sides = rules.board.split_once('x').and_then(|(a, b)| Some((a.parse().ok()?, b.parse().ok()?)));
         let (rows, columns): (usize, usize) = sides.unwrap_or((0, 0));
         let cells = rows.saturating_mul(columns);
-        if !(2..=25).contains(&cells) {
+        if !(2..=25).contains(&cells) || rules.board != format!("{rows}x{columns}") {
             return Err(format!("{:?} is not a board of 2 to 25 cells", rules.board));
         }
         let is_border = |&cell: &usize| {
@@ -203,8 +203,8 @@ fn exponent(face: &str) -> Result<u8, String> {
 
 fn weighted(item: &str) -> Result<u8, String> {
     let (face, weight) = item.split_once(':').unwrap_or((item, "1"));
-    match weight.parse::<f64>() {
-        Ok(weight) if weight > 0.0 && weight <= 1.0 => exponent(face),
+    match weight.parse::<serde_json::Number>().ok().and_then(|number| number.as_f64()) {
+        Some(weight) if weight > 0.0 && weight <= 1.0 => exponent(face),
         _ => Err(format!("{weight:?} is not a weight above 0 and up to 1")),
     }
 }
