@@ -39,7 +39,11 @@ impl<W: Word> Moves<W> {
     }
 
     #[inline(always)]
-    fn keep(&mut self, list: usize, keys: &[W; LANES], mut leads_on: u64) {
+    fn keep<S: Simd>(&mut self, simd: S, list: usize, keys: &[W; LANES], mut leads_on: u64) {
+        #[cfg(target_arch = "x86_64")]
+        if size_of::<W>() == 8 && simd.level().as_avx512().is_some() {
+            return self.compress(simd, list, bytemuck::cast_slice(keys), leads_on);
+        }
         let count = leads_on.count_ones() as usize;
         for (key, place) in
             self.keys[self.count..][..count].iter_mut().zip(&mut self.places[self.count..][..count])
@@ -49,6 +53,27 @@ impl<W: Word> Moves<W> {
             leads_on &= leads_on - 1;
         }
         self.count += count;
+    }
+
+    /// The same, where a vector's lanes close up in one instruction.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn compress<S: Simd>(&mut self, simd: S, list: usize, keys: &[u64], leads_on: u64) {
+        use fearless_simd::{mask32x16, mask64x8, u32x16, u64x8};
+        let kept: &mut [u64] = bytemuck::cast_slice_mut(&mut self.keys[self.count..][..LANES]);
+        let places = &mut self.places[self.count..][..LANES];
+        let before = |lane: usize| (leads_on & !(u64::MAX << lane)).count_ones() as usize;
+        for lane in (0..LANES).step_by(8) {
+            let (keys, mask) =
+                (u64x8::from_slice(simd, &keys[lane..][..8]), mask64x8::from_bitmask(simd, leads_on >> lane));
+            simd.compress_u64x8(keys, mask).store_slice(&mut kept[before(lane)..][..8]);
+        }
+        for lane in (0..LANES).step_by(16) {
+            let all = u32x16::from_fn(simd, |at| (lane + at) as u32) + (list * LANES) as u32;
+            let mask = mask32x16::from_bitmask(simd, leads_on >> lane);
+            simd.compress_u32x16(all, mask).store_slice(&mut places[before(lane)..][..16]);
+        }
+        self.count += leads_on.count_ones() as usize;
     }
 }
 
@@ -84,20 +109,26 @@ impl Kernel {
         moves.count = 0;
         moves.wins.clear();
         #[cfg(target_arch = "x86_64")]
-        match (self.vectors.0.as_avx2(), self.vectors.0.as_sse2()) {
-            (Some(simd), _) => simd.vectorize(
-                #[inline(always)]
-                || match (size_of::<W>(), self.lines, self.length) {
-                    // With constant sides the loops unroll, and the cells stay in registers.
-                    (8, 3, 3) => Self { lines: 3, length: 3, ..*self }.slide_with(simd, states, moves),
-                    (8, 4, 4) => Self { lines: 4, length: 4, ..*self }.slide_with(simd, states, moves),
-                    _ => self.slide_with(simd, states, moves),
-                },
-            ),
-            (_, simd) => self.slide_with(simd.expect("SSE2 is part of x86-64"), states, moves),
+        match (self.vectors.0.as_avx512(), self.vectors.0.as_avx2(), self.vectors.0.as_sse2()) {
+            (Some(simd), ..) => self.slide_unrolled(simd, states, moves),
+            (_, Some(simd), _) => self.slide_unrolled(simd, states, moves),
+            (.., simd) => self.slide_with(simd.expect("SSE2 is part of x86-64"), states, moves),
         }
         #[cfg(not(target_arch = "x86_64"))]
         fearless_simd::dispatch!(self.vectors.0, simd => self.slide_with(simd, states, moves));
+    }
+
+    /// With constant sides the loops unroll, and the cells stay in registers.
+    #[cfg(target_arch = "x86_64")]
+    fn slide_unrolled<S: Simd, W: Word>(&self, simd: S, states: &[W], moves: &mut Moves<W>) {
+        simd.vectorize(
+            #[inline(always)]
+            || match (size_of::<W>(), self.lines, self.length) {
+                (8, 3, 3) => Self { lines: 3, length: 3, ..*self }.slide_with(simd, states, moves),
+                (8, 4, 4) => Self { lines: 4, length: 4, ..*self }.slide_with(simd, states, moves),
+                _ => self.slide_with(simd, states, moves),
+            },
+        )
     }
 
     #[inline(always)]
@@ -130,7 +161,7 @@ impl Kernel {
                     if lines == length || lines == 1 { 0 } else { self.frame ^ usize::from(is_across) };
                 let in_second_frame = normalise(simd, walk, frame, &mut after, &mut spare);
                 pack(simd, &after, cells, in_second_frame, &mut keys);
-                moves.keep(4 * group + number, &keys, changes & may_move & !makes_target);
+                moves.keep(simd, 4 * group + number, &keys, changes & may_move & !makes_target);
             }
             if self.scores && may_move != u64::MAX {
                 for gains in &mut moves.gains[2 * group..][..2] {

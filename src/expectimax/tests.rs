@@ -245,7 +245,7 @@ fn assert_kernel_is_plain<W: Word + std::fmt::Debug>(game: &Game, random: &mut R
         afterstates.extend(moved.map(|after| (frames::key::<W>(&after), after)));
     }
     let (keys, tile) = (Vec::from_iter(afterstates.keys().copied()), Tile::from_exponent(1));
-    for spawner in [Vectors::detect(), Vectors::PORTABLE].map(|vectors| Spawner::<W>::new(game, vectors)) {
+    for spawner in Vectors::all().into_iter().map(|vectors| Spawner::<W>::new(game, vectors)) {
         for batch in spawner.batches(&keys, 50) {
             let (mut spawns, mut found) = (Spawns::default(), vec![Vec::new(); batch.len()]);
             spawner.find_spots(batch, &mut spawns);

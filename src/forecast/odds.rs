@@ -10,8 +10,8 @@ use crate::odds::{Objective, Question, Run};
 use crate::rules::{Rules, Setup};
 
 /// CPU seconds on the machine in `docs/performance.md`, for a 3x3 board in a layer that fits the cache.
-const A_BOARD: f64 = 2.3e-7;
-const REFERENCE_SECONDS: f64 = 0.3;
+const A_BOARD: f64 = 1.5e-7;
+const REFERENCE_SECONDS: f64 = 0.2;
 const CACHED_LAYER: f64 = 1e5;
 /// The widest layer, against the mean.
 const WIDEST: f64 = 4.0;

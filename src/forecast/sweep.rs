@@ -8,10 +8,13 @@ use crate::rules::{Loss, Setup, SpawnCells};
 use crate::sweep::{Estimate, Game, Pass, Sweep};
 
 /// CPU seconds on the machine in `docs/performance.md`.
-const A_BOARD: f64 = 3.0e-9;
+const A_BOARD: f64 = 2.6e-9;
 const A_BLOCK: f64 = 1.0e-4;
-const A_MEMBER: f64 = 3.0e-7;
-const REFERENCE_SECONDS: f64 = 1.0;
+const A_MEMBER: f64 = 2.6e-7;
+const A_CERTIFIED_BOARD: f64 = 8.0e-8;
+const REFERENCE_SECONDS: f64 = 0.7;
+/// What writing a certificate takes for each board of its sweep: in memory, and on disk with its table.
+const CERTIFIED_BYTES: (f64, f64) = (0.3, 0.1);
 /// What a member's move table takes in the cache.
 const MEMBER_BYTES: f64 = 24.0;
 /// Bytes a second that a node is taken to receive: 100 Gbit/s.
@@ -44,6 +47,18 @@ pub fn cost(game: &Game, estimate: &Estimate, machine: &Machine, slowness: f64) 
         seconds: computing + receiving,
         is_exact: true,
         basis,
+    }
+}
+
+/// Adds the certificate, which the first rank writes alone.
+pub fn certified(cost: Cost, machine: &Machine, slowness: f64) -> Cost {
+    let boards = cost.boards as f64;
+    Cost {
+        memory_bytes: cost.memory_bytes.saturating_add((boards * CERTIFIED_BYTES.0) as u64),
+        disk_bytes: cost.disk_bytes.saturating_add((boards * CERTIFIED_BYTES.1) as u64),
+        seconds: cost.seconds + slowness * boards * A_CERTIFIED_BOARD / machine.cores(),
+        basis: cost.basis + " The cost of the certificate is an estimate, from the recorded ones.",
+        ..cost
     }
 }
 

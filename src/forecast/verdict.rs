@@ -41,8 +41,14 @@ pub fn of_verdict(question: &Question, wish: Option<Wish>, machine: &Machine) ->
             Engine::Search { budget } => search::<u128>(&rules, budget, machine),
             Engine::Sweep(pass) => {
                 let game = Game::new(&rules, pass).map_err(Error::Usage)?;
-                let estimate = Estimate::new(&game, u64::MAX).keeping_layers(must_certify);
-                (sweep::cost(&game, &estimate, machine, *slowness), likely_verdict(&game))
+                let is_certified = must_certify && pass.threshold.is_none();
+                let estimate = Estimate::new(&game, u64::MAX).keeping_layers(is_certified);
+                match (sweep::cost(&game, &estimate, machine, *slowness), likely_verdict(&game)) {
+                    (cost, verdict) if is_certified && verdict != Verdict::Unknown => {
+                        (sweep::certified(cost, machine, *slowness), verdict)
+                    }
+                    plain => plain,
+                }
             }
         };
         let is_endless = attempt.engine == Engine::Search { budget: None } && verdict == Verdict::Unknown;

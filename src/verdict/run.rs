@@ -70,10 +70,9 @@ impl Run {
             if let Some(in_hand) = self.checkpoint.in_hand.clone() {
                 self.attempt(in_hand, rules, control, note)?;
             }
-            if let Some(attempt) = self.uncertified() {
+            if let Some(&Ended { attempt, seconds, .. }) = self.uncertified() {
                 note(&format!("repeating the {attempt}, for its certificate"));
-                self.checkpoint.in_hand =
-                    Some(InHand { attempt, seconds: 0.0, planned: None, snapshot: None });
+                self.checkpoint.in_hand = Some(InHand { attempt, seconds, planned: None, snapshot: None });
                 self.checkpoint.write(&self.folder)?;
                 continue;
             }
@@ -99,11 +98,11 @@ impl Run {
     }
 
     /// A decisive attempt that must be made again, as its certificate was asked for after it began.
-    fn uncertified(&self) -> Option<Attempt> {
+    fn uncertified(&self) -> Option<&Ended> {
         let Checkpoint { wish, .. } = self.checkpoint;
         let decisive = self.checkpoint.decisive().into_iter().flatten();
-        let unproved = decisive.filter(|ended| self.checkpoint.proof_of(ended).is_none());
-        unproved.map(|ended| ended.attempt).find(|&attempt| wish == Wish::Every && wish.covers(attempt))
+        let mut unproved = decisive.filter(|ended| self.checkpoint.proof_of(ended).is_none());
+        unproved.find(|ended| wish == Wish::Every && wish.covers(ended.attempt))
     }
 
     fn begin(
@@ -144,6 +143,10 @@ impl Run {
                     }
                     News::Ended(outcome) => checkpoint.end(Ended { attempt, seconds, outcome })?,
                     News::Proved(proof) => checkpoint.proofs.push(proof),
+                }
+                // Work on a certificate counts towards its attempt.
+                for ended in checkpoint.ended.iter_mut().filter(|ended| ended.attempt == attempt) {
+                    ended.seconds = seconds;
                 }
                 checkpoint.write(folder)
             };

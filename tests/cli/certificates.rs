@@ -34,15 +34,22 @@ fn the_search_certifies_by_default_and_the_sweep_on_request() {
 fn a_certificate_can_be_asked_for_afterwards_and_again() {
     let workspace = Workspace::new();
     let first = workspace.verdict("--board 2x4 --target 64 --method sweep --out run");
+    let mut seconds = first["seconds"].as_f64();
     for _ in 0..2 {
         let later = workspace.json("resume run --certificate", 0);
-        assert_eq!(
-            (&later["certificate"], &later["attempts"]),
-            (&json!("run/not-always-64.cert"), &first["attempts"])
-        );
+        assert_eq!(later["certificate"], "run/not-always-64.cert");
+        assert_eq!((later["attempts"].as_array().unwrap().len(), &later["layers"]), (1, &first["layers"]));
+        assert!(later["seconds"].as_f64() > std::mem::replace(&mut seconds, later["seconds"].as_f64()));
         fs::remove_file(workspace.path("run/not-always-64.cert")).unwrap();
         assert_eq!(workspace.json("resume run", 0)["certificate"], Value::Null);
     }
+}
+
+#[test]
+fn asking_for_a_certificate_does_not_make_the_coarse_game_larger() {
+    let result = Workspace::new()
+        .verdict("--target 32768 --spawn-cells border --loss board-full --certificate --memory 300M");
+    assert_eq!((&result["method"], &result["certificate"]), (&json!("coarse"), &Value::Null));
 }
 
 #[test]

@@ -86,7 +86,12 @@ impl Workspace {
     pub fn copy_in(&self, folder: &Path, name: &str) {
         fs::create_dir(self.path(name)).unwrap();
         for file in fs::read_dir(folder).unwrap().map(Result::unwrap) {
-            fs::copy(file.path(), self.path(name).join(file.file_name())).unwrap();
+            let inner = format!("{name}/{}", file.file_name().display());
+            if file.path().is_dir() {
+                self.copy_in(&file.path(), &inner);
+            } else {
+                fs::copy(file.path(), self.path(&inner)).unwrap();
+            }
         }
     }
 }

@@ -45,6 +45,17 @@ fn what_is_too_large_does_not_fit_however_many_ranks_share_it() {
 }
 
 #[test]
+fn a_certificate_adds_to_the_cost() {
+    let [plain, certified] = ["", "--certificate"]
+        .map(|flag| Workspace::new().json(&format!("plan --target 32 --memory 8G {flag}"), 0));
+    assert_eq!(plain["boards"], certified["boards"]);
+    assert!(certified["memory_bytes"].as_u64() > plain["memory_bytes"].as_u64());
+    assert!(
+        certified["basis"].as_str().unwrap().contains("certificate") && plain["basis"] != certified["basis"]
+    );
+}
+
+#[test]
 fn other_sizes_are_called_estimates() {
     let workspace = Workspace::new();
     for (line, method, boards) in [
