@@ -17,7 +17,7 @@ pub const MARK: &str = "solve2048 report";
 const STYLE: &str = "
 :root { color-scheme: light dark; --paper: #fdfcf9; --ink: #1f1d1a; --faint: #d9d5cc; }
 @media (prefers-color-scheme: dark) { :root { --paper: #17181b; --ink: #e7e5e0; --faint: #3b3d43; } }
-body { background: var(--paper); color: var(--ink); font: 16px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
+body { background: var(--paper); color: var(--ink); font: 16px/1.5 system-ui, sans-serif; max-width: 68rem; margin: 2rem auto; padding: 0 1rem; }
 h2 { margin-top: 2.5rem; }
 summary { cursor: pointer; overflow-wrap: anywhere; }
 .wide { overflow-x: auto; }
@@ -25,7 +25,7 @@ table { border-spacing: 3px; }
 th { font-weight: 500; font-size: .85rem; padding: 0 .4rem; }
 td { text-align: center; padding: .25rem .5rem; border-radius: 4px; white-space: nowrap; }
 .tile { background: hsl(calc(52 - 7 * var(--level)) 85% calc(93% - 2.6% * var(--level))); color: #111; }
-.open { background-image: repeating-linear-gradient(135deg, #fff0 0 6px, #fff7 6px 10px); }
+.open { font-size: .8rem; line-height: 1; white-space: normal; background-image: repeating-linear-gradient(135deg, #fff0 0 6px, #fff7 6px 10px); }
 .board td { min-width: 2.2rem; height: 2.6rem; padding: 0 .2rem; font-weight: 600; }
 .gap { background: var(--faint); }
 svg { max-width: 100%; height: auto; }

@@ -67,7 +67,7 @@ impl Scale {
     fn label(self, place: f64) -> String {
         match self {
             Self::Log if place.fract() != 0.0 => String::new(),
-            Self::Log if place > 4.0 => format!("1e{place}"),
+            Self::Log if place > 3.0 => format!("1e{place}"),
             Self::Log => 10f64.powf(place).round().to_string(),
             Self::Share => format!("{place:.1}"),
             Self::Linear => place.to_string(),
