@@ -11,8 +11,8 @@ pub trait Exchange: Send + Sync {
     /// Every rank's word, by rank.
     fn gather(&self, own: u64) -> Vec<u64>;
 
-    /// Makes `words` on every rank what they are on `from`.
-    fn broadcast(&self, from: usize, words: &mut [u64]);
+    /// Makes each parcel's words on every rank what they are on the rank that it names. They travel side by side.
+    fn broadcast(&self, parcels: Vec<(usize, &mut [u64])>);
 
     /// Returns once every rank has called it, and leaves the processor free until then.
     fn rest(&self);
@@ -22,11 +22,11 @@ impl dyn Exchange + '_ {
     /// Every rank's list, by rank.
     pub fn gather_lists(&self, own: &[u64]) -> Vec<Vec<u64>> {
         let list = |(rank, length): (usize, u64)| {
-            let mut words = if rank == self.rank() { own.to_vec() } else { vec![0; length as usize] };
-            self.broadcast(rank, &mut words);
-            words
+            if rank == self.rank() { own.to_vec() } else { vec![0; length as usize] }
         };
-        self.gather(own.len() as u64).into_iter().enumerate().map(list).collect()
+        let mut lists = Vec::from_iter(self.gather(own.len() as u64).into_iter().enumerate().map(list));
+        self.broadcast(lists.iter_mut().map(Vec::as_mut_slice).enumerate().collect());
+        lists
     }
 }
 

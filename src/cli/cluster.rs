@@ -22,6 +22,8 @@ use crate::sweep::Order;
 const LAUNCHER_VARIABLES: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMI_RANK", "PMIX_RANK"];
 /// MPI counts in 32 bits.
 const MOST_WORDS: usize = 1 << 24;
+/// MPI looks through every open request as it works.
+const MOST_UNDER_WAY: usize = 256;
 
 #[derive(Default)]
 struct World {
@@ -99,10 +101,23 @@ impl Exchange for World {
         all
     }
 
-    fn broadcast(&self, from: usize, words: &mut [u64]) {
+    fn broadcast(&self, parcels: Vec<(usize, &mut [u64])>) {
         let world = SimpleCommunicator::world();
-        let root = world.process_at_rank(from as i32);
-        timed(&self.exchanging, || words.chunks_mut(MOST_WORDS).for_each(|words| root.broadcast_into(words)));
+        let mut pieces = parcels
+            .into_iter()
+            .flat_map(|(from, words)| words.chunks_mut(MOST_WORDS).map(move |words| (from, words)))
+            .peekable();
+        timed(&self.exchanging, || {
+            while pieces.peek().is_some() {
+                mpi::request::multiple_scope(MOST_UNDER_WAY, |scope, requests| {
+                    for (from, words) in pieces.by_ref().take(MOST_UNDER_WAY) {
+                        requests
+                            .add(world.process_at_rank(from as i32).immediate_broadcast_into(scope, words));
+                    }
+                    requests.wait_all(&mut Vec::new());
+                });
+            }
+        });
     }
 
     fn rest(&self) {

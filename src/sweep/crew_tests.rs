@@ -36,11 +36,13 @@ impl Exchange for Rank {
         all
     }
 
-    fn broadcast(&self, from: usize, words: &mut [u64]) {
-        *self.boxes.1[self.number].lock().unwrap() = words.to_vec();
-        self.rest();
-        words.copy_from_slice(&self.boxes.1[from].lock().unwrap());
-        self.rest();
+    fn broadcast(&self, parcels: Vec<(usize, &mut [u64])>) {
+        for (from, words) in parcels {
+            *self.boxes.1[self.number].lock().unwrap() = words.to_vec();
+            self.rest();
+            words.copy_from_slice(&self.boxes.1[from].lock().unwrap());
+            self.rest();
+        }
     }
 
     fn rest(&self) {

@@ -11,6 +11,7 @@ use super::census::Census;
 use super::half::Group;
 use super::kernel::Kernel;
 use super::solved::{SolvedGroup, Summary};
+use super::words::carve;
 use crate::control::Step;
 use crate::exchange::{Exchange, agree};
 
@@ -111,30 +112,40 @@ pub fn gather(
             blocks[summary.group as usize].push((*summary, rank));
         }
     }
+    blocks.iter_mut().for_each(|blocks| blocks.sort_by_key(|(summary, _)| summary.weight()));
+    let sole_owner = |blocks: &[(Summary, usize)]| {
+        blocks.first().map(|&(_, owner)| owner).filter(|&owner| blocks.iter().all(|&(_, rank)| rank == owner))
+    };
     let mut own = own.into_iter().peekable();
-    let assemble = |(at, mut blocks): (usize, Vec<(Summary, usize)>)| {
-        let part = own.next_if(|&(place, _)| place == at).map(|(_, part)| part);
-        let Some(&(_, owner)) = blocks.first() else { return SolvedGroup::lost() };
-        blocks.sort_by_key(|(summary, _)| summary.weight());
+    let assemble = |(at, blocks): (usize, &Vec<(Summary, usize)>)| {
         let outline =
             || SolvedGroup::outline(census, &groups[at], blocks.iter().map(|&(summary, _)| summary));
-        if blocks.iter().all(|&(_, rank)| rank == owner) {
-            let mut solved = part.filter(|_| owner == team.rank()).unwrap_or_else(outline);
-            team.broadcast(owner, &mut solved.words);
-            return solved;
-        }
-        let (mut solved, mut own_blocks) = (
-            outline(),
-            part.iter().flat_map(|part| part.blocks.iter().map(|block| &part.words[block.span()])),
-        );
-        for (block, &(_, owner)) in solved.blocks.iter().zip(&blocks) {
-            let words = &mut solved.words[block.span()];
-            if owner == team.rank() {
-                words.copy_from_slice(own_blocks.next().expect("the rank listed this block"));
+        match own.next_if(|&(place, _)| place == at) {
+            _ if blocks.is_empty() => SolvedGroup::lost(),
+            None => outline(),
+            Some((_, whole)) if sole_owner(blocks) == Some(team.rank()) => whole,
+            Some((_, part)) => {
+                let mut solved = outline();
+                let places =
+                    solved.blocks.iter().zip(blocks).filter(|&(_, &(_, owner))| owner == team.rank());
+                for ((place, _), block) in places.zip(&part.blocks) {
+                    solved.words[place.span()].copy_from_slice(&part.words[block.span()]);
+                }
+                solved
             }
-            team.broadcast(owner, words);
         }
-        solved
     };
-    blocks.into_iter().enumerate().map(assemble).collect()
+    let mut solved = Vec::from_iter(blocks.iter().enumerate().map(assemble));
+    let mut parcels = Vec::new();
+    for (group, blocks) in solved.iter_mut().zip(&blocks) {
+        match sole_owner(blocks) {
+            Some(owner) => parcels.push((owner, &mut group.words[..])),
+            None => {
+                let words = carve(&mut group.words, group.blocks.iter().map(|block| block.span().len()));
+                parcels.extend(blocks.iter().map(|&(_, owner)| owner).zip(words));
+            }
+        }
+    }
+    team.broadcast(parcels);
+    solved
 }
