@@ -99,7 +99,7 @@ pub fn is_portable() -> bool {
 /// What the process holds before an engine stores anything: the program, its small tables, and
 /// the allocator's pages for each thread.
 pub fn base_bytes(threads: u64) -> u64 {
-    (24 << 20) + threads * (4 << 20)
+    (28 << 20) + threads * (4 << 20)
 }
 
 /// Afterstates decided in the current attempt.

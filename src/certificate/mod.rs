@@ -88,8 +88,14 @@ impl Proof {
         format!("{}-{}", if self.is_always { "always" } else { "not-always" }, self.target)
     }
 
+    /// Whether the certificate is whole, and the strategy has its length. The strategy's records are checked as they are read.
     pub fn is_in(&self, folder: &Folder) -> bool {
-        [self.name(), self.strategy_name()].iter().all(|name| folder.path().join(name).exists())
+        let has_length = |name: String, length| {
+            fs::metadata(folder.path().join(name)).is_ok_and(|file| file.len() == length)
+        };
+        has_length(self.name(), self.bytes)
+            && has_length(self.strategy_name(), self.strategy_bytes)
+            && fs::read(folder.path().join(self.name())).is_ok_and(|bytes| file::is_whole(&bytes))
     }
 
     pub fn delete(&self, folder: &Folder) {

@@ -9,6 +9,7 @@ mod flags;
 mod limits;
 mod odds_text;
 mod output;
+mod position_list;
 mod progress;
 mod screen;
 mod settings;

@@ -5,7 +5,7 @@ use std::path::Path;
 use indicatif::HumanCount;
 
 use super::output::{how_to_resume, paragraphs, quoted, rules, saved};
-use crate::expectimax::{Chance, Tally, Worth};
+use crate::expectimax::{self, Chance, Tally, Worth};
 use crate::odds::{LayerReport, Report};
 use crate::play::{Advice, Value};
 use crate::rules::Move;
@@ -23,7 +23,7 @@ pub fn answer(report: &Report, folder: &Path) -> String {
         Some(rules(&report.rules)),
         report.layers.as_deref().filter(|layers| !layers.is_empty()).map(layers),
         next_step(report, folder),
-        report.worth.map(|_| use_it),
+        report.worth.filter(|_| folder.join(expectimax::TABLE).exists()).map(|_| use_it),
         Some(
             saved(folder)
                 + if report.layers.is_some() { ", and the layers beside it in layers.csv" } else { "" },
@@ -132,7 +132,7 @@ pub fn cost(played: Move, advice: &Advice) -> String {
         _ => unreachable!("a run has one kind of value"),
     };
     match own == top {
-        true => format!("{played} was best, at no cost: {left}."),
-        false => format!("{played} cost {}, against {best}: {left}.", short(lost)),
+        true => format!("{played} was best, at no cost. Now: {left}."),
+        false => format!("{played} cost {}, against {best}. Now: {left}.", short(lost)),
     }
 }

@@ -25,7 +25,7 @@ mod value;
 mod vectors;
 
 pub use census::Tally;
-pub use engine::{Snapshot, solve};
+pub use engine::{Snapshot, TABLE, solve};
 pub use game::{Game, Goal};
 pub use table::Table;
 pub use value::{Chance, Worth};

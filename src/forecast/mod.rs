@@ -67,5 +67,8 @@ impl Cost {
 fn time_in_words(seconds: f64) -> String {
     let units = [(31_557_600.0, "years"), (86_400.0, "days"), (3600.0, "hours"), (60.0, "minutes")];
     let (size, name) = units.into_iter().find(|&(size, _)| seconds >= 2.0 * size).unwrap_or((1.0, "seconds"));
-    format!("{:.*} {name}", usize::from(seconds / size < 10.0), (seconds / size).max(0.1))
+    match seconds / size {
+        count if count >= 1e6 => format!("{count:.1e} {name}"),
+        count => format!("{:.*} {name}", usize::from(count < 10.0), count.max(0.1)),
+    }
 }

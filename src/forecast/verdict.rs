@@ -41,10 +41,9 @@ pub fn of_verdict(question: &Question, wish: Option<Wish>, machine: &Machine) ->
             Engine::Search { budget } => search::<u128>(&rules, budget, machine),
             Engine::Sweep(pass) => {
                 let game = Game::new(&rules, pass).map_err(Error::Usage)?;
-                let is_certified = must_certify && pass.threshold.is_none();
-                let estimate = Estimate::new(&game, u64::MAX).keeping_layers(is_certified);
+                let estimate = Estimate::new(&game, u64::MAX).keeping_layers(must_certify);
                 match (sweep::cost(&game, &estimate, machine, *slowness), likely_verdict(&game)) {
-                    (cost, verdict) if is_certified && verdict != Verdict::Unknown => {
+                    (cost, verdict) if must_certify && verdict != Verdict::Unknown => {
                         (sweep::certified(cost, machine, *slowness), verdict)
                     }
                     plain => plain,

@@ -70,7 +70,9 @@ impl Advisor {
             });
         };
         let rules = checkpoint.question.setup.validate()?.with_target(proof.target);
-        let strategy = Strategy::open(&folder, &rules, proof)?;
+        let strategy = Strategy::open(&folder, &rules, proof).map_err(|why| {
+            Error::Failed(format!("{why}. `solve2048 resume` with --certificate makes a lost strategy again"))
+        })?;
         Ok(Self { rules, source: Source::Proof(proof.clone(), strategy) })
     }
 
@@ -157,10 +159,11 @@ impl Advisor {
         if moves.iter().any(|(_, worth)| worth.is_some()) {
             moves.iter_mut().for_each(|(_, worth)| *worth = worth.or(dropped));
         }
-        let is_covered = moves.iter().all(|(_, worth)| worth.is_some());
+        let is_covered = moves.iter().all(|(_, worth)| worth.is_some())
+            || moves.iter().any(|&(_, worth)| worth == Some(won));
         let best = moves.iter().copied().reduce(|best, next| if next.1 > best.1 { next } else { best });
         Ok(Advice {
-            best: best.filter(|&(_, worth)| is_covered || worth == Some(won)).map(|(towards, _)| towards),
+            best: best.filter(|_| is_covered).map(|(towards, _)| towards),
             moves: moves.into_iter().map(|(towards, worth)| (towards, worth.map(Value::Worth))).collect(),
             is_covered,
         })

@@ -1,5 +1,6 @@
 //! One page of saved results. It has no script and fetches nothing, and `maud` escapes all text.
 
+mod answers;
 mod findings;
 mod heat_map;
 mod plot;
@@ -11,8 +12,8 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 pub use findings::Findings;
 pub use plot::Plot;
 
-/// In every file that a report writes.
-pub const MARK: &str = "solve2048 report";
+/// What every file of a report starts with.
+pub const MARK: &str = "<!-- solve2048 report -->\n";
 
 const STYLE: &str = "
 :root { color-scheme: light dark; --paper: #fdfcf9; --ink: #1f1d1a; --faint: #d9d5cc; }
@@ -27,6 +28,7 @@ td { text-align: center; padding: .25rem .5rem; border-radius: 4px; white-space:
 .tile { background: hsl(calc(52 - 7 * var(--level)) 85% calc(93% - 2.6% * var(--level))); color: #111; }
 .open { font-size: .8rem; line-height: 1; white-space: normal; background-image: repeating-linear-gradient(135deg, #fff0 0 6px, #fff7 6px 10px); }
 .board td { min-width: 2.2rem; height: 2.6rem; padding: 0 .2rem; font-weight: 600; }
+#answers td { text-align: left; white-space: normal; }
 .gap { background: var(--faint); }
 svg { max-width: 100%; height: auto; }
 svg [fill='#000000'] { fill: var(--ink); }
@@ -45,12 +47,13 @@ input:focus-visible + .step { outline: 2px solid var(--faint); }
 pub fn page(findings: &Findings) -> (String, Vec<Plot>) {
     let (odds, score, layers) = (plots::odds(findings), plots::score(), plots::layers(findings));
     let page = html! {
+        (PreEscaped(MARK))
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (MARK) }
+                title { "solve2048 report" }
                 style { (PreEscaped(STYLE)) }
             }
             body {
@@ -65,8 +68,10 @@ pub fn page(findings: &Findings) -> (String, Vec<Plot>) {
                     @for (index, plot) in layers.iter().enumerate() {
                         details open[index == 0] { summary { (plot.title) } (plot.markup()) }
                     }
+                    @if layers.len() == plots::MOST_LAYER_PLOTS { p { "At most " (layers.len()) " runs are shown, the largest first." } }
                 }), "verdict --method sweep, or count"))
                 (section("Lost games", stepper::games(findings), "a verdict that is not-always"))
+                (section("Odds, counts and best cases", answers::table(findings), "odds, count or limits"))
             }
         }
     };

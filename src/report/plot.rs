@@ -87,7 +87,7 @@ impl Plot {
     }
 
     pub fn file(&self) -> String {
-        format!("<!-- {MARK} -->\n{}", self.svg)
+        format!("{MARK}{}", self.svg)
     }
 }
 

@@ -9,7 +9,7 @@ use crate::formulas::score::Mix;
 use crate::rules::{Spawn, Tile};
 
 const MOST_CURVES: usize = 8;
-const MOST_LAYER_PLOTS: usize = 24;
+pub const MOST_LAYER_PLOTS: usize = 24;
 
 pub fn odds(findings: &Findings) -> Option<Plot> {
     let (four, mut curves) = (Tile::from_exponent(2), BTreeMap::new());

@@ -7,7 +7,7 @@ use super::findings::{Finding, Findings};
 use crate::rules::{Grid, notation};
 use crate::verdict::Line;
 
-const MOST_GAMES: usize = 10;
+const MOST_GAMES: usize = 24;
 /// Of a longer game only the end is shown.
 const MOST_STEPS: usize = 200;
 
@@ -16,7 +16,7 @@ pub fn games(findings: &Findings) -> Option<Markup> {
     let mut games =
         Vec::from_iter(findings.list.iter().filter_map(|finding| Some((finding, line(finding)?))));
     games.sort_by_key(|(finding, line)| {
-        (!line.forced, finding.rules.shape.is_line(), std::cmp::Reverse(finding.rules.shape.cells()))
+        (std::cmp::Reverse(finding.rules.shape.cells()), !line.forced, finding.rules.target)
     });
     games.dedup_by_key(|(finding, _)| finding.rules.setup());
     (!games.is_empty()).then(|| html! {
@@ -30,6 +30,7 @@ pub fn games(findings: &Findings) -> Option<Markup> {
                 (steps(number, line))
             }
         }
+        @if games.len() > MOST_GAMES { p { "Left out: " (games.len() - MOST_GAMES) " more, on boards that are no larger." } }
     })
 }
 

@@ -68,7 +68,7 @@ impl<W: Word> Table<W> {
         let slots = (entries + entries / 5 + 64 * SHARDS as u64).next_power_of_two();
         let bytes = slots * (Self::ENTRY_BYTES as u64 + 1);
         // The allocator is slow to hand back the shards that were outgrown.
-        bytes + bytes.min(256 << 20).max(bytes / 2)
+        bytes + (bytes + bytes / 4).min(256 << 20).max(bytes / 2)
     }
 
     pub fn write(out: &mut dyn Write, keys: &[Vec<(Key<W>, bool)>]) -> io::Result<()> {

@@ -207,7 +207,8 @@ impl<'a, W: Word> Worker<'a, W> {
         }
         let stack = self.demands.capacity() * size_of::<Replies<W>>()
             + self.frames.capacity() * size_of::<Frame<W>>();
-        let journal = (settled - saved) * size_of::<(Key<W>, bool)>() as u64;
+        // A list that doubles holds its old and its new room for a while.
+        let journal = 3 * (settled - saved) * size_of::<(Key<W>, bool)>() as u64;
         let needed = base_bytes(*threads)
             + Table::<W>::bytes_for(settled + threads * depth)
             + 2 * threads * stack as u64;

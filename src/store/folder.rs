@@ -95,7 +95,12 @@ impl Folder {
     /// The checkpoint of a run that must exist.
     pub fn checkpoint<T: Stored>(&self) -> Result<T> {
         self.read_checkpoint()?.ok_or_else(|| {
-            Error::Usage(format!("{} is not a run folder: it has no {CHECKPOINT}", self.path.display()))
+            let hint = if self.path.join(RESULT).exists() {
+                ". The `command` in its result.json makes or continues the run"
+            } else {
+                ""
+            };
+            Error::Usage(format!("{} is not a run folder: it has no {CHECKPOINT}{hint}", self.path.display()))
         })
     }
 

@@ -72,7 +72,10 @@ impl Log {
     }
 
     fn new(path: &Path, file: io::Result<File>, length: u64) -> Result<Self> {
-        let file = file.map_err(Error::io("open", path))?;
+        let file = file.map_err(|cause| match cause.kind() {
+            io::ErrorKind::NotFound if length > 0 => damaged(path, "it is missing"),
+            _ => Error::io("open", path)(cause),
+        })?;
         if file.metadata().map_err(Error::io("read", path))?.len() < length {
             return Err(damaged(path, "it was truncated"));
         }

@@ -179,9 +179,8 @@ impl<'a> Planner<'a> {
             if let Some(known) = self.estimated.iter().find(|known| known.attempt == attempt) {
                 candidates.push(known.clone());
             } else if let Ok(game) = Game::new(&self.rules.with_target(target), pass) {
-                let is_certified = self.must_certify && pass.threshold.is_none();
                 let Estimate { boards, work, bytes, unplanned_below, .. } =
-                    Estimate::new(&game, self.control.memory).keeping_layers(is_certified);
+                    Estimate::new(&game, self.control.memory).keeping_layers(self.must_certify);
                 let work = work.saturating_mul(if is_long_shot(&game) { LONG_SHOT_PENALTY } else { 1 });
                 let candidate = Candidate { attempt, work, bytes, boards: Some(boards), unplanned_below };
                 self.estimated.push(candidate.clone());

@@ -46,10 +46,17 @@ fn a_certificate_can_be_asked_for_afterwards_and_again() {
 }
 
 #[test]
-fn asking_for_a_certificate_does_not_make_the_coarse_game_larger() {
-    let result = Workspace::new()
-        .verdict("--target 32768 --spawn-cells border --loss board-full --certificate --memory 300M");
-    assert_eq!((&result["method"], &result["certificate"]), (&json!("coarse"), &Value::Null));
+fn a_damaged_proof_is_not_offered_and_is_made_again() {
+    let workspace = Workspace::new();
+    workspace.verdict("--board 2x3 --target 16 --out run");
+    for (name, cut) in [("run/always-16.cert", 0), ("run/always-16.cert", 1), ("run/always-16.table", 1)] {
+        let mut bytes = fs::read(workspace.path(name)).unwrap();
+        bytes[20] ^= 1;
+        workspace.write(name, &bytes[..bytes.len() - cut]);
+        assert_eq!(workspace.json("resume run", 0)["certificate"], Value::Null);
+        assert_eq!(workspace.json("resume run --certificate", 0)["certificate"], "run/always-16.cert");
+        assert_eq!(workspace.json("best run 110000", 0)["status"], "covered");
+    }
 }
 
 #[test]

@@ -22,5 +22,6 @@ fn completions_and_the_man_page_cover_every_command() {
         let script = workspace.run(&format!("completions {shell}")).stdout;
         assert!(commands.iter().chain(&["spawn-sequence"]).all(|word| script.contains(word)), "{shell}");
     }
+    assert!(workspace.run("completions bash").stdout.contains("no-move board-full"));
     workspace.assert_fails("completions bsh", 2, "did you mean `bash`?");
 }

@@ -127,8 +127,34 @@ fn best_gives_each_move_in_the_orientation_typed() {
             "position,status,best,left,right,up,down\n8 4 . / 2 . .,covered,{best},,{right},,{down}\n2 2 . / . . .,not-covered,,,,,\n"
         )
     );
+    for table in [&csv, "note;Position\n1;\"8,4,0/2,0,0\"\n\"a;b\";110000\n", "board\n8,4,0/2,0,0\n110000"] {
+        workspace.write("table.csv", table);
+        assert_eq!(workspace.run("best run --batch table.csv").stdout, csv, "{table}");
+    }
+    workspace.assert_fails("best run 8,4,0,2,0,0", 2, "[ ] around");
     workspace.write("bad.txt", "110000\n\n2 3 . / . . .");
     workspace.assert_fails("best run --batch bad.txt", 2, "line 3: row 1, column 2");
+}
+
+#[test]
+fn a_certain_win_settles_a_position_that_play_never_reaches() {
+    let workspace = Workspace::new();
+    workspace.json("odds --board 2x3 --target 64 --out run", 0);
+    let advice = workspace.json("best run '32 32 . / . . .'", 0);
+    assert_eq!(
+        (&advice["status"], &advice["moves"]),
+        (&json!("covered"), &json!({ "left": 1.0, "right": 1.0, "down": null }))
+    );
+
+    std::fs::remove_file(workspace.path("run/layers.table")).unwrap();
+    workspace.assert_fails("best run 110000", 1, "it is missing");
+    assert!(!workspace.run("resume run").stdout.contains("solve2048 best"));
+}
+
+#[test]
+fn a_csv_that_is_cut_short_says_so() {
+    let ran = Workspace::new().run("count --csv --quiet --time-limit 0.2s");
+    assert!(ran.code == Some(3) && ran.stderr.contains("Stopped"), "{}", ran.stderr);
 }
 
 #[test]

@@ -48,7 +48,10 @@ fn what_does_not_finish_is_unknown_with_its_bounds_and_goes_on_later() {
     let cut = workspace.json("survey grid.toml --time-limit 0", 3);
     assert_eq!(column(&cut, "status"), json!(["unknown", "refused", "unknown", "unknown"].repeat(2)));
     assert_eq!((&cut["rows"][2]["at_least"], &cut["rows"][2]["at_most"]), (&json!(2), &json!(128)));
-    let whole = workspace.json("survey grid.toml", 0);
+    assert!(workspace.run("status results/survey-grid").stdout.contains("unknown: 2 to 128"));
+    let whole = workspace.json("resume results/survey-grid", 0);
+    assert_eq!(whole, workspace.json("survey grid.toml", 0));
+    assert_eq!(workspace.json("status results/survey-grid", 0)["state"], "finished");
     assert_eq!(whole["rows"][2]["guaranteed_tile"], 16);
     assert!((whole["rows"][6]["expected_score"].as_f64().unwrap() - 480.258271776).abs() < 1e-9);
 }
@@ -74,19 +77,46 @@ fn a_bad_survey_is_refused_before_any_work() {
 }
 
 #[test]
+fn a_survey_may_grow_and_replaces_no_other_table() {
+    let workspace = Workspace::new();
+    workspace.write("grid.toml", "board = ['1x2', '2x2']\ntarget = [16, 32]\nstart-tiles = [2, 3]");
+    workspace.json("survey grid.toml --board 2x2 --out run", 0);
+    let grown = workspace.json("survey grid.toml --out run", 0);
+    assert_eq!(column(&grown, "status"), json!(["answered", "refused", "answered", "answered"]));
+    workspace.assert_fails("survey grid.toml --board 2x2 --out run", 2, "another survey");
+
+    for (folder, name, message) in
+        [("copy", "result.json", "without its runs"), ("mine", "survey.csv", "of its own")]
+    {
+        fs::create_dir(workspace.path(folder)).unwrap();
+        fs::copy(workspace.path("run").join(name), workspace.path(folder).join(name)).unwrap();
+        workspace.assert_fails(&format!("survey grid.toml --out {folder}"), 2, message);
+    }
+    assert_eq!(read_json(&workspace.path("run/result.json")), grown);
+}
+
+#[test]
 fn a_report_stands_alone_and_keeps_text_as_text() {
     let workspace = Workspace::new();
     workspace.verdict("--board 2x3 --target 32 --method sweep --out 'runs/<img src=x>&'");
+    workspace.json("odds --board 2x2 --objective score --out runs/score", 0);
     workspace.write("runs/result.json", "{");
     assert_eq!(workspace.json("report runs --svg plots", 0)["path"], "runs/report.html");
     let page = fs::read_to_string(workspace.path("runs/report.html")).unwrap();
-    assert!(page.contains("&lt;img src=x&gt;&amp;") && page.contains("2 to 16"));
+    assert!(
+        page.contains("&lt;img src=x&gt;&amp;")
+            && page.contains("2 to 16")
+            && page.contains("expected score 66.964149")
+    );
     assert!(["<img", "<script", "href=", "url(", "@import"].iter().all(|outside| !page.contains(outside)));
     assert!(
         workspace.path("plots/score.svg").exists() && workspace.run("report runs").stderr.contains("skipped")
     );
 
-    workspace.write("notes.html", "mine");
+    workspace.write(
+        "notes.html",
+        "mine: run solve2048 report, whose files start with <!-- solve2048 report -->\n",
+    );
     workspace.assert_fails("report runs --out notes.html", 2, "left as it is");
     workspace.assert_fails("report plots", 2, "holds no result.json");
     workspace.assert_fails("report nowhere", 2, "nowhere");

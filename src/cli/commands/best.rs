@@ -6,7 +6,7 @@ use serde_json::{Map, Value as Json, json};
 
 use crate::cli::flags::{self, Flag, arg};
 use crate::cli::settings::Settings;
-use crate::cli::{draw, odds_text, output};
+use crate::cli::{draw, odds_text, output, position_list};
 use crate::error::{Error, Result};
 use crate::expectimax::{Goal, Worth};
 use crate::play::{Advice, Advisor, Source, Value};
@@ -49,7 +49,8 @@ pub fn run(settings: &Settings) -> Result<ExitCode> {
     Ok(output::exit_code(advice.is_covered))
 }
 
-const NOT_COVERED: &str = "The position is not covered by this run: its play never comes here.";
+const NOT_COVERED: &str =
+    "The position is not covered by this run: its play never comes here. A run with --from would cover it.";
 
 /// An empty board is no state, though it has no legal move.
 fn advise(advisor: &Advisor, state: &Grid) -> Result<Advice> {
@@ -127,19 +128,7 @@ fn other_value(value: Option<Value>) -> Json {
 
 /// Every line is read before any is answered, so that a bad one leaves no half of a table.
 fn batch(advisor: &Advisor, path: &Path, is_json: bool) -> Result<ExitCode> {
-    let content = text::read_list(path).map_err(Error::Usage)?;
-    let is_position = |(_, line): &(usize, &str)| {
-        let line = line.trim_matches(|c: char| c.is_whitespace() || ",;\"".contains(c));
-        !(line.is_empty() || line.starts_with('#') || line.eq_ignore_ascii_case("position"))
-    };
-    let parse = |(number, line): (usize, &str)| {
-        let line = line.trim();
-        let unquoted = line.strip_prefix('"').and_then(|line| line.strip_suffix('"')).unwrap_or(line);
-        notation::parse(unquoted, Some(advisor.rules.shape))
-            .map_err(|why| Error::Usage(format!("{}, line {number}: {why}", path.display())))
-    };
-    let states: Vec<Grid> =
-        (1..).zip(content.lines()).filter(is_position).map(parse).collect::<Result<_>>()?;
+    let states = position_list::read(path, advisor.rules.shape)?;
     let is_beam = matches!(advisor.source, Source::Odds(Goal::Bounds { .. }, _));
     let upper = Move::ALL.iter().filter(|_| is_beam);
     let mut csv = text::join(

@@ -53,7 +53,10 @@ fn print(Verified { header, states }: &Verified, is_json: bool) -> Result<()> {
         Claim::Always => format!("VERIFIED always: {target} is reached whatever tiles appear."),
         Claim::NotAlways => format!("VERIFIED not-always: the adversary can prevent {target}."),
         Claim::Possible => {
-            format!("VERIFIED possible: with lucky spawns, {target} is reached in {states} moves.")
+            format!(
+                "VERIFIED possible: with lucky spawns, {target} is reached in {states} {}.",
+                if *states == 1 { "move" } else { "moves" }
+            )
         }
     };
     if is_json {

@@ -2,14 +2,16 @@
 
 use std::process::ExitCode;
 
-use clap::{Command, ValueEnum};
+use clap::{Arg, Command, ValueEnum};
 use clap_complete::Shell;
 use clap_mangen::Man;
 
 use crate::cli::settings::Settings;
-use crate::cli::{flags, output};
+use crate::cli::{flags, output, survey};
 use crate::error::{Error, Result};
-use crate::rules::text;
+use crate::odds::Objective;
+use crate::rules::{Loss, SpawnCells, text};
+use crate::verdict::Method;
 
 const SHELL: &str = "SHELL";
 
@@ -26,11 +28,27 @@ pub fn completions(settings: &Settings) -> Result<ExitCode> {
     let mut script = Vec::new();
     clap_complete::generate(
         shells[shell.expect("it is required")],
-        &mut crate::cli::command(),
+        &mut with_choices(crate::cli::command()),
         "solve2048",
         &mut script,
     );
     output::print(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS)
+}
+
+/// Lists the words that a flag takes. The commands themselves read any spelling of them.
+fn with_choices(command: Command) -> Command {
+    let offer = |arg: Arg| {
+        let words: &[&str] = match arg.get_id().as_str() {
+            "spawn-cells" => &SpawnCells::WORDS,
+            "loss" => &Loss::WORDS,
+            "method" => &Method::WORDS,
+            "objective" => &Objective::WORDS,
+            "question" => &survey::Kind::WORDS,
+            _ => return arg,
+        };
+        arg.value_parser(words.to_vec())
+    };
+    command.mut_args(offer).mut_subcommands(with_choices)
 }
 
 pub fn man_command() -> Command {

@@ -42,7 +42,7 @@ pub fn answer(question: Question, folder: &Path, settings: &Settings) -> Result<
     let run = Run::open(folder, question)?;
     let report = limits.apply(|control, note| {
         if !run.checkpoint.is_finished() {
-            super::plan::announce(&limits, note, |machine| {
+            super::plan::announce(&limits, folder, note, |machine| {
                 forecast::of_odds(&run.checkpoint.question, machine)
             })?;
         }
@@ -53,8 +53,10 @@ pub fn answer(question: Question, folder: &Path, settings: &Settings) -> Result<
         Some(csv) => output::print(&csv)?,
         None => output::print(&odds_text::answer(&report, folder))?,
     }
-    if is_json || is_csv {
-        limits.remark(odds_text::next_step(&report, folder));
+    match odds_text::next_step(&report, folder) {
+        // Nothing in the CSV shows that it is cut short.
+        Some(step) if is_csv => output::remark(&step),
+        step => limits.remark(step.filter(|_| is_json)),
     }
     Ok(output::exit_code(report.finished))
 }

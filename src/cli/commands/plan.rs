@@ -69,7 +69,11 @@ pub fn run(settings: &Settings) -> Result<ExitCode> {
         ),
         _ => "Only sweeps are shared among ranks, so this runs on the first node alone.".into(),
     };
-    let words = [format!("{}\n{fit}. {nodes}", cost.line()), output::rules(&rules), cost.basis];
+    let words = [
+        format!("{}\n{fit}. {nodes}", cost.line()),
+        format!("For: {}\n{}", spelling.command(), output::rules(&rules)),
+        cost.basis,
+    ];
     output::print(&output::paragraphs(words.map(Some))).map(|()| ExitCode::SUCCESS)
 }
 
@@ -81,12 +85,20 @@ fn of_odds(
 }
 
 /// Tells `note` the cost of a long run. A short one is not held up by measuring the machine.
-pub fn announce(limits: &Limits, note: &dyn Fn(&str), cost: impl Fn(&Machine) -> Result<Cost>) -> Result<()> {
+pub fn announce(
+    limits: &Limits,
+    folder: &Path,
+    note: &dyn Fn(&str),
+    cost: impl Fn(&Machine) -> Result<Cost>,
+) -> Result<()> {
     let machine = limits.machine();
     if limits.has_room_to_plan() && cost(&Machine { is_measured: false, ..machine })?.seconds > LONG_SECONDS {
         let measured = cost(&machine)?;
         if measured.seconds > LONG_SECONDS {
             note(&format!("plan: {}", measured.line()));
+        }
+        if let Some(free) = free_disk(folder).filter(|&free| free < measured.disk_bytes) {
+            note(&format!("it may fill the disk, which has {} free", bytes_in_words(free)));
         }
     }
     Ok(())

@@ -11,7 +11,7 @@ use crate::cli::{odds_text, output};
 use crate::error::{Error, Result};
 use crate::expectimax::Goal;
 use crate::play::{Advisor, Game, Remark, Source, Turn};
-use crate::rules::{Move, Tile};
+use crate::rules::{Move, Player, Tile};
 
 const OPTIONS: [Flag; 2] = [
     ("target", "TILE", "Which proof of a --largest run [default: the tile that the adversary prevents]"),
@@ -48,7 +48,7 @@ pub fn run(settings: &Settings) -> Result<ExitCode> {
     }
     drop(screen);
     let now = &table.game.now;
-    output::print(&format!("{} moves, score {}, at {}\n", now.moves, now.score, now.board))?;
+    output::print(&format!("Moves: {}; score: {}; board: {}\n", now.moves, now.score, now.board))?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -122,7 +122,10 @@ impl Table {
 
     fn describe(&self, remark: &Remark) -> String {
         match remark {
-            Remark::Illegal if self.game.places_tiles() => "That tile cannot appear there.".into(),
+            Remark::Illegal if self.game.places_tiles() => match self.game.now.board.get(self.cursor) {
+                Some(_) => "That cell is taken.".into(),
+                None => "That tile cannot appear there.".into(),
+            },
             Remark::Illegal => "That move changes nothing.".into(),
             Remark::OffTheProof(towards) => {
                 format!("This proof is about a player who presses {towards} here.")
@@ -155,7 +158,12 @@ impl Table {
                 (now.spawned.map(|cell| (cell, ['(', ')'])), "Game over: the game is lost.   ".into())
             }
         };
-        let head = [title, format!("Moves: {}   Score: {}", now.moves, now.score), String::new()];
+        let player = match &self.game.advisor.rules.player {
+            Player::Best => String::new(),
+            Player::Any => "   Player: any".into(),
+            keys => format!("   Keys: only {keys}, in turn"),
+        };
+        let head = [title, format!("Moves: {}   Score: {}{player}", now.moves, now.score), String::new()];
         let foot = [String::new(), self.remark.clone(), format!("{help}u: undo   q: quit")];
         head.into_iter().chain(screen::board(&now.board, marked)).chain(foot).collect()
     }

@@ -45,8 +45,8 @@ pub fn run(settings: &Settings) -> Result<ExitCode> {
 
 /// Replaces only what an earlier report wrote.
 fn write(path: &Path, text: &str) -> Result<()> {
-    let is_foreign = |old: Vec<u8>| !old.is_empty() && !String::from_utf8_lossy(&old).contains(report::MARK);
-    if path.is_file() && fs::read(path).is_ok_and(is_foreign) {
+    let is_ours = |old: Vec<u8>| old.is_empty() || old.starts_with(report::MARK.as_bytes());
+    if path.is_file() && !fs::read(path).is_ok_and(is_ours) {
         return Err(Error::Usage(format!(
             "{} is no report, and is left as it is. Give another name",
             path.display()

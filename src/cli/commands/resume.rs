@@ -4,6 +4,7 @@ use clap::Command;
 
 use crate::cli::flags::{self, arg};
 use crate::cli::settings::Settings;
+use crate::cli::survey;
 use crate::error::{Error, Result};
 use crate::store::Folder;
 use crate::{lucky, odds, verdict};
@@ -18,6 +19,9 @@ pub fn command() -> Command {
 
 pub fn run(settings: &Settings) -> Result<ExitCode> {
     let path = settings.required_path(flags::RUN_DIR);
+    if let Some(result) = survey::saved(&path) {
+        return survey::resume(&result, &path, settings);
+    }
     let folder = Folder::look_at(&path);
     let (is_odds, is_limits) = (folder.holds::<odds::Checkpoint>(), folder.holds::<lucky::Checkpoint>());
     if (is_odds || is_limits) && settings.is_on("certificate")? {

@@ -111,7 +111,7 @@ fn of_tile(tile: Tile, rules: &Rules, pace: f64) -> Result<(Value, String, Tile)
         format!("{name:8}{}", text::join(numbers.map(|number| format!("{:>16}", rounded(number))), ""))
     };
     let words = format!(
-        "Building {tile} with the spawns {}:\n\n{:8}{:>16}{:>16}{:>16}\n{}\n{}\n\nThat is about {}.",
+        "Building {tile} with the spawns {}:\n\n{:8}{:>16}{:>16}{:>16}\n{}\n{}\n\nThat is about {}.{}",
         rules.spawn,
         "",
         "least",
@@ -120,6 +120,11 @@ fn of_tile(tile: Tile, rules: &Rules, pace: f64) -> Result<(Value, String, Tile)
         row("score", scores),
         row("merges", merges),
         playing_time(merges[1], pace),
+        if rules.setup().spawn_sequence.is_some() {
+            " The least and the most are bounds that take no account of the order of the spawns."
+        } else {
+            ""
+        },
     );
     Ok((json, words, tile))
 }

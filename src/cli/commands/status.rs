@@ -5,8 +5,9 @@ use serde_json::json;
 
 use crate::cli::flags::{self, arg};
 use crate::cli::settings::Settings;
-use crate::cli::{odds_text, output, verdict_text};
+use crate::cli::{odds_text, output, survey, verdict_text};
 use crate::error::Result;
+use crate::rules::Setup;
 use crate::store::Folder;
 use crate::{lucky, odds, verdict};
 
@@ -17,19 +18,37 @@ pub fn command() -> Command {
 pub fn run(settings: &Settings) -> Result<ExitCode> {
     let path = settings.required_path(flags::RUN_DIR);
     let folder = Folder::look_at(&path);
-    let (mut json, headline, rules, attempts, next_step) = if folder.holds::<odds::Checkpoint>() {
+    let details = |seconds: f64, rules: &Setup, attempts: String| {
+        format!("{}\n\n{seconds} s of work up to the last checkpoint.{attempts}", output::rules(rules))
+    };
+    let (mut json, headline, details, next_step) = if let Some(result) = survey::saved(&path) {
+        let (table, next_step) =
+            (survey::status(&result, &path)?, output::how_to_resume(None, "go on", &path));
+        let is_unfinished = result["finished"] != true;
+        (result, table, None, is_unfinished.then_some(next_step))
+    } else if folder.holds::<odds::Checkpoint>() {
         let report = odds::Report::new(&folder.checkpoint()?, None)?;
-        let next_step = odds_text::next_step(&report, &path);
-        (json!(report), odds_text::headline(&report), report.rules, String::new(), next_step)
+        let details = details(report.seconds, &report.rules, String::new());
+        (json!(report), odds_text::headline(&report), Some(details), odds_text::next_step(&report, &path))
     } else if folder.holds::<lucky::Checkpoint>() {
         let report = lucky::Report::new(&folder.checkpoint()?, &path, None)?;
-        let next_step = super::limits::next_step(&report, &path);
-        (json!(report), super::limits::headline(&report), report.rules, String::new(), next_step)
+        let details = details(report.seconds, &report.rules, String::new());
+        (
+            json!(report),
+            super::limits::headline(&report),
+            Some(details),
+            super::limits::next_step(&report, &path),
+        )
     } else {
         let report = verdict::Report::new(&folder.checkpoint()?, &path, None)?;
         let attempts = report.attempts.iter().map(|attempt| format!("\n- {}", attempt.reason)).collect();
-        let next_step = verdict_text::next_step(&report, &path);
-        (json!(report), verdict_text::headline(&report), report.rules, attempts, next_step)
+        let details = details(report.seconds, &report.rules, attempts);
+        (
+            json!(report),
+            verdict_text::headline(&report),
+            Some(details),
+            verdict_text::next_step(&report, &path),
+        )
     };
     let state = match (json["finished"] == true, folder.is_in_use()) {
         (true, _) => "finished",
@@ -42,8 +61,7 @@ pub fn run(settings: &Settings) -> Result<ExitCode> {
     } else {
         output::print(&output::paragraphs([
             Some(format!("{state}: {}\n{headline}", output::plain(&json["command"]))),
-            Some(output::rules(&rules)),
-            Some(format!("{} s of work up to the last checkpoint.{attempts}", json["seconds"])),
+            details,
             next_step.filter(|_| state != "running"),
         ]))?;
     }

@@ -74,7 +74,7 @@ pub fn answer(question: Question, folder: &Path, settings: &Settings) -> Result<
     let report = limits.apply(|control, note| {
         let Checkpoint { question, wish, is_finished, .. } = &run.checkpoint;
         if !is_finished {
-            super::plan::announce(&limits, note, |machine| {
+            super::plan::announce(&limits, folder, note, |machine| {
                 forecast::of_verdict(question, Some(*wish), machine)
             })?;
         }

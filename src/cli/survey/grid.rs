@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use clap::Command;
+use serde::Deserialize;
 use toml::Value;
 
 use crate::cli::config;
@@ -97,7 +98,7 @@ impl Grid {
             )));
         }
 
-        let (mut rows, mut folders) = (Vec::new(), std::collections::HashSet::new());
+        let (mut rows, mut questions) = (Vec::new(), std::collections::HashSet::new());
         // For each value of each list: why it was refused, unless some row can take it.
         let mut faults: Vec<Vec<Option<std::result::Result<(), String>>>> =
             axes.iter().map(|axis| vec![None; axis.len()]).collect();
@@ -107,14 +108,15 @@ impl Grid {
                 (*place, rest) = (rest % axis.len(), rest / axis.len());
                 own.set(axis[*place].0, &axis[*place].1);
             }
-            let row = Row::new(&own)?;
+            let row = Row::new(own.get("question", str::parse)?.unwrap_or(Kind::Tile), own.setup()?);
             for (fault, place) in faults.iter_mut().zip(places) {
                 if fault[place] != Some(Ok(())) {
                     fault[place] = Some(row.asked.as_ref().map(drop).map_err(String::clone));
                 }
             }
             // A score has no target, for one, so several combinations can ask the same.
-            if row.asked.as_ref().map_or(true, |asked| folders.insert(asked.folder_name())) {
+            let as_typed = |_| format!("{} {}", row.kind, serde_json::json!(row.setup));
+            if questions.insert(row.asked.as_ref().map_or_else(as_typed, Asked::folder_name)) {
                 rows.push(row);
             }
         }
@@ -126,6 +128,23 @@ impl Grid {
         }
         let varied = axes.iter().filter(|axis| axis.len() > 1).flatten().map(|&(key, _)| key).collect();
         Ok(Self { rows, varied, settings })
+    }
+
+    /// The grid of a survey's saved result.
+    pub fn stored(result: &serde_json::Value, settings: &Settings) -> Option<Self> {
+        let cells = result["rows"].as_array().filter(|rows| !rows.is_empty())?;
+        let row = |cells: &serde_json::Value| {
+            Some(Row::new(
+                Kind::deserialize(&cells["question"]).ok()?,
+                Setup::deserialize(&cells["rules"]).ok()?,
+            ))
+        };
+        let varies = |key: &&str| cells.iter().any(|row| row[key] != cells[0][key]);
+        Some(Self {
+            rows: cells.iter().map(row).collect::<Option<_>>()?,
+            varied: AXES.concat().into_iter().filter(varies).collect(),
+            settings: settings.clone(),
+        })
     }
 }
 
@@ -145,8 +164,7 @@ fn alternatives(key: &str, value: Value) -> std::result::Result<Vec<Value>, Stri
 }
 
 impl Row {
-    fn new(settings: &Settings) -> Result<Self> {
-        let (kind, setup) = (settings.get("question", str::parse)?.unwrap_or(Kind::Tile), settings.setup()?);
+    fn new(kind: Kind, setup: Setup) -> Self {
         let asked = match kind {
             Kind::Tile => {
                 let question = verdict::Question {
@@ -164,8 +182,8 @@ impl Row {
         let setup = match &asked {
             Ok(Asked::Tile(question)) => question.setup.clone(),
             Ok(Asked::Odds(question)) => question.setup.clone(),
-            Err(_) => setup,
+            Err(_) => Setup { target: setup.target.filter(|_| kind == Kind::Odds), ..setup },
         };
-        Ok(Self { kind, setup, asked: asked.map_err(|why| why.to_string()) })
+        Self { kind, setup, asked: asked.map_err(|why| why.to_string()) }
     }
 }

@@ -3,6 +3,7 @@
 mod grid;
 mod table;
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 use std::process::ExitCode;
@@ -18,6 +19,7 @@ use crate::error::{Error, Result};
 use crate::store::{Folder, RESULT};
 use crate::verdict::Wish;
 use crate::{odds, verdict};
+pub use grid::Kind;
 use grid::{Asked, Grid, Row};
 
 const SURVEY: &str = "SURVEY";
@@ -40,29 +42,62 @@ pub fn command() -> Command {
 
 pub fn run(flags: &Settings) -> Result<ExitCode> {
     let config = flags.required_path(SURVEY);
-    let Grid { rows, varied, mut settings } = Grid::read(&config, &command(), flags)?;
+    let grid = Grid::read(&config, &command(), flags)?;
+    let name = config.file_stem().unwrap_or_default().to_string_lossy();
+    let path = grid.settings.out(&if name.starts_with("survey") {
+        name.to_string()
+    } else {
+        format!("survey-{name}")
+    });
+    answer(
+        grid,
+        &path,
+        &format!("solve2048 survey {}", quoted(config.file_name().map_or(&config, Path::new))),
+    )
+}
+
+/// The result of the survey in this folder, if it holds one.
+pub fn saved(path: &Path) -> Option<Value> {
+    let result: Value = serde_json::from_slice(&fs::read(path.join(RESULT)).ok()?).ok()?;
+    (result["format"] == FORMAT && result["version"] == 1).then_some(result)
+}
+
+pub fn resume(result: &Value, path: &Path, settings: &Settings) -> Result<ExitCode> {
+    answer(stored_grid(result, path, settings)?, path, &output::plain(&result["command"]))
+}
+
+/// The table so far, in words.
+pub fn status(result: &Value, path: &Path) -> Result<String> {
+    let Grid { rows, varied, .. } = stored_grid(result, path, &Settings::default())?;
+    Ok(table::text(&Vec::from_iter(rows.iter().map(|row| table::cells(row, &stored(row, path)))), &varied))
+}
+
+fn stored_grid(result: &Value, path: &Path, settings: &Settings) -> Result<Grid> {
+    Grid::stored(result, settings).ok_or_else(|| {
+        Error::Failed(format!("{} is damaged: its rows cannot be read", path.join(RESULT).display()))
+    })
+}
+
+fn answer(Grid { rows, varied, mut settings }: Grid, path: &Path, command: &str) -> Result<ExitCode> {
     if settings.path("time-limit").is_none() {
         settings.set("time-limit", USUAL_TIME_LIMIT);
     }
     let (limits, is_json) = (Limits::new(&settings)?, settings.is_on("json")?);
     let wish = if settings.is_on("certificate")? { Wish::Every } else { Wish::None };
-    let name = config.file_stem().unwrap_or_default().to_string_lossy();
-    let path =
-        settings.out(&if name.starts_with("survey") { name.to_string() } else { format!("survey-{name}") });
-    let folder = claim(&path)?;
+    let folder = claim(path, &rows)?;
 
     // After a stop, the rows that have had no time at all come before those that ran out of it.
     let mut order: Vec<usize> = (0..rows.len()).collect();
     order.sort_by_key(|&at| {
         rows[at].asked.as_ref().is_ok_and(|asked| path.join(asked.folder_name()).exists())
     });
-    let mut cells: Vec<_> = rows.iter().map(|row| table::cells(row, &stored(row, &path))).collect();
+    let mut cells: Vec<_> = rows.iter().map(|row| table::cells(row, &stored(row, path))).collect();
     let save = |cells: &[Map<String, Value>], finished: bool| {
-        let command = format!("solve2048 survey {}", quoted(config.file_name().map_or(&config, Path::new)));
         let result = json!({ "format": FORMAT, "version": 1, "rows": cells, "finished": finished, "command": command });
-        folder.write_file(CSV, &table::csv(cells))?;
-        folder.write_result(&result, false, &|_| ()).map(|()| result)
+        folder.write_result(&result, false, &|_| ())?;
+        folder.write_file(CSV, &table::csv(cells)).map(|()| result)
     };
+    save(&cells, false)?;
     for at in order.into_iter().take_while(|_| !limits.is_interrupted()) {
         let Ok(asked) = &rows[at].asked else { continue };
         if cells[at]["status"] == "answered" && wish == Wish::None {
@@ -89,25 +124,38 @@ pub fn run(flags: &Settings) -> Result<ExitCode> {
         output::print_json(&result)?;
         limits.remark(advice);
     } else {
-        let saved = format!("{}, and as {CSV} beside it", output::saved(&path));
+        let saved = format!("{}, and as {CSV} beside it", output::saved(path));
         output::print(&output::paragraphs([Some(table::text(&cells, &varied)), advice, Some(saved)]))?;
     }
     Ok(output::exit_code(unknown == 0))
 }
 
-/// Locks a folder that holds no result but a survey's.
-fn claim(path: &Path) -> Result<Folder> {
+/// Locks a folder that holds nothing that these rows would replace. A survey may grow, and not shrink.
+fn claim(path: &Path, rows: &[Row]) -> Result<Folder> {
     let folder = Folder::lock(path)?;
-    let is_survey = |bytes: Vec<u8>| {
-        serde_json::from_slice::<Value>(&bytes).is_ok_and(|result| result["format"] == FORMAT)
+    let refuse = |what: String| {
+        Err(Error::Usage(format!("{} holds {what}. Give another folder with --out", path.display())))
     };
-    if fs::read(path.join(RESULT)).is_ok_and(|bytes| !is_survey(bytes)) || folder.has_checkpoint() {
-        return Err(Error::Usage(format!(
-            "{} holds another run. Give another folder with --out",
-            path.display()
-        )));
+    let Some(earlier) = saved(path) else {
+        let is_taken = folder.has_checkpoint() || [RESULT, CSV].iter().any(|name| path.join(name).exists());
+        return if is_taken { refuse(format!("another run, or a {CSV} of its own")) } else { Ok(folder) };
+    };
+    let asked: HashMap<String, String> = rows
+        .iter()
+        .filter_map(|row| row.asked.as_ref().ok())
+        .map(|asked| (asked.spelling().command(), asked.folder_name()))
+        .collect();
+    let answered = earlier["rows"].as_array().into_iter().flatten().filter(|row| row["status"] == "answered");
+    let commands = Vec::from_iter(answered.filter_map(|row| row["command"].as_str()));
+    match commands.iter().find(|&&command| !asked.contains_key(command)) {
+        Some(command) => refuse(format!("another survey, which has the row `{command}`")),
+        None if !commands.is_empty()
+            && commands.iter().all(|&command| !path.join(&asked[command]).exists()) =>
+        {
+            refuse("a survey's table without its runs, and is left as it is".into())
+        }
+        None => Ok(folder),
     }
-    Ok(folder)
 }
 
 /// What a row's own checkpoint says, or what is known of it with no work.
