@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use super::{Cost, Machine};
-use crate::control::Control;
-use crate::rules::{Loss, Setup, SpawnCells};
+use crate::control::{Control, bytes_in_words};
+use crate::rules::{Loss, Rules, Setup, SpawnCells};
 use crate::sweep::{Estimate, Game, Pass, Sweep};
 
 /// CPU seconds on the machine in `docs/performance.md`.
@@ -17,6 +17,8 @@ const REFERENCE_SECONDS: f64 = 0.7;
 const CERTIFIED_BYTES: (f64, f64) = (0.3, 0.1);
 /// What a member's move table takes in the cache.
 const MEMBER_BYTES: f64 = 24.0;
+/// The part of `base_bytes` that a sweep seldom uses.
+const BASE_MARGIN: u64 = 16 << 20;
 /// Bytes a second that a node is taken to receive: 100 Gbit/s.
 const NETWORK_RATE: f64 = 1.0e10;
 
@@ -29,19 +31,25 @@ pub fn cost(game: &Game, estimate: &Estimate, machine: &Machine, slowness: f64) 
     // A sweep that dies out early meets few of the halves.
     let cache = (estimate.members as f64 * MEMBER_BYTES * (10.0 * dense_share(game)).min(1.0)) as u64;
     let memory = machine.memory.max(estimate.bytes);
-    let batch = (8 * estimate.batch_words(memory) as u64).min(estimate.window_bytes / 2);
+    let layers = (estimate.window_bytes as f64 * mixed_share(game)) as u64;
+    let batch = (8 * estimate.batch_words(memory) as u64).min(layers / 2);
+    let unused = estimate.window_bytes.saturating_sub(layers) + BASE_MARGIN;
     let basis = match (game.has_large_tiles(), estimate.unplanned_below) {
         (false, _) => "The boards are counted. The sweep ends sooner if a layer has no safe board.".into(),
         (true, floor) => format!(
             "The boards are counted{}. A coarse sweep ends at its first layer with no safe board, \
-             so its time is an estimate, from where the recorded runs ended.",
-            floor.map_or(String::new(), |sum| format!(" down to the tile sum {sum}"))
+             so its time and memory are estimates, from the recorded runs. It needs a memory limit of at least {}.",
+            floor.map_or(String::new(), |sum| format!(" down to the tile sum {sum}")),
+            bytes_in_words(estimate.bytes)
         ),
     };
     Cost {
         method: if game.pass.threshold.is_some() { "coarse" } else { "sweep" }.into(),
         boards: estimate.boards,
-        memory_bytes: estimate.bytes.saturating_add(cache.min(estimate.table_quota(memory)) + batch),
+        memory_bytes: estimate
+            .bytes
+            .saturating_sub(unused)
+            .saturating_add(cache.min(estimate.table_quota(memory)) + batch),
         least_memory_bytes: estimate.bytes,
         disk_bytes: estimate.window_bytes,
         seconds: computing + receiving,
@@ -70,9 +78,17 @@ fn dense_share(game: &Game) -> f64 {
         return 1.0;
     }
     let walls = i32::from(rules.target.exponent() - game.threshold.exponent());
-    let handicaps =
-        i32::from(rules.loss == Loss::BoardFull) + i32::from(rules.spawn_cells == SpawnCells::Border);
-    (0.68 * 2.2f64.powi(rules.shape.cells() as i32 - walls - handicaps - 11)).min(1.0)
+    (0.68 * 2.2f64.powi(rules.shape.cells() as i32 - walls - variants(rules) - 11)).min(1.0)
+}
+
+/// The part of its widest layers that is in blocks with both safe and lost boards. Only those take room.
+fn mixed_share(game: &Game) -> f64 {
+    if game.has_large_tiles() { 0.85 * 0.53f64.powi(variants(&game.rules)) } else { 1.0 }
+}
+
+/// The recorded runs have both of these or neither, so each is given half the effect.
+fn variants(rules: &Rules) -> i32 {
+    i32::from(rules.loss == Loss::BoardFull) + i32::from(rules.spawn_cells == SpawnCells::Border)
 }
 
 /// How many times as long one thread takes here as on the machine that the model is fitted to.
