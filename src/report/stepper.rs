@@ -16,7 +16,12 @@ pub fn games(findings: &Findings) -> Option<Markup> {
     let mut games =
         Vec::from_iter(findings.list.iter().filter_map(|finding| Some((finding, line(finding)?))));
     games.sort_by_key(|(finding, line)| {
-        (std::cmp::Reverse(finding.rules.shape.cells()), !line.forced, finding.rules.target)
+        (
+            std::cmp::Reverse(finding.rules.shape.cells()),
+            !line.forced,
+            line.turns.len() > MOST_STEPS,
+            finding.rules.target,
+        )
     });
     games.dedup_by_key(|(finding, _)| finding.rules.setup());
     (!games.is_empty()).then(|| html! {
