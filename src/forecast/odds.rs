@@ -30,7 +30,7 @@ pub fn of_odds(question: &Question, machine: &Machine) -> Result<Cost> {
         Goal::Bounds { beam } => {
             (all.min(beam as f64 * layers), (WIDEST * all / layers).min(3.0 * beam as f64), 14.0, 2.0)
         }
-        Goal::Count { .. } => (all, WIDEST * all / layers, 2.0, 1.0),
+        Goal::Count { .. } => (all, WIDEST * all / layers, 2.0, 1.5),
         Goal::Probability | Goal::Score => (all, WIDEST * all / layers, 8.5, 1.0),
     };
     let effort = effort
