@@ -59,6 +59,7 @@ mod tests {
         let bytes = pack(numbers.clone());
         assert_eq!(unpack(bytes.clone(), 129, |number: u128| number), Some(numbers));
         assert_eq!(unpack(bytes[..bytes.len() - 1].to_vec(), 129, |number: u128| number), None);
+        assert_eq!(unpack(bytes.clone(), 129, |number: u64| number), None);
         assert_eq!(unpack(bytes, 127, |number: u128| number), None);
         assert_eq!(pack(vec![0x0201u64, 0, 3]), [0x02, 0x01, 1, 2, 3]);
     }

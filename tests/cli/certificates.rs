@@ -35,10 +35,15 @@ fn a_certificate_can_be_asked_for_afterwards_and_again() {
     let workspace = Workspace::new();
     let first = workspace.verdict("--board 2x4 --target 64 --method sweep --out run");
     let mut seconds = first["seconds"].as_f64();
+    let untimed = |result: &Value| {
+        let mut attempts = result["attempts"].clone();
+        attempts[0]["seconds"].take();
+        attempts
+    };
     for _ in 0..2 {
         let later = workspace.json("resume run --certificate", 0);
         assert_eq!(later["certificate"], "run/not-always-64.cert");
-        assert_eq!((later["attempts"].as_array().unwrap().len(), &later["layers"]), (1, &first["layers"]));
+        assert_eq!((untimed(&later), &later["layers"]), (untimed(&first), &first["layers"]));
         assert!(later["seconds"].as_f64() > std::mem::replace(&mut seconds, later["seconds"].as_f64()));
         fs::remove_file(workspace.path("run/not-always-64.cert")).unwrap();
         assert_eq!(workspace.json("resume run", 0)["certificate"], Value::Null);
