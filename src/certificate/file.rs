@@ -37,7 +37,3 @@ impl Choices {
         file
     }
 }
-
-pub fn is_whole(file: &[u8]) -> bool {
-    file.split_last_chunk::<32>().is_some_and(|(hashed, checksum)| blake3::hash(hashed) == *checksum)
-}

@@ -19,7 +19,7 @@ use crate::checker::Claim;
 use crate::control::{Control, Work};
 
 use crate::rules::{Grid, Rules, Tile};
-use crate::store::{Extent, Folder, Log};
+use crate::store::{Extent, Folder, Log, is_whole};
 use prover::Prover;
 pub use strategy::{Standing, Strategy};
 
@@ -95,7 +95,7 @@ impl Proof {
         };
         has_length(self.name(), self.bytes)
             && has_length(self.strategy_name(), self.strategy_bytes)
-            && fs::read(folder.path().join(self.name())).is_ok_and(|bytes| file::is_whole(&bytes))
+            && is_whole(&folder.path().join(self.name()))
     }
 
     pub fn delete(&self, folder: &Folder) {

@@ -206,7 +206,7 @@ pub struct Report {
     pub stopped: Option<String>,
     pub rules: Setup,
     command: String,
-    pub seconds: f64,
+    seconds: f64,
 }
 
 impl Report {

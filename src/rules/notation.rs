@@ -43,12 +43,13 @@ fn shape_of_rows(rows: &[Vec<String>], board: Option<Shape>) -> Result<Shape, St
     }
     let shape = Shape::new(rows.len(), columns)?;
     match board {
-        Some(board) if shape.rows() == 1 && board != shape && board.cells() == columns => Err(format!(
-            "the position is {shape}, but the board is {board} (split its rows by `/`, or put commas between its cells and [ ] around them)"
-        )),
-        Some(board) if board != shape => Err(format!(
-            "the position is {shape}, but the board is {board} (rows are split by `/` or new lines)"
-        )),
+        Some(board) if board != shape => {
+            let hint = match shape.rows() == 1 && board.cells() == columns {
+                true => "split its rows by `/`, or put commas between its cells and [ ] around them",
+                false => "rows are split by `/` or new lines",
+            };
+            Err(format!("the position is {shape}, but the board is {board} ({hint})"))
+        }
         _ => Ok(shape),
     }
 }

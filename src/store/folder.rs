@@ -106,22 +106,24 @@ impl Folder {
 
     /// The stored checkpoint, unless `differences` finds that it is another run's, or else `fresh`.
     pub fn take_up<T: Stored>(&self, fresh: T, differences: impl Fn(&T, &T) -> String) -> Result<T> {
-        let refuse = |what: &str| {
-            Err(Error::Usage(format!("{} holds {what}. Give another folder with --out", self.path.display())))
-        };
         if !self.holds::<T>() && sealed::is_whole(&self.path.join(CHECKPOINT)) {
-            return refuse("another run: it is of another command");
+            return self.refuse("another run: it is of another command");
         }
         match self.read_checkpoint::<T>()? {
             Some(stored) => match differences(&stored, &fresh).as_str() {
                 "" => Ok(stored),
-                differences => refuse(&format!("another run: {differences}")),
+                differences => self.refuse(&format!("another run: {differences}")),
             },
             None if self.holds_run_files() => {
-                refuse(&format!("a result or run data but no {CHECKPOINT}, and is left as it is"))
+                self.refuse(&format!("a result or run data but no {CHECKPOINT}, and is left as it is"))
             }
             None => self.write_checkpoint(&fresh, &[]).map(|()| fresh),
         }
+    }
+
+    /// Turns a run away, because of `what` is here already.
+    pub fn refuse<T>(&self, what: &str) -> Result<T> {
+        Err(Error::Usage(format!("{} holds {what}. Give another folder with --out", self.path.display())))
     }
 
     fn read_checkpoint<T: Stored>(&self) -> Result<Option<T>> {

@@ -11,5 +11,5 @@ mod shelf;
 
 pub use folder::{Folder, Part, RESULT, Stored};
 pub use log::{Extent, Log, Record};
-pub use sealed::Magic;
+pub use sealed::{Magic, is_whole};
 pub use shelf::{Block, Draft, Shelf};

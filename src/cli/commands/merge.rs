@@ -61,10 +61,11 @@ fn read(settings: &Settings) -> Result<Vec<Vec<u64>>> {
     }
     let name = path.as_ref().map_or(String::new(), |path| format!("{}, ", path.display()));
     let content = text::read_list(&path.unwrap_or("-".into())).map_err(Error::Usage)?;
-    let hint = if content.trim().lines().count() == 1 {
-        ". The input starts with the number of queries; for tiles alone, use --tiles"
-    } else {
-        ""
-    };
-    parse_queries(&content).map_err(|why| Error::Usage(name + &why + hint))
+    parse_queries(&content).map_err(|why| {
+        let hint = match content.trim().lines().count() {
+            1 => ". The input starts with the number of queries; for tiles alone, use --tiles",
+            _ => "",
+        };
+        Error::Usage(name + &why + hint)
+    })
 }

@@ -7,7 +7,6 @@ use crate::cli::flags::{self, arg};
 use crate::cli::settings::Settings;
 use crate::cli::{odds_text, output, survey, verdict_text};
 use crate::error::Result;
-use crate::rules::Setup;
 use crate::store::Folder;
 use crate::{lucky, odds, verdict};
 
@@ -18,37 +17,23 @@ pub fn command() -> Command {
 pub fn run(settings: &Settings) -> Result<ExitCode> {
     let path = settings.required_path(flags::RUN_DIR);
     let folder = Folder::look_at(&path);
-    let details = |seconds: f64, rules: &Setup, attempts: String| {
-        format!("{}\n\n{seconds} s of work up to the last checkpoint.{attempts}", output::rules(rules))
-    };
-    let (mut json, headline, details, next_step) = if let Some(result) = survey::saved(&path) {
-        let (table, next_step) =
-            (survey::status(&result, &path)?, output::how_to_resume(None, "go on", &path));
-        let is_unfinished = result["finished"] != true;
-        (result, table, None, is_unfinished.then_some(next_step))
+    let (mut json, headline, rules, attempts, next_step) = if let Some(result) = survey::saved(&path) {
+        let table = survey::status(&result, &path)?;
+        let next_step = (result["finished"] != true).then(|| output::how_to_resume(None, "go on", &path));
+        (result, table, None, String::new(), next_step)
     } else if folder.holds::<odds::Checkpoint>() {
         let report = odds::Report::new(&folder.checkpoint()?, None)?;
-        let details = details(report.seconds, &report.rules, String::new());
-        (json!(report), odds_text::headline(&report), Some(details), odds_text::next_step(&report, &path))
+        let next_step = odds_text::next_step(&report, &path);
+        (json!(report), odds_text::headline(&report), Some(report.rules), String::new(), next_step)
     } else if folder.holds::<lucky::Checkpoint>() {
         let report = lucky::Report::new(&folder.checkpoint()?, &path, None)?;
-        let details = details(report.seconds, &report.rules, String::new());
-        (
-            json!(report),
-            super::limits::headline(&report),
-            Some(details),
-            super::limits::next_step(&report, &path),
-        )
+        let next_step = super::limits::next_step(&report, &path);
+        (json!(report), super::limits::headline(&report), Some(report.rules), String::new(), next_step)
     } else {
         let report = verdict::Report::new(&folder.checkpoint()?, &path, None)?;
         let attempts = report.attempts.iter().map(|attempt| format!("\n- {}", attempt.reason)).collect();
-        let details = details(report.seconds, &report.rules, attempts);
-        (
-            json!(report),
-            verdict_text::headline(&report),
-            Some(details),
-            verdict_text::next_step(&report, &path),
-        )
+        let next_step = verdict_text::next_step(&report, &path);
+        (json!(report), verdict_text::headline(&report), Some(report.rules), attempts, next_step)
     };
     let state = match (json["finished"] == true, folder.is_in_use()) {
         (true, _) => "finished",
@@ -61,7 +46,10 @@ pub fn run(settings: &Settings) -> Result<ExitCode> {
     } else {
         output::print(&output::paragraphs([
             Some(format!("{state}: {}\n{headline}", output::plain(&json["command"]))),
-            details,
+            rules.as_ref().map(output::rules),
+            json["seconds"]
+                .as_f64()
+                .map(|seconds| format!("{seconds} s of work up to the last checkpoint.{attempts}")),
             next_step.filter(|_| state != "running"),
         ]))?;
     }

@@ -133,12 +133,13 @@ fn answer(Grid { rows, varied, mut settings }: Grid, path: &Path, command: &str)
 /// Locks a folder that holds nothing that these rows would replace. A survey may grow, and not shrink.
 fn claim(path: &Path, rows: &[Row]) -> Result<Folder> {
     let folder = Folder::lock(path)?;
-    let refuse = |what: String| {
-        Err(Error::Usage(format!("{} holds {what}. Give another folder with --out", path.display())))
-    };
     let Some(earlier) = saved(path) else {
         let is_taken = folder.has_checkpoint() || [RESULT, CSV].iter().any(|name| path.join(name).exists());
-        return if is_taken { refuse(format!("another run, or a {CSV} of its own")) } else { Ok(folder) };
+        return if is_taken {
+            folder.refuse(&format!("another run, or a {CSV} of its own"))
+        } else {
+            Ok(folder)
+        };
     };
     let asked: HashMap<String, String> = rows
         .iter()
@@ -148,11 +149,11 @@ fn claim(path: &Path, rows: &[Row]) -> Result<Folder> {
     let answered = earlier["rows"].as_array().into_iter().flatten().filter(|row| row["status"] == "answered");
     let commands = Vec::from_iter(answered.filter_map(|row| row["command"].as_str()));
     match commands.iter().find(|&&command| !asked.contains_key(command)) {
-        Some(command) => refuse(format!("another survey, which has the row `{command}`")),
+        Some(command) => folder.refuse(&format!("another survey, which has the row `{command}`")),
         None if !commands.is_empty()
             && commands.iter().all(|&command| !path.join(&asked[command]).exists()) =>
         {
-            refuse("a survey's table without its runs, and is left as it is".into())
+            folder.refuse("a survey's table without its runs, and is left as it is")
         }
         None => Ok(folder),
     }
