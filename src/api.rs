@@ -3,12 +3,12 @@
 use std::path::Path;
 use std::time::Duration;
 
-use crate::checker::{self, Claim, Fault};
 use crate::cli::{Limits, Settings, ask_odds, ask_verdict, memory};
 use crate::error::{Error, Result};
-use crate::expectimax::Worth;
 use crate::verdict::{Answer, Verdict};
 use crate::{odds, verdict};
+use checker::{self, Claim, Fault};
+use expectimax::Worth;
 
 /// Rules and options, by the keys of a config file and with values as the flags take them.
 ///

@@ -1,6 +1,6 @@
-//! The two ways a command goes wrong, which map to the exit codes 2 and 1.
+//! The released error, which tells only whose fault it was. Its two kinds are the exit codes 2 and 1.
 
-use std::{fmt, io, path::Path};
+use std::fmt;
 
 /// Why there is no answer. Its text names the cause.
 #[derive(Debug, PartialEq, Eq)]
@@ -14,10 +14,12 @@ pub enum Error {
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-impl Error {
-    /// For `map_err`: names what was being done, and to which file.
-    pub(crate) fn io(action: &str, path: &Path) -> impl Fn(io::Error) -> Self {
-        move |cause| Self::Failed(format!("cannot {action} {}: {cause}", path.display()))
+impl From<runtime::error::Error> for Error {
+    fn from(error: runtime::error::Error) -> Self {
+        match error {
+            runtime::error::Error::Usage(message) => Self::Usage(message),
+            other => Self::Failed(other.to_string()),
+        }
     }
 }
 

@@ -19,25 +19,18 @@
 //!
 //! Everything else is in the folder's `result.json`, or a command away: [`run`] is the command line as a function.
 
+#![deny(missing_docs)]
+
 mod api;
-mod board;
 mod certificate;
-mod checker;
 mod cli;
-mod control;
 mod error;
-mod exchange;
-mod expectimax;
 mod forecast;
 mod formulas;
 mod lucky;
 mod odds;
 mod play;
 mod report;
-mod rules;
-mod search;
-mod store;
-mod sweep;
 mod verdict;
 
 pub use api::{Checked, Question, check};

@@ -1,7 +1,7 @@
 //! The bytes of a certificate, as `docs/formats.md` specifies them.
 
-use crate::checker::Claim;
-use crate::rules::{Move, Rules};
+use checker::Claim;
+use rules::{Move, Rules};
 
 /// Choices as digits of two bits.
 #[derive(Default)]

@@ -14,13 +14,13 @@ use std::fs;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::board::{Expander, Key, Word};
-use crate::checker::Claim;
-use crate::control::{Control, Work};
+use checker::Claim;
+use rules::board::{Expander, Key, Word};
+use runtime::control::{Control, Work};
 
-use crate::rules::{Grid, Rules, Tile};
-use crate::store::{Extent, Folder, Log, is_whole};
 use prover::Prover;
+use rules::{Grid, Rules, Tile};
+use store::{Extent, Folder, Log, is_whole};
 pub use strategy::{Standing, Strategy};
 
 /// Whether an afterstate is safe, if that is known.

@@ -9,11 +9,11 @@ use rustc_hash::FxHashSet;
 use super::Oracle;
 use super::file::Choices;
 use super::strategy::{Standing, Writer};
-use crate::board::{Expander, Key, Word};
-use crate::checker::Claim;
-use crate::control::{Control, Stop, Work, base_bytes};
-use crate::error::Error;
-use crate::rules::{Grid, Move, Player, Rules};
+use checker::Claim;
+use rules::board::{Expander, Key, Word};
+use rules::{Grid, Move, Player, Rules};
+use runtime::control::{Control, Stop, Work, base_bytes};
+use runtime::error::Error;
 
 /// Neighbouring afterstates share replies, so they choose in different waves, each of which sees the last.
 const WAVES: usize = 16;

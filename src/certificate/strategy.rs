@@ -1,10 +1,10 @@
 //! The afterstates of a proof, stored so that one can be looked up without reading the rest.
 
 use super::Proof;
-use crate::board::{Expander, Key, Word, fits_nibbles};
-use crate::error::Result;
-use crate::rules::{Grid, Rules};
-use crate::store::{Draft, Extent, Folder, Log, Shelf};
+use rules::board::{Expander, Key, Word, fits_nibbles};
+use rules::{Grid, Rules};
+use runtime::error::Result;
+use store::{Draft, Extent, Folder, Log, Shelf};
 
 const BLOCK: usize = 4096;
 

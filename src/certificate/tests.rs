@@ -5,13 +5,13 @@ use serde_json::{Value, json};
 
 use super::file::Choices;
 use super::prover::Prover;
-use crate::board::{Expander, Word};
-use crate::checker::{self, Claim, Fault, Verified};
-use crate::control::{Control, step_of};
-use crate::rules::plain_solver::{PlainSolver, random_rules};
-use crate::rules::{Move, Rules, Setup, notation};
-use crate::search::{Conclusion, Search};
 use crate::verdict::{Method, Question, Run, Wish};
+use checker::{self, Claim, Fault, Verified};
+use rules::board::{Expander, Word};
+use rules::plain_solver::{PlainSolver, random_rules};
+use rules::{Move, Rules, Setup, notation};
+use runtime::control::{Control, step_of};
+use search::{Conclusion, Search};
 
 const MEMORY: u64 = 8 << 20;
 

@@ -13,10 +13,10 @@ use mpi::traits::{Communicator, CommunicatorCollectives, Root};
 
 use super::limits::{catch_signals, thread_pool};
 use super::output::{self, FAILED};
-use crate::control::Control;
-use crate::error::Result;
-use crate::exchange::Exchange;
-use crate::sweep::Order;
+use runtime::control::Control;
+use runtime::error::Result;
+use runtime::exchange::Exchange;
+use sweep::Order;
 
 /// Open MPI's, MPICH's and Slurm's launchers each set one of these.
 const LAUNCHER_VARIABLES: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMI_RANK", "PMIX_RANK"];

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use toml::Value;
 
-use crate::error::{Error, Result};
-use crate::rules::text::{self, join};
+use rules::text::{self, join};
+use runtime::error::{Error, Result};
 
 /// Keys of `verdict` at values that say nothing, so that its configs serve the other commands too.
 const IDLE: [(&str, &str); 2] = [("player", "best"), ("method", "auto")];

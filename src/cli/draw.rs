@@ -1,7 +1,7 @@
 //! Boards and lines of play as text.
 
-use crate::rules::{Grid, notation};
 use crate::verdict::Line;
+use rules::{Grid, notation};
 
 const PAGE_WIDTH: usize = 96;
 const GAP: usize = 5;

@@ -9,10 +9,10 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::settings::Settings;
 use super::{output, progress};
-use crate::control::Control;
-use crate::error::{Error, Result};
-use crate::exchange::Exchange;
 use crate::forecast::Machine;
+use runtime::control::Control;
+use runtime::error::{Error, Result};
+use runtime::exchange::Exchange;
 
 /// With the time that a batch and the write take, a crash then costs under a minute.
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(40);

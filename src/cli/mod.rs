@@ -22,11 +22,11 @@ use std::sync::Arc;
 
 use clap::{ArgMatches, Command};
 
-use crate::error::{Error, Result};
-use crate::exchange::Exchange;
 pub use commands::{ask_odds, ask_verdict};
 pub use limits::{Limits, memory};
 use output::{BAD_USAGE, FAILED};
+use runtime::error::{Error, Result};
+use runtime::exchange::Exchange;
 pub use settings::Settings;
 
 /// Runs one command line, whose first item is the program's name.

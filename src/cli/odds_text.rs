@@ -5,10 +5,10 @@ use std::path::Path;
 use indicatif::HumanCount;
 
 use super::output::{how_to_resume, paragraphs, quoted, rules, saved};
-use crate::expectimax::{self, Chance, Tally, Worth};
 use crate::odds::{LayerReport, Report};
 use crate::play::{Advice, Value};
-use crate::rules::Move;
+use expectimax::{self, Chance, Tally, Worth};
+use rules::Move;
 
 /// Of a longer table only the ends are shown.
 const MOST_LAYERS: usize = 24;

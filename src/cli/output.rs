@@ -5,9 +5,9 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use super::draw;
-use crate::error::{Error, Result};
-use crate::rules::Setup;
-use crate::store::RESULT;
+use rules::Setup;
+use runtime::error::{Error, Result};
+use store::RESULT;
 
 pub const FAILED: u8 = 1;
 pub const BAD_USAGE: u8 = 2;

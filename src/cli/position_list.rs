@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::error::{Error, Result};
-use crate::rules::{Grid, Shape, notation, text};
+use rules::{Grid, Shape, notation, text};
+use runtime::error::{Error, Result};
 
 const HEADERS: [&str; 2] = ["position", "board"];
 

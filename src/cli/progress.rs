@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressStyle};
 
-use crate::control::{Progress, Task};
+use runtime::control::{Progress, Task};
 
 const TICK: Duration = Duration::from_millis(200);
 /// Log lines start at the first of these intervals and slow down to the second.

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use crossterm::style::{Color, Stylize};
 use crossterm::{cursor, execute, queue, style, terminal};
 
-use crate::rules::{Grid, Tile};
+use rules::{Grid, Tile};
 
 /// By exponent, from the empty cell up; larger tiles share the last.
 const COLOURS: [u8; 13] = [250, 255, 230, 215, 209, 203, 196, 228, 227, 226, 220, 214, 141];

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use clap::{ArgMatches, Command};
 
 use super::{config, flags};
-use crate::error::{Error, Result};
-use crate::exchange::Exchange;
-use crate::rules::{Setup, Tile, text};
+use rules::{Setup, Tile, text};
+use runtime::error::{Error, Result};
+use runtime::exchange::Exchange;
 
 /// A flag from one of these pairs replaces both of its keys in the file.
 const RIVALS: [[&str; 2]; 3] =

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::draw;
 use super::output::{how_to_resume, paragraphs, quoted, rules, saved};
-use crate::control::bytes_in_words;
-use crate::rules::{Loss, Setup};
+use rules::{Loss, Setup};
+use runtime::control::bytes_in_words;
 
 use crate::verdict::{Answer, Line, Method, Report, Verdict};
 

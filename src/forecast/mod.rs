@@ -6,8 +6,8 @@ mod verdict;
 
 use serde::Serialize;
 
-use crate::control::bytes_in_words;
 pub use odds::of_odds;
+use runtime::control::bytes_in_words;
 pub use verdict::of_verdict;
 
 /// A run that is likely to take longer than this states its cost as it starts.

@@ -3,11 +3,11 @@
 use std::time::{Duration, Instant};
 
 use super::{Cost, Machine};
-use crate::control::{Control, base_bytes};
-use crate::error::Result;
-use crate::expectimax::Goal;
 use crate::odds::{Objective, Question, Run};
-use crate::rules::{Rules, Setup};
+use expectimax::Goal;
+use rules::{Rules, Setup};
+use runtime::control::{Control, base_bytes};
+use runtime::error::Result;
 
 /// CPU seconds on the machine in `docs/performance.md`, for a 3x3 board in a layer that fits the cache.
 const A_BOARD: f64 = 1.5e-7;

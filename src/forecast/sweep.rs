@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use super::{Cost, Machine};
-use crate::control::{Control, bytes_in_words};
-use crate::rules::{Loss, Rules, Setup, SpawnCells};
-use crate::sweep::{Estimate, Game, Pass, Sweep};
+use rules::{Loss, Rules, Setup, SpawnCells};
+use runtime::control::{Control, bytes_in_words};
+use sweep::{Estimate, Game, Pass, Sweep};
 
 /// CPU seconds on the machine in `docs/performance.md`.
 const A_BOARD: f64 = 2.6e-9;

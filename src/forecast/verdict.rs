@@ -4,13 +4,13 @@ use std::cell::LazyCell;
 use std::time::{Duration, Instant};
 
 use super::{Cost, Machine, odds, sweep};
-use crate::board::{Word, fits_nibbles};
-use crate::control::{Control, base_bytes};
-use crate::error::{Error, Result};
-use crate::rules::Rules;
-use crate::search::{Conclusion, Search};
-use crate::sweep::{Estimate, Game};
 use crate::verdict::{Checkpoint, Ended, Engine, Outcome, Planner, Question, Verdict, Wish, is_long_shot};
+use ::sweep::{Estimate, Game};
+use rules::Rules;
+use rules::board::{Word, fits_nibbles};
+use runtime::control::{Control, base_bytes};
+use runtime::error::{Error, Result};
+use search::{Conclusion, Search};
 
 /// A search that has not ended by then is taken to be long.
 const PROBE: Duration = Duration::from_millis(700);

@@ -1,6 +1,6 @@
 //! Whether loose tiles can be merged into a target, and the input format of Codeforces problem 1221A.
 
-use crate::rules::text;
+use rules::text;
 
 const LARGEST: u64 = 1 << 29;
 

@@ -3,7 +3,7 @@
 //! The target is made of tiles that add up to it, and a tile doubles at most once a move. So a
 //! tile that is k doublings short helps only if it appears at least k moves before the end.
 
-use crate::rules::{Rules, Spawn, Tile};
+use rules::{Rules, Spawn, Tile};
 
 /// No game reaches the target in fewer moves.
 pub fn fewest_moves(rules: &Rules) -> u64 {
@@ -56,7 +56,7 @@ pub fn moves_to_come(rules: &Rules, sum: u64) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rules::Setup;
+    use rules::Setup;
 
     /// John Lees-Miller, "The Mathematics of 2048: Minimum Moves to Win with Markov Chains".
     #[test]

@@ -6,7 +6,7 @@
 
 use std::f64::consts::LN_2;
 
-use crate::rules::{Spawn, Tile};
+use rules::{Spawn, Tile};
 
 /// Floating point tells whole scores apart up to here.
 pub const MOST_POINTS: u64 = 1 << 52;

@@ -6,10 +6,10 @@ use std::ops::ControlFlow;
 
 use rayon::prelude::*;
 
-use crate::board::{Mover, Permutation, Word};
-use crate::control::{Control, Step, base_bytes};
 use crate::formulas::moves::moves_to_come;
-use crate::rules::{Grid, Loss, Move, Rules, Tile};
+use rules::board::{Mover, Permutation, Word};
+use rules::{Grid, Loss, Move, Rules, Tile};
+use runtime::control::{Control, Step, base_bytes};
 
 const NO_PARENT: u32 = u32::MAX;
 

@@ -7,14 +7,13 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 
 use super::hunt::{Game, Hunt};
-use crate::board::fits_nibbles;
 use crate::certificate::witness;
-use crate::checker;
-use crate::control::{Control, Work, step_of, to_milliseconds};
-use crate::error::{Error, Result};
 use crate::formulas::moves::fewest_moves;
-use crate::rules::{Rules, Setup, Spelling, Tile};
-use crate::store::{Folder, Magic, Stored};
+use rules::board::fits_nibbles;
+use rules::{Rules, Setup, Spelling, Tile};
+use runtime::control::{Control, Work, step_of, to_milliseconds};
+use runtime::error::{Error, Result};
+use store::{Folder, Magic, Stored};
 
 const FIRST_WIDTH: u64 = 8;
 const WIDENING: u64 = 4;

@@ -2,11 +2,11 @@ use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use super::Run;
-use crate::checker::{self, Claim};
-use crate::control::Control;
 use crate::formulas::moves::fewest_moves;
-use crate::rules::plain_solver::random_rules;
-use crate::rules::{Grid, Player, Rules, Tile};
+use checker::{self, Claim};
+use rules::plain_solver::random_rules;
+use rules::{Grid, Player, Rules, Tile};
+use runtime::control::Control;
 
 /// By plain breadth-first search: the fewest moves to the target, and the largest tile.
 fn best_case(rules: &Rules) -> (Option<u64>, Tile) {

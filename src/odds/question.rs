@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
-use crate::expectimax::{Game, Goal};
-use crate::rules::text::keywords;
-use crate::rules::{Player, Setup, Spelling};
+use expectimax::{Game, Goal};
+use rules::keywords;
+use rules::{Player, Setup, Spelling};
+use runtime::error::{Error, Result};
 
 keywords! {
     pub enum Objective { Probability = "probability", Score = "score" }

@@ -4,10 +4,10 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::Checkpoint;
-use crate::control::to_milliseconds;
-use crate::error::Result;
-use crate::expectimax::{Goal, Tally, Worth};
-use crate::rules::Setup;
+use expectimax::{Goal, Tally, Worth};
+use rules::Setup;
+use runtime::control::to_milliseconds;
+use runtime::error::Result;
 
 #[derive(Serialize)]
 pub struct Report {

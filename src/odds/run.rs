@@ -6,10 +6,10 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 
 use super::{Question, Report};
-use crate::control::{Control, step_of};
-use crate::error::Result;
-use crate::expectimax::{self, Goal, Snapshot};
-use crate::store::{Folder, Magic, Stored};
+use expectimax::{self, Goal, Snapshot};
+use runtime::control::{Control, step_of};
+use runtime::error::Result;
+use store::{Folder, Magic, Stored};
 
 const LAYERS_CSV: &str = "layers.csv";
 

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use crate::certificate::{Proof, Standing, Strategy};
-use crate::error::{Error, Result};
-use crate::expectimax::{Chance, Goal, Table, Worth};
-use crate::rules::text::join;
-use crate::rules::{Grid, Move, Player, Rules, Tile};
-use crate::store::Folder;
 use crate::verdict::Verdict;
 use crate::{odds, verdict};
+use expectimax::{Chance, Goal, Table, Worth};
+use rules::text::join;
+use rules::{Grid, Move, Player, Rules, Tile};
+use runtime::error::{Error, Result};
+use store::Folder;
 
 pub struct Advisor {
     /// Where play goes on to the end, the target is out of reach.

@@ -3,8 +3,8 @@
 use fastrand::Rng;
 
 use super::{Advice, Advisor, Source};
-use crate::error::{Error, Result};
-use crate::rules::{Grid, Move, Player, Tile, notation};
+use rules::{Grid, Move, Player, Tile, notation};
+use runtime::error::{Error, Result};
 
 /// What the person does next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::findings::{Finding, Findings};
-use crate::rules::text::join;
+use rules::text::join;
 
 const FIELDS: [&str; 8] = [
     "probability",

@@ -6,10 +6,10 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::error::{Error, Result};
-use crate::rules::text::{self, join};
-use crate::rules::{Rules, Setup, Spelling};
-use crate::store::RESULT;
+use rules::text::{self, join};
+use rules::{Rules, Setup, Spelling};
+use runtime::error::{Error, Result};
+use store::RESULT;
 
 /// A result, or a row of a survey.
 pub struct Finding {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::findings::{Finding, Findings};
 use super::plot::{Plot, Scale, Series};
 use crate::formulas::score::Mix;
-use crate::rules::{Spawn, Tile};
+use rules::{Spawn, Tile};
 
 const MOST_CURVES: usize = 8;
 pub const MOST_LAYER_PLOTS: usize = 24;

@@ -4,8 +4,8 @@ use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::findings::{Finding, Findings};
-use crate::rules::{Grid, notation};
 use crate::verdict::Line;
+use rules::{Grid, notation};
 
 const MOST_GAMES: usize = 24;
 /// Of a longer game only the end is shown.

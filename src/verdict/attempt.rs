@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use super::line::{self, Line};
 use super::{Method, Verdict};
-use crate::board::{Key, Word, fits_nibbles};
 use crate::certificate::Proof;
-use crate::control::{Control, Pause, Stop, Work};
-use crate::error::{Error, Result};
-use crate::rules::{Rules, Tile};
-use crate::search::{Conclusion, Search, SearchSnapshot};
-use crate::store::{Folder, Part};
-use crate::sweep::{Estimate, Finding, Game, LayerRecord, Pass, Sweep, SweepSnapshot};
+use rules::board::{Key, Word, fits_nibbles};
+use rules::{Rules, Tile};
+use runtime::control::{Control, Pause, Stop, Work};
+use runtime::error::{Error, Result};
+use search::{Conclusion, Search, SearchSnapshot};
+use store::{Folder, Part};
+use sweep::{Estimate, Finding, Game, LayerRecord, Pass, Sweep, SweepSnapshot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Attempt {

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::attempt::{Attempt, Outcome, Snapshot};
 use super::{Method, Question, Verdict};
 use crate::certificate::Proof;
-use crate::error::{Error, Result};
-use crate::rules::{Rules, Tile};
-use crate::store::{Folder, Magic, Stored};
+use rules::{Rules, Tile};
+use runtime::error::{Error, Result};
+use store::{Folder, Magic, Stored};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Checkpoint {

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::control::Control;
-use crate::rules::{Move, Play, Player, Rules};
-use crate::search::{Conclusion, Search, duel};
+use rules::{Move, Play, Player, Rules};
+use runtime::control::Control;
+use search::{Conclusion, Search, duel};
 
 /// About a tenth of a second.
 const BUDGET: u64 = 100_000;

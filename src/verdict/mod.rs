@@ -18,7 +18,7 @@ pub use question::{Method, Question};
 pub use report::{Answer, Report};
 pub use run::Run;
 
-use crate::rules::text::keywords;
+use rules::keywords;
 
 keywords! {
     /// Whether the target is reached whatever tiles appear.

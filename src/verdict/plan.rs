@@ -2,9 +2,9 @@
 
 use super::attempt::{Attempt, Engine};
 use super::{Checkpoint, Method, Question};
-use crate::control::{Control, Step};
-use crate::rules::{Player, Rules, Tile};
-use crate::sweep::{Estimate, Game, PLANNED_ROUNDS, Pass, PastHorizon};
+use rules::{Player, Rules, Tile};
+use runtime::control::{Control, Step};
+use sweep::{Estimate, Game, PLANNED_ROUNDS, Pass, PastHorizon};
 
 /// `auto` first searches this many afterstates, which settles small games in a fraction of a second.
 const QUICK_BUDGET: u64 = 100_000;

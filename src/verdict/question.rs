@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
-use crate::rules::text::keywords;
-use crate::rules::{Player, Rules, Setup, Spelling, Tile};
-use crate::sweep::{Game, Pass};
+use rules::keywords;
+use rules::{Player, Rules, Setup, Spelling, Tile};
+use runtime::error::{Error, Result};
+use sweep::{Game, Pass};
 
 const USUAL_THRESHOLD: Tile = Tile::from_exponent(6);
 

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::Verdict;
-use crate::rules::{Rules, Setup, Spawn};
+use rules::{Rules, Setup, Spawn};
 
 /// The runs that bracket the largest guaranteed tile.
 const RESULTS: [&str; 3] = [

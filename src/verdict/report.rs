@@ -7,10 +7,10 @@ use serde::Serialize;
 use super::attempt::{Attempt, Engine, Snapshot};
 use super::checkpoint::Ended;
 use super::{Checkpoint, Line, Method, Verdict};
-use crate::control::{Pause, to_milliseconds};
-use crate::error::Result;
-use crate::rules::{Setup, Tile};
-use crate::sweep::{Finding, LayerRecord, PastHorizon};
+use rules::{Setup, Tile};
+use runtime::control::{Pause, to_milliseconds};
+use runtime::error::Result;
+use sweep::{Finding, LayerRecord, PastHorizon};
 
 #[derive(Serialize)]
 pub struct Report {

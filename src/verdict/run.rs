@@ -7,10 +7,10 @@ use super::attempt::{Attempt, Context, Engine, News};
 use super::checkpoint::{Ended, InHand};
 use super::plan::{Candidate, Planner};
 use super::{Checkpoint, Method, Question, Report, Wish};
-use crate::control::{Control, Pause, Stop, Work, bytes_in_words, step_of};
-use crate::error::{Error, Result};
-use crate::rules::Rules;
-use crate::store::Folder;
+use rules::Rules;
+use runtime::control::{Control, Pause, Stop, Work, bytes_in_words, step_of};
+use runtime::error::{Error, Result};
+use store::Folder;
 
 const NO_COARSE_CERTIFICATE: &str = "the coarse game gives none. Its evidence is the layers in result.json";
 

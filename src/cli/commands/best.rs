@@ -7,10 +7,10 @@ use serde_json::{Map, Value as Json, json};
 use crate::cli::flags::{self, Flag, arg};
 use crate::cli::settings::Settings;
 use crate::cli::{draw, odds_text, output, position_list};
-use crate::error::{Error, Result};
-use crate::expectimax::{Goal, Worth};
 use crate::play::{Advice, Advisor, Source, Value};
-use crate::rules::{Grid, Move, notation, text};
+use expectimax::{Goal, Worth};
+use rules::{Grid, Move, notation, text};
+use runtime::error::{Error, Result};
 
 const POSITION: &str = "POSITION";
 const OPTIONS: [Flag; 3] = [

@@ -4,13 +4,13 @@ use std::process::ExitCode;
 use clap::Command;
 use serde_json::json;
 
-use crate::checker::{self, Claim, Fault, Verified};
 use crate::cli::flags::{self, arg};
 use crate::cli::settings::Settings;
 use crate::cli::{limits, output};
-use crate::control::bytes_in_words;
-use crate::error::{Error, Result};
-use crate::rules::Setup;
+use checker::{self, Claim, Fault, Verified};
+use rules::Setup;
+use runtime::control::bytes_in_words;
+use runtime::error::{Error, Result};
 
 const CERTIFICATE: &str = "CERTIFICATE";
 

@@ -4,8 +4,8 @@ use clap::Command;
 
 use crate::cli::flags::{self, Flag, arg};
 use crate::cli::settings::Settings;
-use crate::error::Result;
 use crate::odds::Question;
+use runtime::error::Result;
 
 pub const MAX_SUM: Flag = ("max-sum", "SUM", "Stop after the layer with this tile sum");
 const CSV: Flag = ("csv", "", "Print the layers as CSV");

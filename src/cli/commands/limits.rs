@@ -7,9 +7,9 @@ use crate::cli::flags::{self, Flag, arg};
 use crate::cli::limits::Limits;
 use crate::cli::output::{self, quoted};
 use crate::cli::settings::Settings;
-use crate::error::{Error, Result};
 use crate::lucky::{self, Report, Run};
-use crate::rules::Setup;
+use rules::Setup;
+use runtime::error::{Error, Result};
 
 const EFFORT: Flag = ("effort", "MILLIONS", "Boards that one search may look at [default: 50]");
 

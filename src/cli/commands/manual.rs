@@ -8,10 +8,10 @@ use clap_mangen::Man;
 
 use crate::cli::settings::Settings;
 use crate::cli::{flags, output, survey};
-use crate::error::{Error, Result};
 use crate::odds::Objective;
-use crate::rules::{Loss, SpawnCells, text};
 use crate::verdict::Method;
+use rules::{Loss, SpawnCells, text};
+use runtime::error::{Error, Result};
 
 const SHELL: &str = "SHELL";
 

@@ -7,9 +7,9 @@ use serde_json::json;
 use crate::cli::flags::{self, Flag, arg};
 use crate::cli::output;
 use crate::cli::settings::Settings;
-use crate::error::{Error, Result};
 use crate::formulas::merge::{merges, parse_queries, parse_tile};
-use crate::rules::text;
+use rules::text;
+use runtime::error::{Error, Result};
 
 const FILE: &str = "FILE";
 const OPTIONS: [Flag; 4] = [

@@ -21,7 +21,7 @@ use clap::Command;
 
 use super::settings::Settings;
 use super::survey;
-use crate::error::Result;
+use runtime::error::Result;
 
 pub use odds::question as ask_odds;
 pub use verdict::ask as ask_verdict;

@@ -7,9 +7,9 @@ use crate::cli::flags::{self, Flag, arg};
 use crate::cli::limits::Limits;
 use crate::cli::settings::Settings;
 use crate::cli::{odds_text, output};
-use crate::error::Result;
 use crate::forecast;
 use crate::odds::{Objective, Question, Run};
+use runtime::error::Result;
 
 pub const QUESTION: [Flag; 2] = [
     (

@@ -9,9 +9,9 @@ use crate::cli::flags::{self, Flag, arg};
 use crate::cli::limits::Limits;
 use crate::cli::output;
 use crate::cli::settings::Settings;
-use crate::control::bytes_in_words;
-use crate::error::{Error, Result};
 use crate::forecast::{self, Cost, LONG_SECONDS, Machine};
+use runtime::control::bytes_in_words;
+use runtime::error::{Error, Result};
 
 const RANKS: Flag = ("ranks", "N", "Nodes like this one that share a sweep, one rank each [default: 1]");
 const MOST_RANKS: u64 = 1 << 16;
@@ -80,7 +80,7 @@ pub fn run(settings: &Settings) -> Result<ExitCode> {
 fn of_odds(
     question: crate::odds::Question,
     machine: &Machine,
-) -> Result<(Cost, crate::rules::Spelling, crate::rules::Setup)> {
+) -> Result<(Cost, rules::Spelling, rules::Setup)> {
     Ok((forecast::of_odds(&question, machine)?, question.spelling(), question.setup))
 }
 

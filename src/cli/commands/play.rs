@@ -8,10 +8,10 @@ use crate::cli::flags::{self, Flag, arg};
 use crate::cli::screen::{self, Screen};
 use crate::cli::settings::Settings;
 use crate::cli::{odds_text, output};
-use crate::error::{Error, Result};
-use crate::expectimax::Goal;
 use crate::play::{Advisor, Game, Remark, Source, Turn};
-use crate::rules::{Move, Player, Tile};
+use expectimax::Goal;
+use rules::{Move, Player, Tile};
+use runtime::error::{Error, Result};
 
 const OPTIONS: [Flag; 2] = [
     ("target", "TILE", "Which proof of a --largest run [default: the tile that the adversary prevents]"),

@@ -8,8 +8,8 @@ use serde_json::json;
 use crate::cli::flags::{self, Flag, arg};
 use crate::cli::output;
 use crate::cli::settings::Settings;
-use crate::error::{Error, Result};
 use crate::report::{self, Findings};
+use runtime::error::{Error, Result};
 
 const RESULTS_DIR: &str = "RESULTS_DIR";
 const OPTIONS: [Flag; 3] = [

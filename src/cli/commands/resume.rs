@@ -5,9 +5,9 @@ use clap::Command;
 use crate::cli::flags::{self, arg};
 use crate::cli::settings::Settings;
 use crate::cli::survey;
-use crate::error::{Error, Result};
-use crate::store::Folder;
 use crate::{lucky, odds, verdict};
+use runtime::error::{Error, Result};
+use store::Folder;
 
 pub fn command() -> Command {
     Command::new("resume")

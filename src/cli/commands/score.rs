@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use crate::cli::flags::{self, Flag, arg};
 use crate::cli::output;
 use crate::cli::settings::Settings;
-use crate::error::{Error, Result};
 use crate::formulas::score::{MOST_POINTS, Mix};
-use crate::rules::{Rules, Tile, text};
+use rules::{Rules, Tile, text};
+use runtime::error::{Error, Result};
 
 const POINTS: &str = "POINTS";
 const OPTIONS: [Flag; 3] = [

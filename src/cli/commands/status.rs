@@ -6,9 +6,9 @@ use serde_json::json;
 use crate::cli::flags::{self, arg};
 use crate::cli::settings::Settings;
 use crate::cli::{odds_text, output, survey, verdict_text};
-use crate::error::Result;
-use crate::store::Folder;
 use crate::{lucky, odds, verdict};
+use runtime::error::Result;
+use store::Folder;
 
 pub fn command() -> Command {
     Command::new("status").about("How far is a run?").arg(flags::run_dir()).arg(arg(flags::JSON))

@@ -7,9 +7,9 @@ use crate::cli::flags::{self, Flag, arg};
 use crate::cli::limits::Limits;
 use crate::cli::settings::Settings;
 use crate::cli::{output, verdict_text};
-use crate::error::{Error, Result};
 use crate::forecast;
 use crate::verdict::{Checkpoint, Method, Question, Run, Wish, recorded};
+use runtime::error::{Error, Result};
 
 pub const PLAYER: Flag =
     ("player", "PLAYER", "best, any, or a repeating list of keys such as left,right [default: best]");

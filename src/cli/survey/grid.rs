@@ -8,12 +8,12 @@ use toml::Value;
 
 use crate::cli::config;
 use crate::cli::settings::Settings;
-use crate::error::{Error, Result};
 use crate::odds::Objective;
-use crate::rules::text::keywords;
-use crate::rules::{Setup, Spelling};
 use crate::verdict::Method;
 use crate::{odds, verdict};
+use rules::keywords;
+use rules::{Setup, Spelling};
+use runtime::error::{Error, Result};
 
 const MOST_ROWS: usize = 10_000;
 /// The keys that may be lists, slowest first. The two spawn keys are alternatives along one axis.

@@ -15,12 +15,12 @@ use super::flags::{self, Flag, arg};
 use super::limits::Limits;
 use super::output::{self, quoted};
 use super::settings::Settings;
-use crate::error::{Error, Result};
-use crate::store::{Folder, RESULT};
 use crate::verdict::Wish;
 use crate::{odds, verdict};
 pub use grid::Kind;
 use grid::{Asked, Grid, Row};
+use runtime::error::{Error, Result};
+use store::{Folder, RESULT};
 
 const SURVEY: &str = "SURVEY";
 const FORMAT: &str = "solve2048-survey";

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::grid::{Kind, Row};
 use crate::cli::odds_text::number;
 use crate::cli::output::plain;
-use crate::rules::text::join;
+use rules::text::join;
 
 type Cells = Map<String, Value>;
 

@@ -1,0 +1,134 @@
+//! The choices of both sides on packed boards, and how promising each looks.
+
+use super::{Looks, Mover, Word};
+use crate::{Loss, Move, Player, Rules, Tile};
+
+/// One more tile on the board outweighs this much roughness.
+const TILE_COST: u32 = 16;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(C, packed)]
+pub struct Key<W: Word> {
+    pub board: W,
+    /// The place in a list of keys.
+    pub phase: u8,
+}
+
+/// An afterstate that the player can choose.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Reply<W: Word> {
+    /// Lower is better for the player.
+    pub cost: u32,
+    pub key: Key<W>,
+}
+
+/// The player's options in one state.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Replies<W: Word> {
+    list: [Reply<W>; 4],
+    count: u8,
+    /// Some move makes the target. Such moves are not listed.
+    pub can_win: bool,
+}
+
+impl<W: Word> Replies<W> {
+    pub fn as_slice(&self) -> &[Reply<W>] {
+        &self.list[..self.count.into()]
+    }
+
+    /// Keeps the list ordered and free of repeats.
+    pub fn insert(&mut self, reply: Reply<W>) {
+        if let Err(place) = self.as_slice().binary_search(&reply) {
+            self.list.copy_within(place..3, place + 1);
+            self.list[place] = reply;
+            self.count += 1;
+        }
+    }
+}
+
+pub struct Expander<W> {
+    pub rules: Rules,
+    mover: Mover<W>,
+    spawn_cells: Vec<usize>,
+    pub looks: Looks,
+}
+
+impl<W: Word> Expander<W> {
+    pub fn new(rules: &Rules) -> Self {
+        let shape = rules.shape;
+        Self {
+            rules: rules.clone(),
+            mover: Mover::new(shape, rules.target),
+            spawn_cells: (0..shape.cells()).filter(|&cell| rules.may_spawn_in(cell)).collect(),
+            looks: Looks::new(shape),
+        }
+    }
+
+    pub fn key(&self, afterstate: W, phase: usize) -> Key<W> {
+        // A fixed list of keys tells a board from its reflections.
+        let board = if let Player::Keys(_) = self.rules.player {
+            afterstate
+        } else {
+            self.mover.canonical(afterstate)
+        };
+        Key { board, phase: phase as u8 }
+    }
+
+    /// Every legal spawn, by cell and then by value.
+    pub fn placements(&self, board: W, sum: u64) -> impl Iterator<Item = (usize, Tile)> {
+        let tiles = self.rules.spawn.tiles_at(sum);
+        let empty = self.spawn_cells.iter().filter(move |&&cell| board.get(cell) == 0);
+        empty.flat_map(move |&cell| tiles.iter().map(move |&tile| (cell, tile)))
+    }
+
+    /// The states that the adversary can make, but for those that the spawn itself wins.
+    pub fn spawns(&self, afterstate: W) -> impl Iterator<Item = W> {
+        let sum = self.exponents(afterstate).map(|exponent| 1 << exponent & !1).sum();
+        let tiles = self.rules.spawn.tiles_at(sum).iter().filter(|&&tile| tile < self.rules.target);
+        tiles.flat_map(move |tile| {
+            let empty = self.spawn_cells.iter().filter(move |&&cell| afterstate.get(cell) == 0);
+            empty.map(move |&cell| afterstate.with(cell, tile.exponent()))
+        })
+    }
+
+    /// Costs are left at 0: most replies are settled by the table, and never need one.
+    pub fn replies(&self, state: W, phase: usize) -> Replies<W> {
+        let mut replies = Replies::default();
+        self.moves(state, phase, |_, key| match key {
+            Some(key) => replies.insert(Reply { cost: 0, key }),
+            None => replies.can_win = true,
+        });
+        replies
+    }
+
+    /// Visits the player's options, each with its afterstate, or with `None` if it makes the target.
+    #[inline]
+    pub fn moves(&self, state: W, phase: usize, mut visit: impl FnMut(Move, Option<Key<W>>)) {
+        if self.rules.loss == Loss::BoardFull && self.exponents(state).all(|exponent| exponent != 0) {
+            return;
+        }
+        let mut try_move = |towards, next_phase| {
+            let after = self.mover.slide(state, towards);
+            if after != state {
+                let is_won = self.exponents(after).any(|exponent| exponent == self.rules.target.exponent());
+                visit(towards, (!is_won).then(|| self.key(after, next_phase)));
+            }
+            after != state
+        };
+        if let Player::Keys(keys) = &self.rules.player {
+            (phase..phase + keys.len()).any(|at| try_move(keys[at % keys.len()], (at + 1) % keys.len()));
+        } else {
+            for towards in Move::ALL {
+                try_move(towards, 0);
+            }
+        }
+    }
+
+    pub fn cost(&self, board: W) -> u32 {
+        self.looks.cost(board, TILE_COST)
+    }
+
+    fn exponents(&self, board: W) -> impl Iterator<Item = u8> {
+        (0..self.rules.shape.cells()).map(move |cell| board.get(cell))
+    }
+}

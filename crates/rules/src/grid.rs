@@ -1,0 +1,154 @@
+use std::fmt;
+
+use super::{MAX_CELLS, Shape, Tile};
+use crate::keywords;
+
+keywords! {
+    pub enum Move { Left = "left", Right = "right", Up = "up", Down = "down" }
+}
+
+/// A board as a plain array of exponents, 0 for an empty cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Grid {
+    shape: Shape,
+    cells: [u8; MAX_CELLS],
+}
+
+impl Grid {
+    pub fn empty(shape: Shape) -> Self {
+        Self { shape, cells: [0; MAX_CELLS] }
+    }
+
+    pub fn from_fn(shape: Shape, tile_in: impl Fn(usize) -> Option<Tile>) -> Self {
+        (0..shape.cells()).fold(Self::empty(shape), |grid, cell| grid.with(cell, tile_in(cell)))
+    }
+
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    pub fn get(&self, cell: usize) -> Option<Tile> {
+        (self.cells[cell] != 0).then(|| Tile::from_exponent(self.cells[cell]))
+    }
+
+    pub fn with(mut self, cell: usize, tile: Option<Tile>) -> Self {
+        self.cells[cell] = tile.map_or(0, Tile::exponent);
+        self
+    }
+
+    pub fn tiles(&self) -> impl Iterator<Item = Tile> {
+        (0..self.shape.cells()).filter_map(|cell| self.get(cell))
+    }
+
+    pub fn sum(&self) -> u64 {
+        self.tiles().map(Tile::value).sum()
+    }
+
+    pub fn largest(&self) -> Option<Tile> {
+        self.tiles().max()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.tiles().count() == self.shape.cells()
+    }
+
+    /// With the lines that run towards this wall in the opposite order.
+    pub fn flipped(&self, wall: Move) -> Self {
+        let (lines, length) = self.shape.lines(wall);
+        let places = (0..lines).flat_map(|line| (0..length).map(move |distance| (line, distance)));
+        places.fold(*self, |grid, (line, distance)| {
+            grid.with(
+                self.shape.cell(wall, line, distance),
+                self.get(self.shape.cell(wall, lines - 1 - line, distance)),
+            )
+        })
+    }
+
+    /// Whether no line has a gap between a tile and this wall.
+    pub fn is_packed(&self, wall: Move) -> bool {
+        let (lines, length) = self.shape.lines(wall);
+        let is_empty = |line, distance| self.cells[self.shape.cell(wall, line, distance)] == 0;
+        (0..lines)
+            .all(|line| (1..length).all(|distance| is_empty(line, distance) || !is_empty(line, distance - 1)))
+    }
+
+    /// The tiles of one line, from the wall moved towards, without the gaps.
+    pub fn line(&self, towards: Move, line: usize) -> impl Iterator<Item = Tile> {
+        let (_, length) = self.shape.lines(towards);
+        (0..length).filter_map(move |distance| self.get(self.shape.cell(towards, line, distance)))
+    }
+
+    /// The afterstate, or `None` when the move changes nothing and so is not legal.
+    pub fn slide(&self, towards: Move) -> Option<Self> {
+        let mut after = Self::empty(self.shape);
+        for line in 0..self.shape.lines(towards).0 {
+            let mut tiles = self.line(towards, line).peekable();
+            let mut distance = 0;
+            while let Some(tile) = tiles.next() {
+                let placed = tiles.next_if_eq(&tile).map_or(tile, Tile::doubled);
+                after = after.with(self.shape.cell(towards, line, distance), Some(placed));
+                distance += 1;
+            }
+        }
+        (after != *self).then_some(after)
+    }
+
+    /// The score of the move that makes this afterstate. A merge adds its value to what the tiles took to build.
+    pub fn gain(&self, afterstate: &Self) -> u64 {
+        let built =
+            |grid: &Self| grid.tiles().map(|tile| u64::from(tile.exponent()) * tile.value()).sum::<u64>();
+        built(afterstate) - built(self)
+    }
+
+    /// One string a row, with every cell padded to `width`.
+    pub fn rows(&self, width: usize) -> Vec<String> {
+        let face = |cell| self.get(cell).map_or(".".to_string(), |tile| tile.to_string());
+        let columns = self.shape.columns();
+        (0..self.shape.rows())
+            .map(|row| {
+                let cells = row * columns..(row + 1) * columns;
+                cells.map(|cell| format!("{:>width$}", face(cell))).collect::<Vec<_>>().join(" ")
+            })
+            .collect()
+    }
+}
+
+/// The face-value notation on one line: `2 4 . / . 8 .`.
+impl fmt::Display for Grid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.rows(0).join(" / "))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::notation::parse;
+
+    fn slid(position: &str, towards: Move) -> Option<String> {
+        let grid = parse(position, None).unwrap();
+        grid.slide(towards).map(|after| after.to_string())
+    }
+
+    #[test]
+    fn merging_starts_at_the_wall_and_happens_once_a_tile() {
+        for (before, towards, after) in [
+            ("2 2 4", Move::Left, "4 4 ."),
+            ("2 2 2", Move::Left, "4 2 ."),
+            ("2 2 2", Move::Right, ". 2 4"),
+            ("2 2 2 2", Move::Left, "4 4 . ."),
+            ("2 . . 2", Move::Right, ". . . 4"),
+            ("2 4 / 2 . / 2 4", Move::Up, "4 8 / 2 . / . ."),
+            ("2 4 / 2 . / 2 4", Move::Down, ". . / 2 . / 4 8"),
+            ("32768 32768 .", Move::Left, "65536 . ."),
+        ] {
+            assert_eq!(slid(before, towards).as_deref(), Some(after), "{before} {towards}");
+        }
+    }
+
+    #[test]
+    fn a_move_that_changes_nothing_is_illegal() {
+        assert_eq!(slid("2 4 .", Move::Left), None);
+        assert_eq!(slid("2 2 .", Move::Up), None);
+    }
+}

@@ -1,0 +1,54 @@
+//! The rules that are a choice among words.
+
+use std::{fmt, str::FromStr};
+
+use super::Move;
+use crate::{keywords, text};
+
+/// The search packs the place in a list of keys into one byte.
+const MAX_KEYS: usize = 256;
+
+keywords! {
+    pub enum SpawnCells { Any = "any", Border = "border" }
+}
+
+keywords! {
+    pub enum Loss { NoMove = "no-move", BoardFull = "board-full" }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Player {
+    Best,
+    /// Every sequence of legal moves must win.
+    Any,
+    /// Repeats these keys, skipping those that change nothing.
+    Keys(Vec<Move>),
+}
+
+impl FromStr for Player {
+    type Err = String;
+
+    fn from_str(typed: &str) -> Result<Self, String> {
+        let words: Vec<&str> = text::items(typed).collect();
+        match words[..] {
+            [] => Err("give best, any or a list of keys such as left,right".into()),
+            [word] => Ok(match text::choose(word, &[&["best", "any"], &Move::WORDS[..]].concat())? {
+                0 => Self::Best,
+                1 => Self::Any,
+                _ => Self::Keys(vec![word.parse()?]),
+            }),
+            _ if words.len() > MAX_KEYS => Err(format!("a list holds at most {MAX_KEYS} keys")),
+            _ => words.iter().map(|word| word.parse()).collect::<Result<_, _>>().map(Self::Keys),
+        }
+    }
+}
+
+impl fmt::Display for Player {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Best => f.write_str("best"),
+            Self::Any => f.write_str("any"),
+            Self::Keys(keys) => f.write_str(&text::join(keys, ",")),
+        }
+    }
+}

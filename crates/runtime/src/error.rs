@@ -1,0 +1,58 @@
+//! The ways in which work goes wrong, kept apart so that a caller can tell a full disk from a damaged file.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+/// Why there is no answer. Its text names the cause.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Error {
+    /// The request is at fault; nothing was started.
+    Usage(String),
+    /// The system refused to read or write a file. A full disk has the kind `StorageFull`.
+    Io { action: String, path: PathBuf, kind: io::ErrorKind, cause: String },
+    /// A file is not what was written.
+    Damaged { path: PathBuf, why: String },
+    /// A later release wrote this file.
+    NewerFormat { path: PathBuf, version: u32 },
+    /// Two computations that must agree do not, which means a bug or faulty hardware.
+    Contradiction(String),
+    /// Anything else, such as a terminal or a thread that cannot be had.
+    Failed(String),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    /// For `map_err`: names what was being done, and to which file.
+    pub fn io(action: &str, path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| Self::Io {
+            action: action.into(),
+            path: path.into(),
+            kind: cause.kind(),
+            cause: cause.to_string(),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Usage(message) | Self::Contradiction(message) | Self::Failed(message) => {
+                f.write_str(message)
+            }
+            Self::Io { action, path, cause, .. } => write!(f, "cannot {action} {}: {cause}", path.display()),
+            Self::Damaged { path, why } => write!(
+                f,
+                "{} is damaged: {why}. Restore it from a copy, or start again in another folder",
+                path.display()
+            ),
+            Self::NewerFormat { path, version } => write!(
+                f,
+                "{} has format version {version}, which this solve2048 does not read: use a newer one",
+                path.display()
+            ),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,36 @@
+//! Run-time choice of instructions: AVX-512 or AVX2 where the processor has it, and else what all of its kind have.
+
+use fearless_simd::Level;
+
+use crate::control::is_portable;
+
+#[derive(Clone, Copy)]
+pub struct Vectors(pub Level);
+
+impl Vectors {
+    pub const PORTABLE: Self = Self(Level::baseline());
+
+    pub fn detect() -> Self {
+        if is_portable() { Self::PORTABLE } else { Self(Level::new()) }
+    }
+
+    /// Every choice that this processor can run.
+    pub fn all() -> Vec<Self> {
+        let mut all = vec![Self::PORTABLE, Self(Level::new())];
+        #[cfg(target_arch = "x86_64")]
+        all.extend(Level::new().as_avx2().map(|simd| Self(Level::Avx2(simd))));
+        all
+    }
+
+    /// Runs `work` with the best instructions. It and its hot callees must be `#[inline(always)]`.
+    #[inline(always)]
+    pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        #[cfg(target_arch = "x86_64")]
+        match (self.0.as_avx512(), self.0.as_avx2()) {
+            (Some(simd), _) => return fearless_simd::Simd::vectorize(simd, work),
+            (_, Some(simd)) => return fearless_simd::Simd::vectorize(simd, work),
+            _ => {}
+        }
+        work()
+    }
+}

@@ -1,0 +1,64 @@
+//! A game between two sides that look a few moves ahead. It illustrates a verdict and proves nothing.
+
+use std::ops::ControlFlow;
+
+use rules::board::{Expander, Word};
+use rules::{Grid, Play, Rules};
+
+const SPAWNS_AHEAD: u32 = 3;
+const MOST_TURNS: usize = 2000;
+/// Above every cost of a board on which play goes on.
+const DEAD: u32 = 1 << 20;
+
+/// The game, if the adversary wins it.
+pub fn duel(rules: &Rules) -> Option<Play> {
+    let sides = Expander::<u128>::new(rules);
+    let unwon = |state: Grid| {
+        if rules.is_won(&state) { ControlFlow::Continue(()) } else { ControlFlow::Break(state) }
+    };
+    let mut play = Play { start: rules.for_each_start(unwon).break_value()?, turns: Vec::new() };
+    let (mut state, mut phase) = (play.start, 0);
+    while play.turns.len() < MOST_TURNS {
+        let danger = |after: &Grid, phase| match rules.is_won(after) {
+            true => 0,
+            false => afterstate_cost(&sides, u128::pack(after), phase, SPAWNS_AHEAD - 1, u32::MAX),
+        };
+        let Some((towards, after, next)) =
+            rules.replies(&state, phase).into_iter().min_by_key(|(_, after, next)| danger(after, *next))
+        else {
+            return Some(play);
+        };
+        let spawns = rules.spawns(&after, after.sum()).filter(|state| !rules.is_won(state));
+        state =
+            spawns.max_by_key(|state| state_cost(&sides, u128::pack(state), next, SPAWNS_AHEAD - 1, 0))?;
+        phase = next;
+        play.turns.push((towards, state));
+    }
+    None
+}
+
+/// The player's best outcome, or any outcome of at most `enough`.
+fn state_cost(sides: &Expander<u128>, state: u128, phase: usize, spawns: u32, enough: u32) -> u32 {
+    let replies = sides.replies(state, phase);
+    let mut best = if replies.can_win { 0 } else { DEAD + spawns };
+    for reply in replies.as_slice() {
+        if best > enough {
+            best = best.min(afterstate_cost(sides, reply.key.board, reply.key.phase.into(), spawns, best));
+        }
+    }
+    best
+}
+
+/// The adversary's best outcome, or any outcome of at least `enough`.
+fn afterstate_cost(sides: &Expander<u128>, afterstate: u128, phase: usize, spawns: u32, enough: u32) -> u32 {
+    if spawns == 0 {
+        return sides.cost(afterstate);
+    }
+    let mut worst = 0;
+    for state in sides.spawns(afterstate) {
+        if worst < enough {
+            worst = worst.max(state_cost(sides, state, phase, spawns - 1, worst));
+        }
+    }
+    worst
+}

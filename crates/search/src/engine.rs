@@ -1,0 +1,193 @@
+//! Runs the workers over every start state, saves what they settle, and reads a losing line from the table.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::scout::Scout;
+use super::table::{Entry, Table};
+use super::worker::{Halt, Journal, Shared, Worker};
+use rules::board::{Expander, Key, Word};
+use rules::{Grid, Play, Player, Rules};
+use runtime::control::{Control, Step, base_bytes};
+use runtime::error::Result;
+use store::{Folder, Part};
+
+/// A smaller budget is spent by one thread with no scout, so that whether it suffices never depends on timing.
+const PARALLEL_BUDGET: u64 = 1_000_000;
+
+pub enum Conclusion {
+    Always,
+    /// With a game in which every spawn keeps the player lost.
+    NotAlways(Play),
+    OverBudget,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct SearchSnapshot {
+    pub parts: Vec<Part>,
+    pub settled: u64,
+    has_scouted: bool,
+}
+
+pub struct Search<W: Word> {
+    expander: Expander<W>,
+    table: Table<W>,
+    /// The most afterstates to settle.
+    budget: u64,
+    journal: Journal<W>,
+    saved: SearchSnapshot,
+}
+
+impl<W: Word> Search<W> {
+    pub fn new(rules: &Rules, budget: Option<u64>) -> Self {
+        Self {
+            expander: Expander::new(rules),
+            table: Table::new(),
+            budget: budget.unwrap_or(u64::MAX),
+            journal: Vec::new(),
+            saved: SearchSnapshot::default(),
+        }
+    }
+
+    pub fn settled(&self) -> u64 {
+        self.table.settled()
+    }
+
+    pub fn bytes_for(settled: u64) -> u64 {
+        Table::<W>::bytes_for(settled.min(1 << 56))
+    }
+
+    pub fn bytes(&self) -> u64 {
+        Table::<W>::bytes_for(self.settled())
+            + self.journal.iter().map(|chunk| size_of_val(&chunk[..]) as u64).sum::<u64>()
+    }
+
+    /// Whether the afterstate is safe, if that is settled.
+    pub fn is_safe(&self, key: Key<W>) -> Option<bool> {
+        self.table.get(key).filter(|&entry| entry != Entry::Busy).map(|entry| entry == Entry::Safe)
+    }
+
+    /// Works until the search ends or must pause.
+    pub fn advance(&mut self, control: &Control) -> Step<Conclusion> {
+        if self.budget >= PARALLEL_BUDGET && !self.saved.has_scouted {
+            self.scout(control)?;
+        }
+        let threads = if self.budget < PARALLEL_BUDGET { 1 } else { rayon::current_num_threads() };
+        let shared = Shared {
+            expander: &self.expander,
+            table: &self.table,
+            control,
+            budget: self.budget,
+            threads: threads as u64,
+            saved: self.saved.settled,
+            is_over: AtomicBool::new(false),
+        };
+        let (ends, journals): (Vec<_>, Vec<_>) =
+            (0..threads).into_par_iter().with_max_len(1).map(|_| find_lost_start(&shared)).unzip();
+        self.journal.extend(journals.into_iter().flatten());
+        let mut halt = Ok(Conclusion::OverBudget);
+        for end in ends {
+            match end {
+                Ok(None) => return Ok(Conclusion::Always),
+                Ok(Some(start)) => return Ok(Conclusion::NotAlways(self.losing_line(start))),
+                Err(Halt::Paused(pause)) => halt = Err(pause),
+                Err(Halt::OverBudget | Halt::Overtaken) => {}
+            }
+        }
+        halt
+    }
+
+    fn scout(&mut self, control: &Control) -> Step<()> {
+        let mut found = Vec::new();
+        let step = Scout::new(&self.expander, &self.table, control).explore(|key| {
+            if self.table.settle(key, true) {
+                found.push((key, true));
+            }
+        });
+        self.table.count_settled(found.len() as u64);
+        control.progress.advance(found.len() as u64);
+        if !found.is_empty() {
+            self.journal.push(found);
+        }
+        self.saved.has_scouted = step.is_ok();
+        step
+    }
+
+    /// Of the moves and spawns that the table knows to keep the player lost, each side takes the one it likes best.
+    fn losing_line(&self, start: Grid) -> Play {
+        let rules = &self.expander.rules;
+        let cost = |after: &Grid| self.expander.cost(W::pack(after));
+        let is_lost = |after: &Grid, phase| {
+            !rules.is_won(after) && self.is_safe(self.expander.key(W::pack(after), phase)) == Some(false)
+        };
+        // `None` unless the state is known to be lost; then the player's best-looking move, if there is one.
+        let resistance = |state: &Grid, phase| {
+            let replies = rules.replies(state, phase);
+            let lost: Vec<_> =
+                replies.iter().copied().filter(|(_, after, next)| is_lost(after, *next)).collect();
+            let is_refuted = lost.len() == replies.len() || rules.player == Player::Any && !lost.is_empty();
+            is_refuted.then(|| lost.into_iter().min_by_key(|(_, after, _)| cost(after)))
+        };
+        let mut play = Play { start, turns: Vec::new() };
+        let mut reply = resistance(&start, 0).expect("the start was found to be lost");
+        while let Some((towards, after, phase)) = reply {
+            let (state, next) = rules
+                .spawns(&after, after.sum())
+                .filter(|state| !rules.is_won(state))
+                .filter_map(|state| Some((state, resistance(&state, phase)?)))
+                .max_by_key(|(_, reply)| reply.map_or(u32::MAX, |(_, after, _)| cost(&after)))
+                .expect("a lost afterstate has a spawn that refutes it");
+            play.turns.push((towards, state));
+            reply = next;
+        }
+        play
+    }
+
+    /// Writes the entries settled since the last call.
+    pub fn save(&mut self, folder: &Folder) -> Result<SearchSnapshot> {
+        if !self.journal.is_empty() {
+            self.saved.parts.push(folder.write_part(|out| Table::write(out, &self.journal))?);
+            self.saved.settled = self.table.settled();
+            self.journal = Vec::new();
+        }
+        Ok(self.saved.clone())
+    }
+
+    /// Loads a snapshot into a new search. After a pause the search must be dropped.
+    pub fn restore(
+        &mut self,
+        folder: &Folder,
+        snapshot: &SearchSnapshot,
+        control: &Control,
+    ) -> Result<Step<()>> {
+        for part in &snapshot.parts {
+            if let Err(pause) = control
+                .check_stop()
+                .and(control.check_memory(base_bytes(1) + Table::<W>::bytes_for(snapshot.settled)))
+            {
+                return Ok(Err(pause));
+            }
+            folder.read_part(part, |input| self.table.read(input))?;
+        }
+        self.saved = snapshot.clone();
+        Ok(Ok(()))
+    }
+}
+
+fn find_lost_start<W: Word>(shared: &Shared<W>) -> (std::result::Result<Option<Grid>, Halt>, Journal<W>) {
+    let (rules, mut worker) = (&shared.expander.rules, Worker::new(shared));
+    let flow = rules.for_each_start(|start| {
+        let is_safe = worker
+            .check()
+            .and_then(|()| if rules.is_won(&start) { Ok(true) } else { worker.solve(W::pack(&start)) });
+        match is_safe {
+            Ok(true) => ControlFlow::Continue(()),
+            other => ControlFlow::Break(other.map(|_| start)),
+        }
+    });
+    shared.is_over.store(true, Relaxed);
+    (flow.break_value().transpose(), worker.finish())
+}
