@@ -27,10 +27,12 @@ mod cli;
 mod error;
 mod forecast;
 mod formulas;
+mod input;
 mod lucky;
 mod odds;
 mod play;
 mod report;
+mod spelling;
 mod verdict;
 
 pub use api::{Checked, Question, check};

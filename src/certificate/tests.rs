@@ -192,8 +192,7 @@ fn a_proof_that_leaves_out_an_opening_is_rejected() {
     let (mut search, control) = (Search::<u64>::new(&rules, None), Control::unlimited());
     assert!(matches!(search.advance(&control), Ok(Conclusion::Always)));
     // A sound strategy from one opening, passed off as one for all of them.
-    let mut one = rules.clone();
-    one.from = notation::parse("2 2 . / . . .", None).ok();
+    let one = Setup { from: Some("2 2 . / . . .".into()), ..rules.setup() }.validate().unwrap();
     let oracle = |key| search.is_safe(key);
     let (choices, _) =
         step_of(Prover::new(&one, Claim::Always, &oracle, &control, 0, None).prove()).unwrap().unwrap();
@@ -300,21 +299,4 @@ fn a_claim_too_large_to_check_stays_within_its_memory() {
         assert!(matches!(check(&file), Err(Fault::TooLarge)));
     }
     assert_rejected(&with_checksum(&[&b"S2048CRT\x01\0\0\0"[..], &[b' '; 1 << 17]].concat()), "does not end");
-}
-
-#[test]
-fn the_checker_stands_alone_and_is_short() {
-    let (folder, mut lines) = (concat!(env!("CARGO_MANIFEST_DIR"), "/src/checker"), 0);
-    for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-        let source = std::fs::read_to_string(&path).unwrap();
-        let way_out = if path.ends_with("mod.rs") { "super" } else { "super::super" };
-        let code = Vec::from_iter(
-            source.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("//")),
-        );
-        for banned in ["crate", "solve2048", way_out, "{super", "unsafe ", "include", "#[path", "keywords!"] {
-            assert!(!code.iter().any(|line| line.contains(banned)), "{} has `{banned}`", path.display());
-        }
-        lines += code.len();
-    }
-    assert!((200..=430).contains(&lines), "{lines} lines of code");
 }

@@ -22,7 +22,7 @@ pub fn values<'a>(path: &Path, keys: &[&'a str]) -> Result<BTreeMap<&'a str, Val
             "{why}. An argument with no flag is a config file: for a board use --board, and for a run folder `resume`"
         ))
     };
-    let table: toml::Table = text::read_file(path).map_err(unreadable)?.parse().map_err(|cause| {
+    let table: toml::Table = crate::input::read_file(path).map_err(unreadable)?.parse().map_err(|cause| {
         fault(path, format!("{cause}Write each setting as key = \"value\", such as board = \"4x4\""))
     })?;
     let mut values = BTreeMap::new();

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use rules::{Grid, Shape, notation, text};
+use rules::{Grid, Shape, notation};
 use runtime::error::{Error, Result};
 
 const HEADERS: [&str; 2] = ["position", "board"];
 
 pub fn read(path: &Path, shape: Shape) -> Result<Vec<Grid>> {
-    let content = text::read_list(path).map_err(Error::Usage)?;
+    let content = crate::input::read_list(path).map_err(Error::Usage)?;
     let has_content = |(_, line): &(usize, &str)| {
         let line = line.trim_matches(|c: char| c.is_whitespace() || ",;\"".contains(c));
         !line.is_empty() && !line.starts_with('#')

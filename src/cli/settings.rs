@@ -8,7 +8,8 @@ use std::sync::Arc;
 use clap::{ArgMatches, Command};
 
 use super::{config, flags};
-use rules::{Setup, Tile, text};
+use rules::setting::Settings as _;
+use rules::{Setup, text};
 use runtime::error::{Error, Result};
 use runtime::exchange::Exchange;
 
@@ -114,7 +115,7 @@ impl Settings {
     /// The text of a position, read from its file if it is given as `@FILE`.
     pub fn position(&self, key: &str) -> Result<Option<String>> {
         self.get(key, |typed| match typed.strip_prefix('@') {
-            Some(path) => text::read_file(Path::new(path)),
+            Some(path) => crate::input::read_file(Path::new(path)),
             None if typed.contains(char::is_alphabetic)
                 && typed.contains('.')
                 && Path::new(typed).is_file() =>
@@ -126,17 +127,11 @@ impl Settings {
     }
 
     pub fn setup(&self) -> Result<Setup> {
-        let text = |key| self.get(key, |typed| Ok(typed.to_string()));
-        Ok(Setup {
-            board: text("board")?,
-            target: self.get("target", str::parse::<Tile>)?.map(Tile::value),
-            spawn: text("spawn")?,
-            spawn_sequence: text("spawn-sequence")?,
-            spawn_cells: text("spawn-cells")?,
-            start_tiles: self.number("start-tiles")?,
-            loss: text("loss")?,
-            from: self.position("from")?,
-            player: text("player")?,
-        })
+        let mut setup = Setup::default();
+        for rules::setting::Setting { key, .. } in Setup::declared() {
+            let text = if key == "from" { self.position(key) } else { self.get(key, text::unchecked) }?;
+            setup.store(key, text.as_deref()).map_err(Error::usage)?;
+        }
+        Ok(setup)
     }
 }

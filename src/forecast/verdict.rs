@@ -19,7 +19,8 @@ const SEARCH_RATE: f64 = 4e5;
 
 /// The attempt that is likely to take longest, with the time of all and the most memory and disk of any.
 pub fn of_verdict(question: &Question, wish: Option<Wish>, machine: &Machine) -> Result<Cost> {
-    let (rules, must_certify) = (question.setup.validate()?, wish == Some(Wish::Every));
+    let (rules, must_certify) =
+        (question.setup.validate().map_err(runtime::error::Error::usage)?, wish == Some(Wish::Every));
     let control = Control::new(machine.memory, None, Duration::MAX);
     let (mut planner, mut checkpoint) =
         (Planner::new(question, &rules, &control, must_certify), Checkpoint::new(question.clone()));

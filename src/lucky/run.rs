@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::hunt::{Game, Hunt};
 use crate::certificate::witness;
 use crate::formulas::moves::fewest_moves;
+use crate::spelling::Spelling;
 use rules::board::fits_nibbles;
-use rules::{Rules, Setup, Spelling, Tile};
+use rules::{Rules, Setup, Tile};
 use runtime::control::{Control, Work, step_of, to_milliseconds};
 use runtime::error::{Error, Result};
 use store::{Folder, Magic, Stored};
@@ -76,7 +77,7 @@ impl Run {
     }
 
     pub fn answer(mut self, control: &Control, note: &dyn Fn(&str)) -> Result<Report> {
-        let rules = self.checkpoint.setup.validate()?;
+        let rules = self.checkpoint.setup.validate().map_err(runtime::error::Error::usage)?;
         let was_finished = self.checkpoint.open_quest(&rules).is_none();
         let pause = step_of(self.work(&rules, control))?.err();
         let report = Report::new(
@@ -211,7 +212,7 @@ pub struct Report {
 impl Report {
     pub fn new(checkpoint: &Checkpoint, folder: &Path, stopped: Option<String>) -> Result<Self> {
         let Checkpoint { setup, seconds, quests, effort } = checkpoint;
-        let rules = setup.validate()?;
+        let rules = setup.validate().map_err(runtime::error::Error::usage)?;
         let ((least_tile, most_tile), moves) = (checkpoint.tiles(&rules), checkpoint.moves(&rules));
         let witness = |number: usize| {
             quests[number].has_witness.then(|| folder.join(WITNESSES[number]).display().to_string())

@@ -32,10 +32,10 @@ fn best_case(rules: &Rules) -> (Option<u64>, Tile) {
 fn equals_a_breadth_first_search_and_its_witnesses_replay() {
     let (random, mut reached, mut below_ceiling) = (&mut fastrand::Rng::with_seed(8), 0, 0);
     for _ in 0..150 {
-        let mut rules =
+        let rules =
             std::iter::repeat_with(|| random_rules(random)).find(|rules| rules.shape.cells() <= 6).unwrap();
-        rules.player = Player::Best;
-        rules.target = Tile::from_exponent(random.u8(2..=rules.tile_ceiling().exponent() + 1).max(2));
+        let target = Tile::from_exponent(random.u8(2..=rules.tile_ceiling().exponent() + 1).max(2));
+        let rules = rules.with_player(Player::Best).with_target(target);
         let (folder, (moves, tile)) = (tempfile::tempdir().unwrap(), best_case(&rules));
         let report = Run::open(folder.path(), rules.setup(), None)
             .unwrap()

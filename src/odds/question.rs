@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::spelling::Spelling;
 use expectimax::{Game, Goal};
 use rules::keywords;
-use rules::{Player, Setup, Spelling};
+use rules::{Player, Setup};
 use runtime::error::{Error, Result};
 
 keywords! {
@@ -39,7 +40,7 @@ impl Question {
     }
 
     fn new(typed: &Setup, has_target: bool, goal: Goal) -> Result<Self> {
-        let rules = typed.validate()?;
+        let rules = typed.validate().map_err(runtime::error::Error::usage)?;
         if rules.player != Player::Best {
             return Err(Error::Usage(format!(
                 "player: odds are for the best player, not `{}`",
@@ -53,8 +54,12 @@ impl Question {
     }
 
     pub fn game(&self) -> Result<Game> {
-        Game::new(&self.setup.validate()?, self.setup.target.is_some(), self.goal)
-            .map_err(|why| Error::Usage(format!("these rules are too large to list: {why}")))
+        Game::new(
+            &self.setup.validate().map_err(runtime::error::Error::usage)?,
+            self.setup.target.is_some(),
+            self.goal,
+        )
+        .map_err(|why| Error::Usage(format!("these rules are too large to list: {why}")))
     }
 
     pub fn spelling(&self) -> Spelling {

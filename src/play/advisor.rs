@@ -53,7 +53,7 @@ impl Advisor {
                     question.spelling().command()
                 ));
             }
-            let rules = question.setup.validate()?;
+            let rules = question.setup.validate().map_err(runtime::error::Error::usage)?;
             let rules = if goal == Goal::Score { rules.with_target(Tile::OUT_OF_REACH) } else { rules };
             let table = Table::open(&folder, question.game()?, checkpoint.snapshot)?;
             return Ok(Self { rules, source: Source::Odds(goal, table) });
@@ -69,7 +69,12 @@ impl Advisor {
                 kept => format!("target: {name} has a strategy only for {kept}"),
             });
         };
-        let rules = checkpoint.question.setup.validate()?.with_target(proof.target);
+        let rules = checkpoint
+            .question
+            .setup
+            .validate()
+            .map_err(runtime::error::Error::usage)?
+            .with_target(proof.target);
         let strategy = Strategy::open(&folder, &rules, proof).map_err(|why| {
             Error::Failed(format!("{why}. `solve2048 resume` with --certificate makes a lost strategy again"))
         })?;

@@ -6,8 +6,9 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use rules::text::{self, join};
-use rules::{Rules, Setup, Spelling};
+use crate::spelling::Spelling;
+use rules::text::join;
+use rules::{Rules, Setup};
 use runtime::error::{Error, Result};
 use store::RESULT;
 
@@ -62,7 +63,8 @@ impl Findings {
     }
 
     fn add(&mut self, name: &str, path: &Path) -> std::result::Result<(), String> {
-        let json: Value = serde_json::from_str(&text::read_list(path)?).map_err(|cause| cause.to_string())?;
+        let json: Value =
+            serde_json::from_str(&crate::input::read_list(path)?).map_err(|cause| cause.to_string())?;
         if !json["format"].as_str().is_some_and(|format| format.starts_with("solve2048-"))
             || json["version"] != 1
         {

@@ -47,7 +47,6 @@ pub fn find(rules: &Rules, memory: u64) -> Option<Line> {
     if let Some(play) = search(rules, BUDGET) {
         return Some(Line::new(&play, true));
     }
-    let mut careless = rules.clone();
-    careless.player = Player::Any;
+    let careless = rules.with_player(Player::Any);
     duel(rules).or_else(|| search(&careless, 9 * BUDGET)).map(|play| Line::new(&play, false))
 }

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::spelling::Spelling;
 use rules::keywords;
-use rules::{Player, Rules, Setup, Spelling, Tile};
+use rules::{Player, Rules, Setup, Tile};
 use runtime::error::{Error, Result};
 use sweep::{Game, Pass};
 
@@ -27,7 +28,7 @@ impl Question {
     /// Refuses what cannot be answered, and gives the rest one spelling.
     pub fn validate(mut self, is_for_largest: bool) -> Result<Self> {
         let refuse = |why: &str| Err(Error::Usage(why.into()));
-        let rules = self.setup.validate()?;
+        let rules = self.setup.validate().map_err(runtime::error::Error::usage)?;
         self.setup = rules.setup();
         if is_for_largest {
             self.setup.target = None;

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::Verdict;
-use rules::{Rules, Setup, Spawn};
+use rules::{Rules, Setup};
 
 /// The runs that bracket the largest guaranteed tile.
 const RESULTS: [&str; 3] = [
@@ -39,13 +39,8 @@ pub fn quote(asked: &Setup) -> Option<String> {
 
 /// The adversary heeds which values can appear, not their weights.
 fn is_same_game(recorded: &Rules, asked: &Rules) -> bool {
-    let mut asked = asked.with_target(recorded.target);
-    if let (Spawn::Weighted { shares, .. }, Spawn::Weighted { shares: recorded, .. }) =
-        (&mut asked.spawn, &recorded.spawn)
-    {
-        shares.clone_from(recorded);
-    }
-    asked == *recorded
+    let unweighted = |rules: &Rules| Setup { target: None, spawn: None, ..rules.setup() };
+    unweighted(recorded) == unweighted(asked) && recorded.spawn.tiles() == asked.spawn.tiles()
 }
 
 #[cfg(test)]

@@ -99,7 +99,8 @@ impl Report {
     /// `stop` is the pause that ended the command, with the memory limit that it had.
     pub fn new(checkpoint: &Checkpoint, folder: &Path, stop: Option<(Pause, u64)>) -> Result<Self> {
         let Checkpoint { question, ended, in_hand, is_finished, .. } = checkpoint;
-        let (at_least, at_most) = checkpoint.bracket(&question.setup.validate()?);
+        let (at_least, at_most) =
+            checkpoint.bracket(&question.setup.validate().map_err(runtime::error::Error::usage)?);
         let [highest_win, lowest_loss] = checkpoint.decisive();
         let decisive = lowest_loss.or(highest_win);
         let answer = match question.is_for_largest() {

@@ -38,7 +38,7 @@ impl Run {
 
     /// `note` is told what is about to happen.
     pub fn answer(mut self, control: &Control, note: &dyn Fn(&str)) -> Result<Report> {
-        let rules = self.checkpoint.question.setup.validate()?;
+        let rules = self.checkpoint.question.setup.validate().map_err(runtime::error::Error::usage)?;
         let was_finished = self.checkpoint.is_finished;
         let pause = if was_finished { None } else { step_of(self.work(&rules, control, note))?.err() };
         let report =

@@ -10,7 +10,7 @@ use super::spawner::{Spawner, Spawns};
 use super::{Chance, Game, Goal, Snapshot, Table, Tally, Worth, frames, solve};
 use rules::board::Word;
 use rules::plain_solver::{PlainSolver, random_grid, random_rules};
-use rules::{Grid, Loss, Move, Player, Rules, Setup, Shape, Spawn, SpawnCells, Tile};
+use rules::{Grid, Loss, Move, Player, Rules, Setup, Shape, SpawnCells, Tile};
 use runtime::Vectors;
 use runtime::control::{Control, base_bytes, step_of};
 use store::Folder;
@@ -20,11 +20,10 @@ fn classic(board: &str, target: u64) -> Rules {
 }
 
 fn tiny_rules(random: &mut Rng, most_cells: usize) -> Rules {
-    let mut rules = std::iter::repeat_with(|| random_rules(random))
+    let rules = std::iter::repeat_with(|| random_rules(random))
         .find(|rules| rules.shape.cells() <= most_cells)
         .unwrap();
-    rules.player = Player::Best;
-    rules
+    rules.with_player(Player::Best)
 }
 
 struct Solved {
@@ -177,7 +176,8 @@ fn the_probability_is_1_just_where_the_verdict_is_always() {
     for _ in 0..150 {
         let mut rules = tiny_rules(random, 9);
         if random.u8(..3) == 0 && rules.from.is_none() {
-            rules.spawn = Spawn::weighted("2:1,4:1e-200").unwrap();
+            let spawn = Some("2:1,4:1e-200".into());
+            rules = Setup { spawn, spawn_sequence: None, ..rules.setup() }.validate().unwrap();
         }
         let Some(Worth::Probability(chance)) = run(&rules, Goal::Probability).snapshot.answer else {
             panic!()
@@ -283,15 +283,18 @@ fn the_kernel_agrees_with_the_plain_rules_on_every_shape() {
     let random = &mut Rng::with_seed(18);
     for shape in (1..=25).flat_map(|rows| (1..=25).filter_map(move |columns| Shape::new(rows, columns).ok()))
     {
-        let mut rules = classic(&shape.to_string(), 32768);
-        rules.spawn = Spawn::weighted("2").unwrap();
-        rules.spawn_cells = SpawnCells::ALL[random.usize(..2)];
-        rules.loss = Loss::ALL[random.usize(..2)];
+        let setup = Setup {
+            spawn: Some("2".into()),
+            spawn_cells: Some(SpawnCells::ALL[random.usize(..2)].to_string()),
+            loss: Some(Loss::ALL[random.usize(..2)].to_string()),
+            ..classic(&shape.to_string(), 32768).setup()
+        };
+        let rules = setup.validate().unwrap();
         let mut game = Game { rules, goal: Goal::Score };
         if game.fits_nibbles() {
             assert_kernel_is_plain::<u64>(&game, random);
         }
-        game.rules.target = Tile::from_exponent(31);
+        game.rules = game.rules.with_target(Tile::from_exponent(31));
         assert_kernel_is_plain::<u128>(&game, random);
     }
 }

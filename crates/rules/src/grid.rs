@@ -1,11 +1,9 @@
+//! A board as a plain array, with the moves written as the rules of the game state them.
+
 use std::fmt;
 
-use super::{MAX_CELLS, Shape, Tile};
-use crate::keywords;
-
-keywords! {
-    pub enum Move { Left = "left", Right = "right", Up = "up", Down = "down" }
-}
+use crate::shape::{MAX_CELLS, Move, Shape};
+use crate::tile::Tile;
 
 /// A board as a plain array of exponents, 0 for an empty cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -93,7 +91,8 @@ impl Grid {
         (after != *self).then_some(after)
     }
 
-    /// The score of the move that makes this afterstate. A merge adds its value to what the tiles took to build.
+    /// The points for the move that makes this afterstate. A merge scores the tile that it makes, which
+    /// is also what it adds to the sum over all tiles of value times exponent.
     pub fn gain(&self, afterstate: &Self) -> u64 {
         let built =
             |grid: &Self| grid.tiles().map(|tile| u64::from(tile.exponent()) * tile.value()).sum::<u64>();

@@ -42,8 +42,9 @@ impl Rules {
 
     /// No game makes a larger tile.
     ///
-    /// Counted in largest spawns, the tile sum passes every whole number. It takes a tile for each
-    /// binary one of that number, so play ends where the ones leave no cell for a move or a spawn.
+    /// Measure the tile sum in units of the largest spawn. It then rises by at most 1 a move, so it passes
+    /// through every whole number. A sum with k ones in binary takes at least k tiles, and so the game
+    /// cannot get past the first sum that has a one for every cell.
     pub fn tile_ceiling(&self) -> Tile {
         let (unit, ones) =
             (self.spawn.largest().exponent(), self.shape.cells() - usize::from(self.loss == Loss::BoardFull));

@@ -1,99 +1,39 @@
-//! Rules as text under their config keys: what users type and what results record.
+//! The declaration of every rule. A [`Setup`] is what users type and results record, and is not yet checked.
 
-use std::str::FromStr;
+use crate::options::{Loss, SpawnCells};
+use crate::setting::{Label, Setting, Topic};
+use crate::text::{unchecked, whole_number};
+use crate::tile::Tile;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Loss, Player, Rules, Shape, Spawn, SpawnCells, Tile, notation};
-use runtime::error::{Error, Result};
-
-/// Unchecked rules. A missing key takes its default.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub struct Setup {
-    pub board: Option<String>,
-    pub target: Option<u64>,
-    pub spawn: Option<String>,
-    pub spawn_sequence: Option<String>,
-    pub spawn_cells: Option<String>,
-    pub start_tiles: Option<u64>,
-    pub loss: Option<String>,
-    pub from: Option<String>,
-    pub player: Option<String>,
-}
-
-impl Setup {
-    pub fn validate(&self) -> Result<Rules> {
-        let board: Option<Shape> = parsed("board", &self.board)?;
-        let from = self.from.as_ref().map(|text| notation::parse(text, board));
-        let from = from.transpose().map_err(fault("from"))?;
-        let rules = Rules {
-            shape: from.map(|grid| grid.shape()).or(board).unwrap_or(Shape::CLASSIC),
-            target: target(self.target.unwrap_or(2048)).map_err(fault("target"))?,
-            spawn: self.validate_spawn()?,
-            spawn_cells: parsed("spawn-cells", &self.spawn_cells)?.unwrap_or(SpawnCells::Any),
-            start_tiles: self.start_tiles.unwrap_or(2).try_into().unwrap_or(usize::MAX),
-            loss: parsed("loss", &self.loss)?.unwrap_or(Loss::NoMove),
-            from,
-            player: parsed("player", &self.player)?.unwrap_or(Player::Best),
-        };
-        let allowed = (0..rules.shape.cells()).filter(|&cell| rules.may_spawn_in(cell)).count();
-        if !(1..=allowed).contains(&rules.start_tiles) {
-            return Err(fault("start-tiles")(format!(
-                "the opening needs 1 to {allowed} tiles, as that many cells can take a spawn, not {}",
-                rules.start_tiles
-            )));
-        }
-        match from.map(|grid| grid.sum()) {
-            Some(0) => Err(fault("from")("the position has no tile".into())),
-            Some(sum) if rules.spawn.tiles_at(sum).is_empty() => Err(fault("from")(format!(
-                "its tiles add up to {sum}, a sum that the spawn sequence {} never has",
-                rules.spawn
-            ))),
-            _ => Ok(rules),
-        }
-    }
-
-    fn validate_spawn(&self) -> Result<Spawn> {
-        match (&self.spawn, &self.spawn_sequence) {
-            (Some(_), Some(_)) => Err(Error::Usage("give spawn or spawn-sequence, not both".into())),
-            (None, Some(sequence)) => Spawn::sequence(sequence).map_err(fault("spawn-sequence")),
-            (weights, None) => {
-                Spawn::weighted(weights.as_deref().unwrap_or("2:0.9,4:0.1")).map_err(fault("spawn"))
-            }
-        }
+crate::settings! {
+    /// Rules as given. One that is not set has its default.
+    ///
+    /// Results and certificates list the first nine even when they are null. Give any other
+    /// `#[serde(skip_serializing_if = "Option::is_none")]`, so that games without it are stored as before.
+    pub struct Setup {
+        /// Rows x columns, 2 to 25 cells
+        "board" board: String = unchecked, Setting::value("RxC").default("4x4").always_shown(Label::Value);
+        /// A power of two, 4 to 2^26
+        "target" target: u64 = face_value,
+            Setting::value("TILE").default("2048").always_shown(Label::After("to"));
+        /// Values with weights; `2` is always a 2
+        "spawn" spawn: String = unchecked, Setting::value("WEIGHTS").default("2:0.9,4:0.1");
+        /// Values in a repeating order, such as 2,4, instead of --spawn
+        "spawn-sequence" spawn_sequence: String = unchecked, Setting::numbers("VALUES").instead_of("spawn");
+        /// any or border
+        "spawn-cells" spawn_cells: String = unchecked, Setting::one_of("CELLS", &SpawnCells::WORDS);
+        /// Tiles in the opening
+        "start-tiles" start_tiles: u64 = whole_number, Setting::value("N").default("2");
+        /// no-move, or board-full: lost once a spawn fills the board
+        "loss" loss: String = unchecked, Setting::one_of("RULE", &Loss::WORDS);
+        /// Start here: "2 4 . / . 8 .", a JSON list, a code, a saved game, or @FILE
+        "from" from: String = unchecked, Setting::POSITION;
+        /// best, any, or a repeating list of keys such as left,right
+        "player" player: String = unchecked,
+            Setting::value("PLAYER").default("best").only_for(&[Topic::Verdict]);
     }
 }
 
-impl Rules {
-    /// The rules in full and in one spelling, so that equal rules give equal setups.
-    pub fn setup(&self) -> Setup {
-        let is_sequence = matches!(self.spawn, Spawn::Sequence(_));
-        Setup {
-            board: Some(self.shape.to_string()),
-            target: Some(self.target.value()),
-            spawn: (!is_sequence).then(|| self.spawn.to_string()),
-            spawn_sequence: is_sequence.then(|| self.spawn.to_string()),
-            spawn_cells: Some(self.spawn_cells.to_string()),
-            start_tiles: Some(self.start_tiles as u64),
-            loss: Some(self.loss.to_string()),
-            from: self.from.map(|grid| grid.to_string()),
-            player: Some(self.player.to_string()),
-        }
-    }
-}
-
-fn target(value: u64) -> std::result::Result<Tile, String> {
-    if value < 4 {
-        return Err(format!("{value} is below the smallest target, 4"));
-    }
-    value.try_into()
-}
-
-fn fault(key: &str) -> impl Fn(String) -> Error {
-    move |cause| Error::Usage(format!("{key}: {cause}"))
-}
-
-fn parsed<T: FromStr<Err = String>>(key: &str, text: &Option<String>) -> Result<Option<T>> {
-    text.as_deref().map(str::parse).transpose().map_err(fault(key))
+fn face_value(text: &str) -> Result<u64, String> {
+    text.parse().map(Tile::value)
 }

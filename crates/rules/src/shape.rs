@@ -1,6 +1,10 @@
+//! The size of a board, and the lines of cells along which each move slides the tiles.
+
 use std::{fmt, str::FromStr};
 
-use super::Move;
+crate::keywords! {
+    pub enum Move { Left = "left", Right = "right", Up = "up", Down = "down" }
+}
 
 pub const MAX_CELLS: usize = 25;
 

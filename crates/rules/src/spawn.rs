@@ -1,3 +1,5 @@
+//! The values of the tiles that appear after each move: random with weights, or in a fixed order.
+
 use std::{collections::BTreeMap, fmt};
 
 use super::{Tile, text};

@@ -1,11 +1,4 @@
-//! Reading what people type: keywords with suggestions, lists, and files as editors save them.
-
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
-
-const MOST_FILE_MIB: u64 = 1;
-const MOST_LIST_MIB: u64 = 64;
+//! Reading what people type: keywords with suggestions, lists and numbers.
 
 /// Defines an enum whose values are typed and printed as fixed words.
 #[macro_export]
@@ -64,32 +57,15 @@ pub fn join(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> 
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
 
-/// A config or a position.
-pub fn read_file(path: &Path) -> Result<String, String> {
-    read(File::open(path), path, MOST_FILE_MIB)
+pub fn whole_number(text: &str) -> Result<u64, String> {
+    text.parse().map_err(|_| format!("`{text}` is not a whole number of 0 or more"))
 }
 
-/// A file of many lines, or standard input for `-`.
-pub fn read_list(path: &Path) -> Result<String, String> {
-    match path.to_str() {
-        Some("-") => read(Ok(io::stdin()), Path::new("standard input"), MOST_LIST_MIB),
-        _ => read(File::open(path), path, MOST_LIST_MIB),
-    }
+pub fn on_or_off(text: &str) -> Result<bool, String> {
+    Ok(choose(text, &["false", "true"])? == 1)
 }
 
-/// The text with `\n` line ends. A byte-order mark decides the encoding; without one it is UTF-8,
-/// or failing that Windows-1252.
-fn read(input: io::Result<impl Read>, path: &Path, most_mib: u64) -> Result<String, String> {
-    let mut bytes = Vec::new();
-    input
-        .and_then(|input| input.take((most_mib << 20) + 1).read_to_end(&mut bytes))
-        .map_err(|cause| format!("cannot read {}: {cause}", path.display()))?;
-    if bytes.len() as u64 > most_mib << 20 {
-        return Err(format!("{} is larger than the limit of {most_mib} MiB", path.display()));
-    }
-    let fallback = match std::str::from_utf8(&bytes) {
-        Ok(_) => encoding_rs::UTF_8,
-        Err(_) => encoding_rs::WINDOWS_1252,
-    };
-    Ok(fallback.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
+/// For text that is checked later, together with other settings.
+pub fn unchecked(text: &str) -> Result<String, String> {
+    Ok(text.into())
 }

@@ -1,3 +1,5 @@
+//! The value of a tile: a power of two.
+
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};

@@ -23,6 +23,11 @@ pub enum Error {
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
+    /// For `map_err`: blames the request.
+    pub fn usage(why: impl fmt::Display) -> Self {
+        Self::Usage(why.to_string())
+    }
+
     /// For `map_err`: names what was being done, and to which file.
     pub fn io(action: &str, path: &Path) -> impl Fn(io::Error) -> Self {
         move |cause| Self::Io {

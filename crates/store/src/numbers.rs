@@ -6,15 +6,28 @@
 //!
 //! A length of 15 stands for 16. With the lengths apart, neither direction branches on the data.
 
-use rules::board::Word;
+use std::ops::{BitAnd, Sub};
 
-pub fn pack<W: Word>(mut numbers: Vec<W>) -> Vec<u8> {
+/// A `u64` or a `u128`. Any type with these traits is one, so callers need not name this trait.
+pub trait Number:
+    bytemuck::Pod + Default + Ord + Into<u128> + Sub<Output = Self> + BitAnd<Output = Self>
+{
+    /// The low bits of a wider number.
+    #[inline(always)]
+    fn narrow(wide: u128) -> Self {
+        bytemuck::pod_read_unaligned(&wide.to_le_bytes()[..size_of::<Self>()])
+    }
+}
+
+impl<T: bytemuck::Pod + Default + Ord + Into<u128> + Sub<Output = T> + BitAnd<Output = T>> Number for T {}
+
+pub fn pack<W: Number>(mut numbers: Vec<W>) -> Vec<u8> {
     let size = size_of::<W>();
     numbers.resize(numbers.len().next_multiple_of(2), W::default());
     let mut bytes = vec![0; numbers.len() / 2 + numbers.len() * size];
     let ((codes, body), mut end) = (bytes.split_at_mut(numbers.len() / 2), 0);
     for (codes, pair) in codes.iter_mut().zip(numbers.as_chunks::<2>().0) {
-        let [first, second] = pair.map(|number| ((number.bits() + 7) >> 3).min(15));
+        let [first, second] = pair.map(|number| (16 - number.into().leading_zeros() as usize / 8).min(15));
         let window = &mut body[end..][..2 * size];
         window[..size].copy_from_slice(bytemuck::bytes_of(&pair[0]));
         window[length::<W>(first)..][..size].copy_from_slice(bytemuck::bytes_of(&pair[1]));
@@ -25,13 +38,15 @@ pub fn pack<W: Word>(mut numbers: Vec<W>) -> Vec<u8> {
 }
 
 /// Hands each number to `decode`. `None` unless the bytes are exactly `count` numbers.
-pub fn unpack<W: Word>(mut bytes: Vec<u8>, count: usize, mut decode: impl FnMut(W) -> W) -> Option<Vec<W>> {
+pub fn unpack<W: Number>(mut bytes: Vec<u8>, count: usize, mut decode: impl FnMut(W) -> W) -> Option<Vec<W>> {
     /// Room to read two numbers of any length.
     const WINDOW: usize = 32;
     let body_size = bytes.len().checked_sub(count.div_ceil(2))?;
     bytes.extend([0; WINDOW]);
     let ((codes, body), mut end) = (bytes.split_at(count.div_ceil(2)), 0);
-    let masks: [W; 16] = std::array::from_fn(|code| W::low_ones(8 * length::<W>(code)));
+    let masks: [W; 16] = std::array::from_fn(|code| {
+        W::narrow(u128::MAX.checked_shr(128 - 8 * length::<W>(code) as u32).unwrap_or(0))
+    });
     let mut pairs = vec![[W::default(); 2]; codes.len()];
     for (pair, &codes) in pairs.iter_mut().zip(codes) {
         let (window, [first, second]) =

@@ -1,7 +1,7 @@
 //! A sorted set of boards in a log: blocks of differences, and an index of the blocks.
 
 use super::{Extent, Log, Record, numbers};
-use rules::board::Word;
+use crate::numbers::Number;
 use runtime::error::Result;
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -13,7 +13,7 @@ pub struct Block {
 }
 
 impl Block {
-    pub fn first<W: Word>(&self) -> W {
+    pub fn first<W: Number>(&self) -> W {
         W::narrow(self.first)
     }
 
@@ -21,10 +21,10 @@ impl Block {
         self.count as usize
     }
 
-    pub fn read<W: Word>(&self, log: &Log) -> Result<Vec<W>> {
+    pub fn read<W: Number>(&self, log: &Log) -> Result<Vec<W>> {
         let mut board: W = self.first();
         let boards = numbers::unpack(log.read(self.boards)?, self.count(), |step: W| {
-            board = board.wrapping_add(step);
+            board = W::narrow(board.into().wrapping_add(step.into()));
             board
         });
         boards.ok_or_else(|| log.damaged("a block does not hold the boards that its index lists"))
@@ -40,7 +40,7 @@ pub struct Draft {
 
 impl Draft {
     /// `boards` ascend, and are at least one.
-    pub fn new<W: Word>(boards: &[W]) -> Self {
+    pub fn new<W: Number>(boards: &[W]) -> Self {
         let mut steps = Vec::with_capacity(boards.len() + 1);
         steps.push(W::default());
         steps.extend(boards[1..].iter().zip(boards).map(|(&board, &before)| board - before));
@@ -73,11 +73,11 @@ impl Shelf {
     }
 
     /// The one block that could hold this board.
-    pub fn block_of<W: Word>(&self, board: W) -> Option<usize> {
+    pub fn block_of<W: Number>(&self, board: W) -> Option<usize> {
         self.blocks.partition_point(|block| { block.first } <= board.into()).checked_sub(1)
     }
 
-    pub fn contains<W: Word>(&self, log: &Log, board: W) -> Result<bool> {
+    pub fn contains<W: Number>(&self, log: &Log, board: W) -> Result<bool> {
         let Some(block) = self.block_of(board) else { return Ok(false) };
         Ok(self.blocks[block].read::<W>(log)?.binary_search(&board).is_ok())
     }

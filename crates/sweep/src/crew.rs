@@ -39,7 +39,8 @@ impl Order {
 
     /// Takes part until the pass ends or stops.
     pub fn follow(&self, control: &Control) -> Result<()> {
-        let game = Game::new(&self.setup.validate()?, self.pass).map_err(Error::Failed)?;
+        let game =
+            Game::new(&self.setup.validate().map_err(Error::usage)?, self.pass).map_err(Error::Failed)?;
         let estimate = Estimate::new(&game, control.memory);
         let mut sweep = Sweep::new(game, &estimate, control.memory);
         sweep.synchronise(&self.snapshot, control);

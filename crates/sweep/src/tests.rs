@@ -113,8 +113,8 @@ fn the_kernel_agrees_with_the_plain_rules_on_large_boards() {
         ("1x16", 16, lost_from(36)),
         ("2x10", 16, lost_from(22)),
     ] {
-        let mut rules = rules(board, target);
-        rules.player = if pass.threshold.is_none() && random.bool() { Player::Any } else { Player::Best };
+        let player = if pass.threshold.is_none() && random.bool() { Player::Any } else { Player::Best };
+        let rules = rules(board, target).with_player(player);
         let (mut sweep, mut seen) = (
             sweep(&rules, Pass { floor: pass.horizon.map_or(40, |(sum, _)| sum - 12), ..pass }).unwrap(),
             [0; 2],

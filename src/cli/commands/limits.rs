@@ -20,7 +20,7 @@ pub fn command() -> Command {
 }
 
 pub fn run(settings: &Settings) -> Result<ExitCode> {
-    let setup = settings.setup()?.validate()?.setup();
+    let setup = settings.setup()?.validate().map_err(runtime::error::Error::usage)?.setup();
     let folder = settings.out(&lucky::spelling(&setup).folder_name());
     answer(setup, &folder, settings)
 }

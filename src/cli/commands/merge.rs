@@ -60,7 +60,7 @@ fn read(settings: &Settings) -> Result<Vec<Vec<u64>>> {
         output::remark("Type the queries, and end with Ctrl-D. For a single one, --tiles is quicker.");
     }
     let name = path.as_ref().map_or(String::new(), |path| format!("{}, ", path.display()));
-    let content = text::read_list(&path.unwrap_or("-".into())).map_err(Error::Usage)?;
+    let content = crate::input::read_list(&path.unwrap_or("-".into())).map_err(Error::Usage)?;
     parse_queries(&content).map_err(|why| {
         let hint = match content.trim().lines().count() {
             1 => ". The input starts with the number of queries; for tiles alone, use --tiles",

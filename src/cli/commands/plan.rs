@@ -80,7 +80,7 @@ pub fn run(settings: &Settings) -> Result<ExitCode> {
 fn of_odds(
     question: crate::odds::Question,
     machine: &Machine,
-) -> Result<(Cost, rules::Spelling, rules::Setup)> {
+) -> Result<(Cost, crate::spelling::Spelling, rules::Setup)> {
     Ok((forecast::of_odds(&question, machine)?, question.spelling(), question.setup))
 }
 

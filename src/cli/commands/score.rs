@@ -27,7 +27,7 @@ pub fn command() -> Command {
 }
 
 pub fn run(settings: &Settings) -> Result<ExitCode> {
-    let rules = settings.setup()?.validate()?;
+    let rules = settings.setup()?.validate().map_err(runtime::error::Error::usage)?;
     let pace = |typed: &str| {
         let seconds = typed.parse().ok().filter(|seconds| (1e-6..=1e6).contains(seconds));
         seconds.ok_or_else(|| format!("`{typed}` is not a number of seconds from 0.000001 to 1000000"))

@@ -9,10 +9,11 @@ use toml::Value;
 use crate::cli::config;
 use crate::cli::settings::Settings;
 use crate::odds::Objective;
+use crate::spelling::Spelling;
 use crate::verdict::Method;
 use crate::{odds, verdict};
+use rules::Setup;
 use rules::keywords;
-use rules::{Setup, Spelling};
 use runtime::error::{Error, Result};
 
 const MOST_ROWS: usize = 10_000;

@@ -1,4 +1,4 @@
-//! The choices of both sides on packed boards, and how promising each looks.
+//! Move generation on packed boards: what the player can do with a state, and the adversary with an afterstate.
 
 use super::{Looks, Mover, Word};
 use crate::{Loss, Move, Player, Rules, Tile};
@@ -6,6 +6,7 @@ use crate::{Loss, Move, Player, Rules, Tile};
 /// One more tile on the board outweighs this much roughness.
 const TILE_COST: u32 = 16;
 
+/// What a table knows a board by: the least of its images under the symmetries of the rules.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(C, packed)]
 pub struct Key<W: Word> {
@@ -58,20 +59,14 @@ impl<W: Word> Expander<W> {
         let shape = rules.shape;
         Self {
             rules: rules.clone(),
-            mover: Mover::new(shape, rules.target),
+            mover: Mover::for_rules(rules),
             spawn_cells: (0..shape.cells()).filter(|&cell| rules.may_spawn_in(cell)).collect(),
             looks: Looks::new(shape),
         }
     }
 
     pub fn key(&self, afterstate: W, phase: usize) -> Key<W> {
-        // A fixed list of keys tells a board from its reflections.
-        let board = if let Player::Keys(_) = self.rules.player {
-            afterstate
-        } else {
-            self.mover.canonical(afterstate)
-        };
-        Key { board, phase: phase as u8 }
+        Key { board: self.mover.canonical(afterstate), phase: phase as u8 }
     }
 
     /// Every legal spawn, by cell and then by value.
@@ -104,14 +99,22 @@ impl<W: Word> Expander<W> {
     /// Visits the player's options, each with its afterstate, or with `None` if it makes the target.
     #[inline]
     pub fn moves(&self, state: W, phase: usize, mut visit: impl FnMut(Move, Option<Key<W>>)) {
+        self.slides(state, phase, |towards, after, next_phase| {
+            let is_won = self.exponents(after).any(|exponent| exponent == self.rules.target.exponent());
+            visit(towards, (!is_won).then(|| self.key(after, next_phase)));
+        });
+    }
+
+    /// Visits what [`Rules::replies`] lists: each move, its afterstate as it lies, and the next phase.
+    #[inline]
+    pub fn slides(&self, state: W, phase: usize, mut visit: impl FnMut(Move, W, usize)) {
         if self.rules.loss == Loss::BoardFull && self.exponents(state).all(|exponent| exponent != 0) {
             return;
         }
         let mut try_move = |towards, next_phase| {
             let after = self.mover.slide(state, towards);
             if after != state {
-                let is_won = self.exponents(after).any(|exponent| exponent == self.rules.target.exponent());
-                visit(towards, (!is_won).then(|| self.key(after, next_phase)));
+                visit(towards, after, next_phase);
             }
             after != state
         };
@@ -128,7 +131,7 @@ impl<W: Word> Expander<W> {
         self.looks.cost(board, TILE_COST)
     }
 
-    fn exponents(&self, board: W) -> impl Iterator<Item = u8> {
+    pub fn exponents(&self, board: W) -> impl Iterator<Item = u8> {
         (0..self.rules.shape.cells()).map(move |cell| board.get(cell))
     }
 }

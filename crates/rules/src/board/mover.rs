@@ -1,6 +1,8 @@
+//! Slides and reflections of packed boards, by look-up tables that the plain rules fill.
+
 use super::Word;
 use super::permutation::Permutation;
-use crate::{Move, Shape, Tile};
+use crate::{Move, Rules, Shape, Symmetry, Tile};
 
 /// Lines of up to this many bits are slid by table.
 const TABLE_BITS: usize = 16;
@@ -24,8 +26,18 @@ struct Direction<W> {
 }
 
 impl<W: Word> Mover<W> {
+    /// With the symmetries that these rules respect.
+    pub fn for_rules(rules: &Rules) -> Self {
+        Self::with_symmetries(rules.shape, rules.target, &rules.symmetries())
+    }
+
+    /// With every symmetry of the shape.
     pub fn new(shape: Shape, limit: Tile) -> Self {
-        let (mut directions, mut symmetries) = (Vec::new(), Vec::new());
+        Self::with_symmetries(shape, limit, &Symmetry::of(shape))
+    }
+
+    fn with_symmetries(shape: Shape, limit: Tile, symmetries: &[Symmetry]) -> Self {
+        let mut directions = Vec::new();
         for towards in Move::ALL {
             let (lines, length) = shape.lines(towards);
             let cell = |line, at: usize| shape.cell(towards, line, at % length);
@@ -39,15 +51,11 @@ impl<W: Word> Mover<W> {
                 length,
                 table: line_table_slow::<W>(length, limit),
             });
-            if length == shape.columns() {
-                symmetries.push((0..shape.cells()).map(|at| cell(lines - 1 - at / length, at)).collect());
-                symmetries.push(cells);
-            }
         }
-        // The identity sorts first.
-        symmetries.sort();
-        symmetries.dedup();
-        Self { directions, symmetries: symmetries[1..].iter().map(|cells| Permutation::new(cells)).collect() }
+        let permutation = |symmetry: &Symmetry| {
+            Permutation::new(&Vec::from_iter((0..shape.cells()).map(|cell| symmetry.cell(shape, cell))))
+        };
+        Self { directions, symmetries: symmetries[1..].iter().map(permutation).collect() }
     }
 
     /// The board is unchanged when the move is not legal.

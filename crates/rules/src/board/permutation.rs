@@ -1,3 +1,5 @@
+//! Moves the cells of a packed board to other places, as a turn or a reflection does.
+
 use super::Word;
 
 /// A rearrangement of cells, applied with one look-up for each byte of the board.

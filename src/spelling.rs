@@ -1,7 +1,8 @@
 //! A question as options: the command that asks it, a name for its folder, and how it differs from another.
 
-use super::Setup;
-use super::text::join;
+use rules::Setup;
+use rules::setting::Settings;
+use rules::text::join;
 
 const LONGEST_FOLDER_NAME: usize = 100;
 
@@ -21,9 +22,10 @@ struct Choice {
 impl Spelling {
     /// `setup` is in the one spelling that validated rules have.
     pub fn new(command: &'static str, setup: &Setup) -> Self {
-        let defaults = Setup::default().validate().expect("the defaults are valid").setup();
-        let options = by_key(setup).into_iter().zip(by_key(&defaults)).map(|((key, value), (_, default))| {
-            Choice { key, is_notable: value != default || matches!(key, "board" | "target"), value }
+        let options = setup.texts().into_iter().map(|(setting, value)| Choice {
+            key: setting.key,
+            is_notable: setting.is_always_shown || value.as_deref() != setting.default,
+            value,
         });
         Self { command, options: options.collect() }
     }
@@ -84,21 +86,4 @@ impl Spelling {
             "; ",
         )
     }
-}
-
-fn by_key(setup: &Setup) -> [(&'static str, Option<String>); 9] {
-    let Setup { board, target, spawn, spawn_sequence, spawn_cells, start_tiles, loss, from, player } =
-        setup.clone();
-    let text = |number: Option<u64>| number.map(|number| number.to_string());
-    [
-        ("board", board),
-        ("target", text(target)),
-        ("spawn", spawn),
-        ("spawn-sequence", spawn_sequence),
-        ("spawn-cells", spawn_cells),
-        ("start-tiles", text(start_tiles)),
-        ("loss", loss),
-        ("from", from),
-        ("player", player),
-    ]
 }
