@@ -8,6 +8,7 @@
 
 mod file;
 mod game;
+pub mod solver;
 
 use std::collections::BTreeMap;
 use std::io::{Read, Seek};

@@ -1,0 +1,242 @@
+//! A second solver of the exact and the coarse game, which shares no code with the sweep.
+//!
+//! An *afterstate* is a board after a move and before the spawn. It is *safe* if, after every spawn,
+//! the player has a move that wins or gives a safe afterstate. A *layer* is the afterstates with one
+//! tile sum. Spawns raise the sum, so each layer follows from those above it. `docs/four-by-four.md`
+//! defines the coarse game.
+//!
+//! [`Solver::is_safe`] applies that definition to one board, and asks its caller about the layers
+//! above. [`Layers`] calls it for every board, and the sweep's audit calls it for a sample.
+
+mod backward;
+mod game;
+mod layers;
+mod moves;
+mod numbering;
+
+use game::Material;
+pub use game::{Game, Horizon, LargeTiles, Spawns, Start};
+pub use layers::{Layer, Layers};
+use moves::{Board, Frame, Slider, Turner, code_at, has_code, occupied};
+use numbering::{Half, Numbering, Weight, contents};
+pub use numbering::{Key, Place};
+
+pub struct Solver {
+    game: Game,
+    /// The smallest tile, which has the code 1.
+    unit: u64,
+    /// The weight of each code from 1 up that a layer's boards can hold.
+    tile_weights: Vec<Weight>,
+    frames: Vec<FrameRules>,
+    slider: Slider,
+    numbering: Numbering,
+}
+
+struct FrameRules {
+    frame: Frame,
+    turner: Turner,
+    /// The lowest bit of each cell in which a tile may spawn.
+    spawn_cells: Board,
+}
+
+/// What is known of the afterstate that a move gives.
+enum Outcome {
+    /// The rules alone say whether it is safe.
+    Settled(bool),
+    InLayer(Place),
+}
+
+impl Solver {
+    /// Fails with the reason if the game is not one that the solver takes.
+    pub fn new(game: Game) -> Result<Self, String> {
+        game.validate()?;
+        let (unit, large) = (game.unit(), game.least_large());
+        let largest = if game.is_coarse() { large } else { game.target / 2 };
+        let tile_weights: Vec<Weight> = (unit.ilog2()..=largest.ilog2())
+            .map(|exponent| match exponent.checked_sub(large.ilog2()) {
+                Some(kind) => numbering::weight(Material(1 << (5 * kind)), 0),
+                None => numbering::weight(Material(0), 1 << (exponent - unit.ilog2())),
+            })
+            .collect();
+
+        let upright = Frame { lines: game.rows, length: game.columns };
+        let mut frames = vec![upright, upright.turned(2)];
+        frames.retain(|frame| frame.length > 1);
+        frames.dedup();
+        let longest = frames.iter().map(|frame| frame.lines.div_ceil(2) * frame.length.div_ceil(2)).max();
+        // A move is also examined when its spawn has taken the board past the top layer.
+        let reach = game.ceiling() + game.spawn_values().iter().max().unwrap_or(&0);
+        let can_occur = |weight| u64::from(weight as u32) * unit < reach;
+        let numbering = Numbering::new(&tile_weights, longest.unwrap_or(0), can_occur);
+
+        let frames = frames.into_iter().map(|frame| {
+            let cells = (0..frame.cells()).filter(|&cell| !game.spawns_on_border || frame.is_border(cell));
+            let spawn_cells = cells.map(|cell| moves::with_code(1, cell)).sum();
+            FrameRules { frame, turner: Turner::new(frame), spawn_cells }
+        });
+        let slider = Slider::new(game.is_coarse().then_some(tile_weights.len()));
+        Ok(Self { frames: frames.collect(), game, unit, tile_weights, slider, numbering })
+    }
+
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    /// Decides a board of the layer `sum`. `look_up` says whether a board of a higher layer is safe,
+    /// and is asked only about boards that such a layer holds.
+    ///
+    /// # Panics
+    /// Like every method that takes a place, if no board has that place.
+    pub fn is_safe(&self, sum: u64, place: Place, look_up: impl FnMut(u64, Place) -> bool) -> bool {
+        let (rules, board) = self.board(place);
+        self.decide(sum, rules, board, self.spares(sum, &place.key), look_up)
+    }
+
+    /// Visits everything that [`Self::is_safe`] could look up for this board, some of it more than once.
+    pub fn successors(&self, sum: u64, place: Place, mut visit: impl FnMut(u64, Place)) {
+        let ((rules, board), spares) = (self.board(place), self.spares(sum, &place.key));
+        self.after_every_spawn(sum, rules, board, |sum, state| {
+            for direction in rules.frame.directions() {
+                let (frame, state) = (rules.frame.turned(direction), state[direction]);
+                for after in self.slider.slides(frame, state, spares).filter(|&after| after != state) {
+                    if let Outcome::InLayer(place) = self.outcome(sum, frame, after) {
+                        visit(sum, place);
+                    }
+                }
+            }
+            true
+        });
+    }
+
+    /// The numbers of rows and columns of a block.
+    pub fn block_size(&self, key: &Key) -> (u64, u64) {
+        let count = |half| self.numbering.halves(self.rules_of(key).frame, half, key).count();
+        (count(Half::Near), count(Half::Far))
+    }
+
+    /// The board with its wall on the left, such as `X 4 . / 2 . .`, and in the coarse game its mass.
+    pub fn describe(&self, sum: u64, place: Place) -> String {
+        let (FrameRules { frame, .. }, board) = self.board(place);
+        let face = |cell| match code_at(board, cell) {
+            0 => ".".into(),
+            code if self.game.is_coarse() && code == self.tile_weights.len() => "X".into(),
+            code => (self.unit << (code - 1)).to_string(),
+        };
+        let faces: Vec<String> = (0..frame.cells()).map(face).collect();
+        let text = faces.chunks(frame.length).map(|line| line.join(" ")).collect::<Vec<_>>().join(" / ");
+        match self.mass(sum, &place.key) {
+            mass if mass > 0 && self.game.is_coarse() => format!("{text} (the X's add up to {mass})"),
+            _ => text,
+        }
+    }
+
+    fn decide(
+        &self,
+        sum: u64,
+        rules: &FrameRules,
+        board: Board,
+        spares: u32,
+        mut look_up: impl FnMut(u64, Place) -> bool,
+    ) -> bool {
+        self.after_every_spawn(sum, rules, board, |sum, state| {
+            self.is_safe_state(sum, rules.frame, state, spares, &mut look_up)
+        })
+    }
+
+    /// Whether `holds` is true of every state, given by its sum and turned four ways, that a spawn can
+    /// make. A spawn that is as large as the target wins at once, and is skipped. One that loses by
+    /// filling the board makes the answer false.
+    #[inline]
+    fn after_every_spawn(
+        &self,
+        sum: u64,
+        rules: &FrameRules,
+        board: Board,
+        mut holds: impl FnMut(u64, [Board; 4]) -> bool,
+    ) -> bool {
+        let is_last_cell = || occupied(board).count_ones() as usize + 1 == rules.frame.cells();
+        let spawn_loses = self.game.loses_when_full && is_last_cell();
+        let turned = rules.turner.turn(board);
+        for &tile in self.game.spawns_at(sum).iter().filter(|&&tile| tile < self.game.target) {
+            let mut cells = rules.spawn_cells & !occupied(board);
+            while cells != 0 {
+                let cell = cells.trailing_zeros() as usize / 4;
+                if spawn_loses || !holds(sum + tile, rules.turner.add(turned, self.code(tile), cell)) {
+                    return false;
+                }
+                cells &= cells - 1;
+            }
+        }
+        true
+    }
+
+    /// One safe move settles a state for the best player, and one unsafe move settles it for any player.
+    #[inline]
+    fn is_safe_state(
+        &self,
+        sum: u64,
+        frame: Frame,
+        state: [Board; 4],
+        spares: u32,
+        look_up: &mut impl FnMut(u64, Place) -> bool,
+    ) -> bool {
+        let mut has_safe_move = false;
+        for direction in frame.directions() {
+            let (frame, state) = (frame.turned(direction), state[direction]);
+            for after in self.slider.slides(frame, state, spares).filter(|&after| after != state) {
+                let is_safe = match self.outcome(sum, frame, after) {
+                    Outcome::Settled(is_safe) => is_safe,
+                    Outcome::InLayer(place) => look_up(sum, place),
+                };
+                if is_safe != self.game.any_player {
+                    return is_safe;
+                }
+                has_safe_move |= is_safe;
+            }
+        }
+        has_safe_move
+    }
+
+    #[inline]
+    fn outcome(&self, sum: u64, frame: Frame, after: Board) -> Outcome {
+        let game = &self.game;
+        if !game.is_coarse() && has_code(after, self.code(game.target)) {
+            return Outcome::Settled(true);
+        }
+        let place = self.numbering.place(frame, after);
+        let mass = self.mass(sum, &place.key);
+        match game.horizon {
+            _ if game.is_coarse() && mass >= game.target => Outcome::Settled(true),
+            _ if game.exceeds_limits(mass, contents(&place.key).0) => Outcome::Settled(false),
+            Some(horizon) if sum >= horizon.sum => Outcome::Settled(horizon.is_safe),
+            _ => Outcome::InLayer(place),
+        }
+    }
+
+    fn code(&self, tile: u64) -> usize {
+        (tile.trailing_zeros() - self.unit.trailing_zeros()) as usize + 1
+    }
+
+    fn mass(&self, sum: u64, key: &Key) -> u64 {
+        sum - u64::from(contents(key).1) * self.unit
+    }
+
+    /// How many pairs of X's may merge: it takes at least one X for each binary digit 1 of the mass.
+    fn spares(&self, sum: u64, key: &Key) -> u32 {
+        if self.game.is_coarse() { contents(key).0.count() - self.mass(sum, key).count_ones() } else { 0 }
+    }
+
+    fn rules_of(&self, key: &Key) -> &FrameRules {
+        let rules = self.frames.iter().find(|rules| rules.frame.length == key[0] as usize);
+        rules.unwrap_or_else(|| panic!("no block has the key {key:?}"))
+    }
+
+    fn board(&self, place: Place) -> (&FrameRules, Board) {
+        let rules = self.rules_of(&place.key);
+        let half = |half, number| {
+            let found = self.numbering.halves(rules.frame, half, &place.key).get(number);
+            found.unwrap_or_else(|| panic!("no board has the place {place:?}"))
+        };
+        (rules, half(Half::Near, place.row) | half(Half::Far, place.column))
+    }
+}
