@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::moves::{Board, Frame};
+use super::moves::{Frame, Turned};
 use super::numbering::{self, Half, Weight, contents};
 use super::{Key, Place, Solver};
 
@@ -92,8 +92,9 @@ impl<'a> Layers<'a> {
         let mut held: Vec<(u64, u64)> = Vec::new();
         self.unsolved.iter().rev().map(move |&sum| {
             let mut bytes = 0u64;
-            self.each_block(sum, |_, rows, columns| {
-                bytes = bytes.saturating_add(rows.saturating_mul(columns) / 8 + BYTES_PER_BLOCK);
+            self.each_size(sum, |_, masks, _, rows, columns| {
+                let block = rows.saturating_mul(columns) / 8 + BYTES_PER_BLOCK;
+                bytes = bytes.saturating_add(block.saturating_mul(masks.len() as u64));
             });
             held.retain(|&(above, _)| self.is_within_a_spawn(sum, above));
             held.push((sum, bytes));
@@ -143,6 +144,14 @@ impl<'a> Layers<'a> {
 
     /// The key and the numbers of rows and columns of every block of a layer, in no particular order.
     pub fn each_block(&self, sum: u64, mut visit: impl FnMut(Key, u64, u64)) {
+        self.each_size(sum, |frame, masks, weights, rows, columns| {
+            masks.iter().for_each(|&masks| visit(numbering::key(frame, masks, weights), rows, columns));
+        });
+    }
+
+    /// Visits at once the blocks whose halves have the same numbers of tiles and the same weights. They
+    /// differ only in their masks, and so have the same numbers of rows and columns.
+    fn each_size(&self, sum: u64, mut visit: impl FnMut(Frame, &[[u32; 2]], [Weight; 2], u64, u64)) {
         let materials = self.solver.game.materials(sum).into_iter();
         let totals: Vec<Weight> = materials
             .filter_map(|(mass, material)| {
@@ -154,9 +163,7 @@ impl<'a> Layers<'a> {
                 for (&far, &columns) in &self.sequences[far_tiles] {
                     for near in totals.iter().filter_map(|total| total.checked_sub(far)) {
                         let Some(&rows) = self.sequences[near_tiles].get(&near) else { continue };
-                        for &masks in &mask_pairs {
-                            visit(numbering::key(frame, masks, [near, far]), rows, columns);
-                        }
+                        visit(frame, &mask_pairs, [near, far], rows, columns);
                     }
                 }
             }
@@ -173,16 +180,17 @@ impl<'a> Layers<'a> {
 
     fn solve_block(&self, sum: u64, key: &Key, rows: u64, should_stop: impl Fn() -> bool) -> Option<Block> {
         let (solver, rules) = (self.solver, self.solver.rules_of(key));
-        let far_halves: Vec<Board> = solver.numbering.halves(rules.frame, Half::Far, key).iter().collect();
+        let halves = |half| solver.numbering.halves(rules.frame, half, key);
+        let far_halves: Vec<Turned> = halves(Half::Far).iter().map(|far| rules.turner.turn(far)).collect();
         let (columns, spares) = (far_halves.len() as u64, solver.spares(sum, key));
         let (mut bits, mut bit) = (vec![0u64; (rows * columns).div_ceil(64) as usize], 0);
-        for near in solver.numbering.halves(rules.frame, Half::Near, key).iter() {
+        for near in halves(Half::Near).iter().map(|near| rules.turner.turn(near)) {
             for far in &far_halves {
                 if bit % 4096 == 0 && should_stop() {
                     return None;
                 }
-                let is_safe =
-                    solver.decide(sum, rules, near | far, spares, |sum, place| self.look_up(sum, place));
+                let board = std::array::from_fn(|direction| near[direction] | far[direction]);
+                let is_safe = solver.decide(sum, rules, board, spares, |sum, place| self.look_up(sum, place));
                 bits[bit / 64] |= u64::from(is_safe) << (bit % 64);
                 bit += 1;
             }

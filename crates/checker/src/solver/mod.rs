@@ -17,7 +17,7 @@ mod numbering;
 use game::Material;
 pub use game::{Game, Horizon, LargeTiles, Spawns, Start};
 pub use layers::{Layer, Layers};
-use moves::{Board, Frame, Slider, Turner, code_at, has_code, occupied};
+use moves::{Board, Frame, Slider, Turned, Turner, code_at, has_code, occupied};
 use numbering::{Half, Numbering, Weight, contents};
 pub use numbering::{Key, Place};
 
@@ -89,13 +89,13 @@ impl Solver {
     /// Like every method that takes a place, if no board has that place.
     pub fn is_safe(&self, sum: u64, place: Place, look_up: impl FnMut(u64, Place) -> bool) -> bool {
         let (rules, board) = self.board(place);
-        self.decide(sum, rules, board, self.spares(sum, &place.key), look_up)
+        self.decide(sum, rules, rules.turner.turn(board), self.spares(sum, &place.key), look_up)
     }
 
     /// Visits everything that [`Self::is_safe`] could look up for this board, some of it more than once.
     pub fn successors(&self, sum: u64, place: Place, mut visit: impl FnMut(u64, Place)) {
         let ((rules, board), spares) = (self.board(place), self.spares(sum, &place.key));
-        self.after_every_spawn(sum, rules, board, |sum, state| {
+        self.after_every_spawn(sum, rules, rules.turner.turn(board), |sum, state| {
             for direction in rules.frame.directions() {
                 let (frame, state) = (rules.frame.turned(direction), state[direction]);
                 for after in self.slider.slides(frame, state, spares).filter(|&after| after != state) {
@@ -134,7 +134,7 @@ impl Solver {
         &self,
         sum: u64,
         rules: &FrameRules,
-        board: Board,
+        board: Turned,
         spares: u32,
         mut look_up: impl FnMut(u64, Place) -> bool,
     ) -> bool {
@@ -143,7 +143,7 @@ impl Solver {
         })
     }
 
-    /// Whether `holds` is true of every state, given by its sum and turned four ways, that a spawn can
+    /// Whether `holds` is true of every state, given with its sum, that a spawn can
     /// make. A spawn that is as large as the target wins at once, and is skipped. One that loses by
     /// filling the board makes the answer false.
     #[inline]
@@ -151,12 +151,12 @@ impl Solver {
         &self,
         sum: u64,
         rules: &FrameRules,
-        board: Board,
-        mut holds: impl FnMut(u64, [Board; 4]) -> bool,
+        turned: Turned,
+        mut holds: impl FnMut(u64, Turned) -> bool,
     ) -> bool {
+        let board = turned[0];
         let is_last_cell = || occupied(board).count_ones() as usize + 1 == rules.frame.cells();
         let spawn_loses = self.game.loses_when_full && is_last_cell();
-        let turned = rules.turner.turn(board);
         for &tile in self.game.spawns_at(sum).iter().filter(|&&tile| tile < self.game.target) {
             let mut cells = rules.spawn_cells & !occupied(board);
             while cells != 0 {
@@ -176,7 +176,7 @@ impl Solver {
         &self,
         sum: u64,
         frame: Frame,
-        state: [Board; 4],
+        state: Turned,
         spares: u32,
         look_up: &mut impl FnMut(u64, Place) -> bool,
     ) -> bool {

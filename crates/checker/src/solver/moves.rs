@@ -15,6 +15,9 @@
 
 pub type Board = u128;
 
+/// A board as seen from each of the four directions. The first is the board itself.
+pub type Turned = [Board; 4];
+
 /// The lowest bit of every cell.
 const ONES: Board = Board::MAX / 15;
 
@@ -89,7 +92,7 @@ impl Frame {
 /// Turns the boards of one frame in all four directions at once.
 pub struct Turner {
     /// For each cell and code: the four turned boards that hold just that tile.
-    tiles: Vec<[[Board; 4]; 16]>,
+    tiles: Vec<[Turned; 16]>,
 }
 
 impl Turner {
@@ -101,7 +104,7 @@ impl Turner {
         }
     }
 
-    pub fn turn(&self, mut board: Board) -> [Board; 4] {
+    pub fn turn(&self, mut board: Board) -> Turned {
         let mut turned = [0; 4];
         for cell in 0..self.tiles.len() {
             turned = self.add(turned, code_at(board, 0), cell);
@@ -112,7 +115,7 @@ impl Turner {
 
     /// Puts a tile into an empty cell of a board that is already turned.
     #[inline]
-    pub fn add(&self, turned: [Board; 4], code: usize, cell: usize) -> [Board; 4] {
+    pub fn add(&self, turned: Turned, code: usize, cell: usize) -> Turned {
         std::array::from_fn(|direction| turned[direction] | self.tiles[cell][code][direction])
     }
 }

@@ -1,4 +1,7 @@
-//! The checker's own rules of 2048.
+//! The rules of 2048, written again for checking certificates.
+//!
+//! A board is a plain array, and a move walks it cell by cell. The rules in a header are read strictly:
+//! only the spelling that `docs/formats.md` gives is accepted.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,7 +10,7 @@ const KEYS: [&str; 4] = ["left", "right", "up", "down"];
 /// Each cell's exponent, 0 when empty, row by row from the top left.
 pub type Board = [u8; 25];
 
-/// As the certificate states them.
+/// The rules as the certificate's header spells them.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct Rules {
@@ -23,24 +26,30 @@ pub struct Rules {
 }
 
 pub enum Player {
+    /// Picks the best move.
     Best,
+    /// May make any legal move.
     Any,
+    /// Presses these keys in turn, again and again.
     Keys(Vec<usize>),
 }
 
+/// Rules that are known to be valid. Tiles are exponents here: 3 is the tile 8.
 pub struct Game {
     pub player: Player,
     pub from: Option<Board>,
     columns: usize,
     cells: usize,
     target: u8,
+    /// The tiles that can spawn. If `is_sequence`, they come in this order.
     values: Vec<u8>,
     is_sequence: bool,
     spawn_cells: Vec<usize>,
     loses_when_full: bool,
-    /// For each key, its lines as cells from the wall moved towards.
+    /// For each key, the rows or columns that it slides. Each lists its cells from the wall moved towards.
     lines: [Vec<Vec<usize>>; 4],
-    /// For each symmetry, cell and exponent: what that tile adds to the number of the board's image.
+    /// For each way to mirror or turn the board, each cell and each exponent: what that tile adds to the
+    /// number of the mirrored board.
     images: Vec<[[u128; 32]; 25]>,
 }
 
@@ -81,6 +90,7 @@ impl Game {
             }
             table
         };
+        // A list of keys names directions, so under it a board and its mirror image differ.
         let symmetries = match player {
             Player::Keys(_) => 1,
             _ if rows == columns => 8,
@@ -116,7 +126,8 @@ impl Game {
         board.iter().fold(0, |largest, &tile| tile.max(largest)) >= self.target
     }
 
-    /// By key: the afterstate and the next place in the list of keys, if the player may press it.
+    /// For each key that the player may press: the board that it gives, and the next place in the list
+    /// of keys. `phase` is the current place.
     pub fn moves(&self, state: &Board, phase: usize) -> [Option<(Board, usize)>; 4] {
         let mut moves = [None; 4];
         if self.loses_when_full && !state[..self.cells].contains(&0) {
@@ -134,10 +145,11 @@ impl Game {
         moves
     }
 
+    /// The board after pressing a key, or `None` if nothing moves.
     fn slide(&self, state: &Board, key: usize) -> Option<Board> {
         let mut after = Board::default();
         for line in &self.lines[key] {
-            // The last tile placed, or 0 if it has already merged.
+            // `unmerged` is the last tile placed, or 0 if that has already merged.
             let (mut placed, mut unmerged) = (0, 0);
             for tile in line.iter().map(|&cell| state[cell]).filter(|&tile| tile != 0) {
                 let merges = tile == unmerged;
@@ -158,6 +170,7 @@ impl Game {
         spawns
     }
 
+    /// The tiles that can spawn on a board with this sum. In a sequence, the sum tells whose turn it is.
     fn values_at(&self, sum: u64) -> &[u8] {
         if !self.is_sequence {
             return &self.values;
@@ -168,7 +181,8 @@ impl Game {
         (0..self.values.len()).find(|&count| spawned(count) == rest).map_or(&[], |at| &self.values[at..=at])
     }
 
-    /// The board as a number in base 32: with `by_symmetry`, the least of those of its images.
+    /// The board as a number in base 32, with one digit for each cell. With `by_symmetry`, it is the
+    /// least such number among the board's mirror images, so that they all get the same one.
     pub fn number(&self, board: &Board, by_symmetry: bool) -> u128 {
         let number = |image: &[[u128; 32]; 25]| {
             let tiles = board[..self.cells].iter().zip(image);
@@ -184,6 +198,7 @@ impl Game {
     }
 }
 
+/// The board that has this number.
 pub fn board(number: u128) -> Board {
     std::array::from_fn(|cell| (number >> (5 * cell)) as u8 & 31)
 }
