@@ -1,14 +1,43 @@
-//! The library's questions. Each is asked as the command line would ask it, in a run folder.
+//! The crate's public questions: a thin layer over the library, by config keys and with plain answers.
 
+use std::fmt;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::cli::{Limits, Settings, ask_odds, ask_verdict, memory};
-use crate::error::{Error, Result};
-use crate::verdict::{Answer, Verdict};
-use crate::{odds, verdict};
-use checker::{self, Claim, Fault};
+use checker::{Claim, Fault};
 use expectimax::Worth;
+use library::verdict::{Decision, Verdict};
+use library::{Limits, OddsQuestion, Report, Request, Run, Runner, VerdictQuestion};
+use rules::setting::Settings;
+use rules::text::choose;
+
+/// Keys of a config that only say where and how the command line puts its answer.
+const IGNORED_KEYS: [&str; 3] = ["out", "quiet", "json"];
+
+/// Why there is no answer. Its text names the cause.
+#[derive(Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// The request is at fault; nothing was started.
+    Usage(String),
+    /// The work or the disk failed.
+    Failed(String),
+}
+
+impl Error {
+    fn of(error: library::Error) -> Self {
+        if error.is_refusal() { Self::Usage(error.to_string()) } else { Self::Failed(error.to_string()) }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self::Usage(message) | Self::Failed(message)) = self;
+        f.write_str(message)
+    }
+}
+
+impl std::error::Error for Error {}
 
 /// Rules and options, by the keys of a config file and with values as the flags take them.
 ///
@@ -37,34 +66,43 @@ impl Question {
     }
 
     /// Is the target reached whatever tiles appear? A run that is stopped gives [`Verdict::Unknown`].
-    pub fn verdict(&self, folder: impl AsRef<Path>) -> Result<Verdict> {
-        let settings = Settings::for_command("verdict", &self.0)?;
-        if settings.is_on("largest")? {
+    pub fn verdict(&self, folder: impl AsRef<Path>) -> Result<Verdict, Error> {
+        let request = self.request::<VerdictQuestion>()?;
+        if request.options.largest == Some(true) {
             return Err(Error::Usage("largest: a verdict is about one target".into()));
         }
-        let ((question, wish), limits) = (ask_verdict(&settings)?, Limits::embedded(&settings)?);
-        let run = verdict::Run::open(folder.as_ref(), question, wish)?;
-        match limits.apply(|control, note| run.answer(control, note))?.answer {
-            Answer::Target { verdict } => Ok(verdict),
-            Answer::Largest { .. } => unreachable!("the question has a target"),
+        match ask(&request, folder.as_ref()).map_err(Error::of)?.answer.decision {
+            Decision::Target { verdict } => Ok(verdict),
+            Decision::Largest { .. } => unreachable!("the question has a target"),
         }
     }
 
     /// The probability of the target under best play, or with `objective` set to `score` the
     /// expected score. A run that is stopped gives `None`.
-    pub fn odds(&self, folder: impl AsRef<Path>) -> Result<Option<f64>> {
-        let settings = Settings::for_command("odds", &self.0)?;
-        if settings.path("beam").is_some() {
+    pub fn odds(&self, folder: impl AsRef<Path>) -> Result<Option<f64>, Error> {
+        let request = self.request::<OddsQuestion>()?;
+        if request.options.beam.is_some() {
             return Err(Error::Usage("beam: it gives bounds, and not one number".into()));
         }
-        let (question, limits) = (ask_odds(&settings)?, Limits::embedded(&settings)?);
-        let run = odds::Run::open(folder.as_ref(), question)?;
-        Ok(match limits.apply(|control, note| run.answer(control, note))?.worth {
+        Ok(match ask(&request, folder.as_ref()).map_err(Error::of)?.answer.worth {
             Some(Worth::Probability(chance)) => Some(chance.to_win()),
             Some(Worth::Score(score)) => Some(score),
-            Some(Worth::Bounds(..)) | None => None,
+            _ => None,
         })
     }
+
+    fn request<Q: library::Question>(&self) -> Result<Request<Q>, Error> {
+        let mut request = Request::default();
+        for (key, value) in self.0.iter().filter(|(key, _)| choose(key, &IGNORED_KEYS).is_err()) {
+            request.set(key, value).map_err(|why| Error::Usage(why.to_string()))?;
+        }
+        Ok(request)
+    }
+}
+
+fn ask<Q: library::Question>(request: &Request<Q>, folder: &Path) -> library::Result<Report<Q>> {
+    let (question, runner) = (request.question()?, Runner::new(&request.limits)?);
+    Run::open(folder, question, &request.preferences)?.answer(&runner)
 }
 
 /// What a certificate has been found to prove.
@@ -78,8 +116,8 @@ pub struct Checked {
 }
 
 /// Checks a certificate. One that proves nothing is an error that says why.
-pub fn check(certificate: impl AsRef<Path>) -> Result<Checked> {
-    let (path, memory) = (certificate.as_ref(), memory(&Settings::default())?);
+pub fn check(certificate: impl AsRef<Path>) -> Result<Checked, Error> {
+    let (path, memory) = (certificate.as_ref(), Limits::default().memory().map_err(Error::of)?);
     let header =
         match std::fs::File::open(path).map_err(Fault::from).and_then(|file| checker::check(file, memory)) {
             Ok(verified) => verified.header,

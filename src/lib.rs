@@ -22,20 +22,10 @@
 #![deny(missing_docs)]
 
 mod api;
-mod certificate;
 mod cli;
-mod error;
-mod forecast;
 mod formulas;
-mod input;
-mod lucky;
-mod odds;
-mod play;
 mod report;
-mod spelling;
-mod verdict;
 
-pub use api::{Checked, Question, check};
+pub use api::{Checked, Error, Question, check};
 pub use cli::run;
-pub use error::Error;
-pub use verdict::Verdict;
+pub use library::verdict::Verdict;

@@ -11,11 +11,11 @@ use mpi::Threading;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, CommunicatorCollectives, Root};
 
-use super::limits::{catch_signals, thread_pool};
 use super::output::{self, FAILED};
 use runtime::control::Control;
 use runtime::error::Result;
 use runtime::exchange::Exchange;
+use runtime::machine::{catch_signals, thread_pool};
 use sweep::Order;
 
 /// Open MPI's, MPICH's and Slurm's launchers each set one of these.

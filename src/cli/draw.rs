@@ -1,9 +1,9 @@
 //! Boards and lines of play as text.
 
-use crate::verdict::Line;
+use super::output;
+use library::verdict::Line;
 use rules::{Grid, notation};
 
-const PAGE_WIDTH: usize = 96;
 const GAP: usize = 5;
 /// Of a longer line only the start and the end are drawn.
 const MOST_BOARDS: usize = 30;
@@ -64,5 +64,9 @@ fn boards(captioned: &[(String, &str)]) -> String {
         };
         (0..cards[0].len()).map(row).collect::<Vec<_>>().join("\n")
     };
-    cards.chunks((PAGE_WIDTH / width).max(1)).map(shelf).collect::<Vec<_>>().join("\n\n")
+    cards
+        .chunks(((output::columns() + GAP).saturating_sub(2) / width).max(1))
+        .map(shelf)
+        .collect::<Vec<_>>()
+        .join("\n\n")
 }

@@ -1,73 +1,119 @@
-//! The options that commands share. A flag is defined once, for the command line, the help and the config keys.
+//! The flags that commands share. Those of rules, options and limits are made from their declarations.
 
-use std::ffi::OsString;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 
-use clap::{Arg, ArgAction, Command, value_parser};
+use clap::builder::{PossibleValue, TypedValueParser};
+use clap::error::ErrorKind;
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+use library::Limits;
+use rules::Setup;
+use rules::setting::{Form, Setting, Settings, Topic};
 
-pub const CONFIG: &str = "CONFIG";
-pub const SUBCOMMAND: &str = "COMMAND";
-pub const RUN_DIR: &str = "RUN_DIR";
+/// The id of the argument that names a config file.
+pub const CONFIG: &str = "config";
+const RUNNING: &str = "Running";
 
-/// The key, the name of its value (empty for a switch), and its help.
-pub type Flag = (&'static str, &'static str, &'static str);
+/// A flag for each of a group of settings.
+pub struct Flags<S>(pub S);
 
-pub const RULES: [Flag; 8] = [
-    ("board", "RxC", "Rows x columns, 2 to 25 cells [default: 4x4]"),
-    ("target", "TILE", "A power of two, 4 to 2^26 [default: 2048]"),
-    ("spawn", "WEIGHTS", "Values with weights; `2` is always a 2 [default: 2:0.9,4:0.1]"),
-    ("spawn-sequence", "VALUES", "Values in a repeating order, such as 2,4, instead of --spawn"),
-    ("spawn-cells", "CELLS", "any or border [default: any]"),
-    ("start-tiles", "N", "Tiles in the opening [default: 2]"),
-    ("loss", "RULE", "no-move, or board-full: lost once a spawn fills the board [default: no-move]"),
-    ("from", "POSITION", "Start here: \"2 4 . / . 8 .\", a JSON list, a code, a saved game, or @FILE"),
-];
-
-pub const OUT: Flag = ("out", RUN_DIR, "The run folder [default: under results/, named after the question]");
-pub const JSON: Flag = ("json", "", "Print one JSON object");
-pub const THREADS: Flag = ("threads", "N", "[default: one a core]");
-pub const MEMORY: Flag = ("memory", "SIZE", "Such as 8G or 500M [default: 80% of what is free]");
-pub const QUIET: Flag = ("quiet", "", "Show no progress");
-
-pub const RUNNING: [Flag; 6] = [
-    THREADS,
-    MEMORY,
-    ("time-limit", "TIME", "Save and stop after this long, such as 90s or 2h"),
-    ("checkpoint-every", "TIME", "Work between checkpoints [default: 40s]"),
-    QUIET,
-    JSON,
-];
-
-/// A command that takes a config file and the rules.
-pub fn with_rules(command: Command) -> Command {
-    command
-        .arg(positional(CONFIG, "A TOML file whose keys are the flags' names. Flags override it"))
-        .next_help_heading("Rules")
-        .args(RULES.map(arg))
+#[derive(Args)]
+#[group(skip)]
+pub struct Printing {
+    /// Show no progress
+    #[arg(long, help_heading = RUNNING)]
+    pub quiet: bool,
+    /// Print one JSON object
+    #[arg(long, help_heading = RUNNING)]
+    pub json: bool,
 }
 
-/// A command that works in a run folder.
-pub fn with_running(command: Command) -> Command {
-    command.next_help_heading("Running").arg(arg(OUT)).args(RUNNING.map(arg))
+#[derive(Args)]
+#[group(skip)]
+pub struct Out {
+    /// The run folder [default: under results/, named after the question]
+    #[arg(long, value_name = "RUN_DIR", help_heading = RUNNING)]
+    out: Option<PathBuf>,
 }
 
-/// What a config for this command may set.
-pub fn keys(command: &Command) -> Vec<&str> {
-    command.get_arguments().filter_map(Arg::get_long).collect()
+impl Out {
+    pub fn folder(&self, usual_name: &str) -> PathBuf {
+        self.out.clone().unwrap_or_else(|| Path::new("results").join(usual_name))
+    }
 }
 
-pub fn run_dir() -> Arg {
-    positional(RUN_DIR, "The run folder").required(true)
+/// For `Command::mut_args`: keeps the rules of other topics out of the help.
+pub fn hide_rules_unless(topic: Topic) -> impl Fn(Arg) -> Arg {
+    move |flag| {
+        let is_foreign =
+            Setup::declared().iter().any(|rule| flag.get_id() == rule.key && !rule.is_for(topic));
+        if is_foreign { flag.hide(true) } else { flag }
+    }
 }
 
-pub fn positional(name: &'static str, help: &'static str) -> Arg {
-    Arg::new(name).value_parser(value_parser!(OsString)).help(help)
+impl<S: Settings> Args for Flags<S> {
+    fn augment_args(command: Command) -> Command {
+        command.args(S::declared().iter().map(flag))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
 }
 
-pub fn arg((key, value_name, help): Flag) -> Arg {
-    let arg = Arg::new(key).long(key).help(help).value_parser(value_parser!(OsString)).action(ArgAction::Set);
-    match value_name {
-        "" => arg.num_args(0).default_missing_value("true"),
+impl<S: Settings> FromArgMatches for Flags<S> {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut flags = Self(S::default());
+        flags.update_from_arg_matches(matches).map(|()| flags)
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        for Setting { key, .. } in S::declared() {
+            if let Some(text) = matches.get_one::<String>(key) {
+                let stored = self.0.store(key, Some(text));
+                stored.map_err(|why| clap::Error::raw(ErrorKind::ValueValidation, format!("{why}\n")))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn flag(setting: &Setting) -> Arg {
+    let is_among =
+        |group: Vec<Setting>| group.iter().any(|each| (each.key, each.help) == (setting.key, setting.help));
+    let heading = match () {
+        () if is_among(Setup::declared()) => "Rules",
+        () if is_among(Limits::declared()) => RUNNING,
+        () => "Question",
+    };
+    let default = setting.default.map_or(String::new(), |text| format!(" [default: {text}]"));
+    let flag = Arg::new(setting.key)
+        .long(setting.key)
+        .help(format!("{}{default}", setting.help))
+        .help_heading(heading)
+        .action(ArgAction::Set)
+        .value_parser(AnyText(setting.words))
+        .hide_possible_values(!setting.words.is_empty());
+    match setting.form {
+        Form::Switch => flag.num_args(0).default_missing_value("true"),
         // A position may start with an empty cell, written `-`.
-        _ => arg.value_name(value_name).allow_hyphen_values(key == "from").allow_negative_numbers(true),
+        Form::Position => flag.value_name(setting.value_name).allow_hyphen_values(true),
+        Form::Plain | Form::Numbers => flag.value_name(setting.value_name).allow_negative_numbers(true),
+    }
+}
+
+/// Offers these words to shell completions, but lets any text through: the setting itself reads other spellings.
+#[derive(Clone)]
+struct AnyText(&'static [&'static str]);
+
+impl TypedValueParser for AnyText {
+    type Value = String;
+
+    fn parse_ref(&self, _: &Command, _: Option<&Arg>, value: &OsStr) -> Result<String, clap::Error> {
+        Ok(value.to_string_lossy().into())
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        (!self.0.is_empty()).then(|| Box::new(self.0.iter().map(PossibleValue::new)) as _)
     }
 }

@@ -1,25 +1,24 @@
-//! What every command's output is made of.
+//! Writing to stdout and stderr, and the exit codes.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use super::draw;
-use rules::Setup;
-use runtime::error::{Error, Result};
-use store::RESULT;
+use library::{Error, Result};
 
 pub const FAILED: u8 = 1;
 pub const BAD_USAGE: u8 = 2;
 pub const NO_ANSWER: u8 = 3;
+const USUAL_COLUMNS: usize = 80;
 
 pub fn exit_code(is_answered: bool) -> ExitCode {
     ExitCode::from(if is_answered { 0 } else { NO_ANSWER })
 }
 
-/// A reader that has gone away is no failure.
-pub fn print(text: &str) -> Result<()> {
-    match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
+/// For output that is written piece by piece. A reader that has gone away is no failure.
+pub fn stream(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::Failed(format!("cannot write the answer: {cause}")))
         }
@@ -27,52 +26,44 @@ pub fn print(text: &str) -> Result<()> {
     }
 }
 
+/// Prints exactly this text.
+pub fn print(text: &str) -> Result<()> {
+    stream(|out| out.write_all(text.as_bytes()))
+}
+
 pub fn print_json(answer: &impl serde::Serialize) -> Result<()> {
-    print(&format!("{:#}\n", serde_json::json!(answer)))
+    stream(|out| {
+        serde_json::to_writer_pretty(&mut *out, answer).map_err(io::Error::from).and_then(|()| writeln!(out))
+    })
 }
 
-/// A line on stderr.
+/// Prints those that are there, with blank lines between them.
+pub fn print_paragraphs(paragraphs: impl IntoIterator<Item = Option<String>>) -> Result<()> {
+    let text = Vec::from_iter(paragraphs.into_iter().flatten()).join("\n\n");
+    print(&(if io::stdout().is_terminal() { wrapped(&text) } else { text } + "\n"))
+}
+
+/// A message on stderr.
 pub fn remark(text: &str) {
-    let _ = writeln!(io::stderr(), "{text}");
+    let _ =
+        writeln!(io::stderr(), "{}", if io::stderr().is_terminal() { wrapped(text) } else { text.into() });
 }
 
-pub fn rules(setup: &Setup) -> String {
-    let named = [
-        ("board", setup.board.clone()),
-        ("target", setup.target.map(|target| target.to_string())),
-        ("spawn", setup.spawn.clone()),
-        ("spawn-sequence", setup.spawn_sequence.clone()),
-        ("spawn-cells", setup.spawn_cells.clone()),
-        ("start-tiles", setup.start_tiles.filter(|_| setup.from.is_none()).map(|tiles| tiles.to_string())),
-        ("loss", setup.loss.clone()),
-        ("player", setup.player.clone()),
-    ];
-    let named: Vec<_> =
-        named.into_iter().filter_map(|(key, value)| Some(format!("{key} {}", value?))).collect();
-    let from =
-        setup.from.as_ref().map_or(String::new(), |position| format!("; from\n{}", draw::position(position)));
-    format!("Rules: {}{from}", named.join("; "))
+/// The width of the terminal.
+pub fn columns() -> usize {
+    terminal_size::terminal_size().map_or(USUAL_COLUMNS, |(width, _)| width.0.into())
 }
 
-pub fn how_to_resume(stopped: Option<&str>, goal: &str, folder: &Path) -> String {
-    let why = stopped.map_or(String::new(), |why| format!("Stopped: {why}. "));
-    format!(
-        "{why}To {goal} (--threads, --memory and --time-limit may change):\n  solve2048 resume {}",
-        quoted(folder)
-    )
-}
-
-pub fn saved(folder: &Path) -> String {
-    format!("Saved in {}", folder.join(RESULT).display())
-}
-
-/// A JSON value as a cell of a table: no quotes, and nothing for null.
-pub fn plain(value: &serde_json::Value) -> String {
-    match value {
-        serde_json::Value::Null => String::new(),
-        serde_json::Value::String(text) => text.clone(),
-        other => other.to_string(),
-    }
+/// Breaks lines between words to fit the terminal. Indented lines are boards, tables or commands to copy,
+/// and are left whole.
+pub fn wrapped(text: &str) -> String {
+    let options = textwrap::Options::new(columns())
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    let lines = text
+        .lines()
+        .map(|line| if line.starts_with(' ') { line.into() } else { textwrap::fill(line, &options) });
+    Vec::from_iter(lines).join("\n")
 }
 
 /// As a shell would need it.
@@ -82,8 +73,4 @@ pub fn quoted(path: &Path) -> String {
         return text;
     }
     format!("'{}'", text.replace('\'', r"'\''"))
-}
-
-pub fn paragraphs<const N: usize>(parts: [Option<String>; N]) -> String {
-    parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n") + "\n"
 }

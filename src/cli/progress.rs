@@ -1,53 +1,86 @@
-//! Progress on stderr: a bar on a terminal, plain lines elsewhere.
+//! Progress on stderr: figures that update in place on a terminal, and a plain line now and then elsewhere.
 
-use std::io::{self, Write};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressStyle};
+use library::Observer;
+use runtime::control::{Task, lock};
 
-use runtime::control::{Progress, Task};
+use super::output;
 
-const TICK: Duration = Duration::from_millis(200);
 /// Log lines start at the first of these intervals and slow down to the second.
 const LOG_INTERVALS: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(10));
 
-/// Runs `work`, which is given a way to print a note.
-pub fn show<T>(progress: &Progress, is_quiet: bool, work: impl FnOnce(&(dyn Fn(&str) + Sync)) -> T) -> T {
-    if is_quiet {
-        return work(&|_| ());
+pub struct ProgressDisplay {
+    is_quiet: bool,
+    /// `None` between pieces of work.
+    shown: Mutex<Option<Shown>>,
+}
+
+struct Shown {
+    bar: ProgressBar,
+    last_logged: Instant,
+    log_interval: Duration,
+}
+
+impl ProgressDisplay {
+    pub fn new(is_quiet: bool) -> Self {
+        Self { is_quiet, shown: Mutex::default() }
     }
-    let style = ProgressStyle::with_template("{bar:20} {wide_msg}").expect("the template is valid");
-    let bar = ProgressBar::new(1).with_style(style);
-    let note = |text: &str| bar.suspend(|| drop(writeln!(io::stderr(), "{text}")));
-    std::thread::scope(|scope| {
-        let (working, stopped) = mpsc::channel::<()>();
-        let bar = &bar;
-        scope.spawn(move || {
-            let (mut logged, mut interval) = (Instant::now(), LOG_INTERVALS.0);
-            while stopped.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-                let (task, done) = progress.read();
-                let Some(figures) = describe(&task, done) else { continue };
-                if !bar.is_hidden() {
-                    bar.set_length(task.total.unwrap_or(u64::MAX));
-                    bar.set_position(done);
-                    bar.set_message(figures);
-                } else if logged.elapsed() >= interval {
-                    note(&format!("{}: {figures}", task.name));
-                    (logged, interval) = (Instant::now(), (2 * interval).min(LOG_INTERVALS.1));
-                }
-            }
+
+    fn print(&self, text: &str) {
+        match &*lock(&self.shown) {
+            Some(Shown { bar, .. }) => bar.suspend(|| output::remark(text)),
+            None => output::remark(text),
+        }
+    }
+}
+
+impl Observer for ProgressDisplay {
+    fn progress(&self, task: &Task, done: u64) {
+        let Some(figures) = describe(task, done).filter(|_| !self.is_quiet) else { return };
+        let mut shown = lock(&self.shown);
+        let Shown { bar, last_logged, log_interval } = shown.get_or_insert_with(|| Shown {
+            bar: ProgressBar::new(1),
+            last_logged: Instant::now(),
+            log_interval: LOG_INTERVALS.0,
         });
-        let result = work(&note);
-        drop(working);
-        bar.finish_and_clear();
-        result
-    })
+        if !bar.is_hidden() {
+            // The figures have lines of their own, so that a narrow terminal cuts none of them off.
+            let template = if task.total.is_some() { "{msg}\n{wide_bar}" } else { "{msg}" };
+            bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
+            bar.set_length(task.total.unwrap_or(u64::MAX));
+            bar.set_position(done);
+            bar.set_message(output::wrapped(&figures));
+        } else if last_logged.elapsed() >= *log_interval {
+            output::remark(&format!("{}: {figures}", task.name));
+            (*last_logged, *log_interval) = (Instant::now(), (2 * *log_interval).min(LOG_INTERVALS.1));
+        }
+    }
+
+    fn rest(&self) {
+        lock(&self.shown).take().inspect(|shown| shown.bar.finish_and_clear());
+    }
+
+    fn note(&self, text: &str) {
+        if !self.is_quiet {
+            self.print(text);
+        }
+    }
+
+    fn warning(&self, text: &str) {
+        self.print(&format!("warning: {text}"));
+    }
+
+    fn shows_notes(&self) -> bool {
+        !self.is_quiet
+    }
 }
 
 fn describe(task: &Task, done: u64) -> Option<String> {
     let rate = (done - task.done_before_start) as f64 / task.started?.elapsed().as_secs_f64();
-    // A pass ends early at an empty layer, and skips what is lost, so this is an upper bound.
+    // A sweep ends early at an empty layer, and skips what is lost, so this is an upper bound.
     let left =
         task.total.and_then(|total| Duration::try_from_secs_f64(total.checked_sub(done)? as f64 / rate).ok());
     let left =

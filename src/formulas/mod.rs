@@ -1,5 +1,4 @@
 //! Closed forms: what follows from arithmetic, with no board.
 
 pub mod merge;
-pub mod moves;
 pub mod score;

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::spelling::Spelling;
+use rules::setting::Settings;
 use rules::text::join;
 use rules::{Rules, Setup};
 use runtime::error::{Error, Result};
@@ -64,7 +64,7 @@ impl Findings {
 
     fn add(&mut self, name: &str, path: &Path) -> std::result::Result<(), String> {
         let json: Value =
-            serde_json::from_str(&crate::input::read_list(path)?).map_err(|cause| cause.to_string())?;
+            serde_json::from_str(&library::input::read_list(path)?).map_err(|cause| cause.to_string())?;
         if !json["format"].as_str().is_some_and(|format| format.starts_with("solve2048-"))
             || json["version"] != 1
         {
@@ -87,13 +87,8 @@ impl Findings {
 impl Finding {
     /// The rules that are not the classic ones, but for these keys.
     pub fn variant(&self, without: &[&str]) -> String {
-        let spelling = Spelling::new("", &self.rules.setup());
-        join(
-            spelling
-                .notable()
-                .filter(|(key, _)| !without.contains(key))
-                .map(|(key, value)| format!("{key} {value}")),
-            "; ",
-        )
+        let notable =
+            self.rules.setup().notable().into_iter().filter(|(rule, _)| !without.contains(&rule.key));
+        join(notable.map(|(rule, text)| format!("{} {text}", rule.key)), "; ")
     }
 }

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::findings::{Finding, Findings};
-use crate::verdict::Line;
+use library::verdict::Line;
 use rules::{Grid, notation};
 
 const MOST_GAMES: usize = 24;

@@ -116,6 +116,11 @@ impl Setting {
         self.topics.is_none_or(|topics| topics.contains(&topic))
     }
 
+    /// Whether a command line must name the setting, to ask for this value.
+    pub fn is_notable(&self, text: &str) -> bool {
+        self.is_always_shown || self.default != Some(text)
+    }
+
     /// Whether either of the two replaces the other.
     pub fn is_rival_of(&self, other: &Self) -> bool {
         self.instead_of == Some(other.key) || other.instead_of == Some(self.key)
@@ -179,7 +184,22 @@ pub trait Settings: Clone + Default {
     /// The settings that a command line must name to ask for these values.
     fn notable(&self) -> Vec<(Setting, String)> {
         let set = self.texts().into_iter().filter_map(|(setting, text)| Some((setting, text?)));
-        set.filter(|(setting, text)| setting.is_always_shown || setting.default != Some(text)).collect()
+        set.filter(|(setting, text)| setting.is_notable(text)).collect()
+    }
+}
+
+/// For a question that has no options.
+impl Settings for () {
+    fn declared() -> Vec<Setting> {
+        Vec::new()
+    }
+
+    fn store(&mut self, _: &str, _: Option<&str>) -> Result<(), Invalid> {
+        Ok(())
+    }
+
+    fn texts(&self) -> Vec<(Setting, Option<String>)> {
+        Vec::new()
     }
 }
 

@@ -1,26 +1,15 @@
 //! What an engine shares with its caller while it runs: limits going in, progress coming out.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use crate::error::{Error, Result};
 use crate::exchange::Exchange;
-
-/// Why an engine handed back control without an outcome. It can always go on afterwards.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pause {
-    CheckpointDue,
-    Signal,
-    TimeLimit,
-    /// Going on would take at least this many bytes.
-    Memory(u64),
-}
-
-/// An engine's step: its outcome, or the reason for a pause.
-pub type Step<T> = std::result::Result<T, Pause>;
+pub use crate::progress::{Progress, Task, lock};
+pub use crate::stop::{Pause, Step, Stop, Work, bytes_in_words, step_of};
 
 pub struct Control {
+    /// Set by whoever wants the work to save and stop.
     pub signalled: Arc<AtomicBool>,
     /// Bytes that the whole process may hold.
     pub memory: u64,
@@ -99,104 +88,6 @@ pub fn is_portable() -> bool {
 /// the allocator's pages for each thread.
 pub fn base_bytes(threads: u64) -> u64 {
     (28 << 20) + threads * (4 << 20)
-}
-
-/// Afterstates decided in the current attempt.
-#[derive(Default)]
-pub struct Progress {
-    done: AtomicU64,
-    task: Mutex<Task>,
-}
-
-#[derive(Clone, Default)]
-pub struct Task {
-    pub name: String,
-    pub detail: String,
-    /// Unknown for a search.
-    pub total: Option<u64>,
-    pub done_before_start: u64,
-    pub started: Option<Instant>,
-}
-
-impl Progress {
-    pub fn begin(&self, name: String, done: u64, total: Option<u64>) {
-        let mut task = lock(&self.task);
-        self.done.store(done, Relaxed);
-        *task = Task {
-            name,
-            detail: String::new(),
-            total,
-            done_before_start: done,
-            started: Some(Instant::now()),
-        };
-    }
-
-    pub fn describe(&self, detail: String) {
-        lock(&self.task).detail = detail;
-    }
-
-    pub fn advance(&self, afterstates: u64) {
-        self.done.fetch_add(afterstates, Relaxed);
-    }
-
-    pub fn read(&self) -> (Task, u64) {
-        let task = lock(&self.task);
-        (task.clone(), self.done.load(Relaxed))
-    }
-}
-
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Either way for work to end early, so that one `?` passes on both.
-pub enum Stop {
-    Paused(Pause),
-    Failed(Error),
-}
-
-pub type Work<T> = std::result::Result<T, Stop>;
-
-impl From<Pause> for Stop {
-    fn from(pause: Pause) -> Self {
-        Self::Paused(pause)
-    }
-}
-
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
-}
-
-pub fn step_of<T>(work: Work<T>) -> Result<Step<T>> {
-    match work {
-        Ok(outcome) => Ok(Ok(outcome)),
-        Err(Stop::Paused(pause)) => Ok(Err(pause)),
-        Err(Stop::Failed(error)) => Err(error),
-    }
-}
-
-impl Pause {
-    /// `memory` is the limit that the command had.
-    pub fn in_words(self, memory: u64) -> String {
-        match self {
-            Self::Signal | Self::CheckpointDue => "it was interrupted".into(),
-            Self::TimeLimit => "the time limit was reached".into(),
-            Self::Memory(needed) => format!(
-                "it needs {} of memory, and the limit is {}",
-                bytes_in_words(needed),
-                bytes_in_words(memory)
-            ),
-        }
-    }
-}
-
-pub fn bytes_in_words(bytes: u64) -> String {
-    match bytes {
-        u64::MAX => "an impossible amount".into(),
-        _ => indicatif::BinaryBytes(bytes).to_string(),
-    }
 }
 
 pub fn to_milliseconds(seconds: f64) -> f64 {

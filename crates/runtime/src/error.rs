@@ -8,6 +8,10 @@ use std::{fmt, io};
 pub enum Error {
     /// The request is at fault; nothing was started.
     Usage(String),
+    /// Another process is working in this run folder.
+    InUse(PathBuf),
+    /// This folder holds something that the run would replace, which `what` names.
+    Occupied { path: PathBuf, what: String },
     /// The system refused to read or write a file. A full disk has the kind `StorageFull`.
     Io { action: String, path: PathBuf, kind: io::ErrorKind, cause: String },
     /// A file is not what was written.
@@ -23,6 +27,11 @@ pub enum Error {
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
+    /// Whether the request was turned away, as opposed to work having failed.
+    pub fn is_refusal(&self) -> bool {
+        matches!(self, Self::Usage(_) | Self::InUse(_) | Self::Occupied { .. })
+    }
+
     /// For `map_err`: blames the request.
     pub fn usage(why: impl fmt::Display) -> Self {
         Self::Usage(why.to_string())
@@ -44,6 +53,10 @@ impl fmt::Display for Error {
         match self {
             Self::Usage(message) | Self::Contradiction(message) | Self::Failed(message) => {
                 f.write_str(message)
+            }
+            Self::InUse(path) => write!(f, "{} is in use by another solve2048 process", path.display()),
+            Self::Occupied { path, what } => {
+                write!(f, "{} holds {what}. Give another folder with --out", path.display())
             }
             Self::Io { action, path, cause, .. } => write!(f, "cannot {action} {}: {cause}", path.display()),
             Self::Damaged { path, why } => write!(

@@ -1,6 +1,6 @@
 //! What a sweep needs of a cluster. Every rank makes the same calls in the same order.
 
-use crate::control::{Pause, Step};
+use crate::stop::{Pause, Step};
 
 /// A failure inside any call ends the whole job, so none returns an error.
 pub trait Exchange: Send + Sync {

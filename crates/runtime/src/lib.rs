@@ -3,7 +3,10 @@
 pub mod control;
 pub mod error;
 pub mod exchange;
+pub mod machine;
 mod prefetch;
+mod progress;
+pub mod stop;
 mod vectors;
 
 pub use prefetch::prefetch;

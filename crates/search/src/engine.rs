@@ -9,13 +9,13 @@ use serde::{Deserialize, Serialize};
 use super::scout::Scout;
 use super::table::{Entry, Table};
 use super::worker::{Halt, Journal, Shared, Worker};
-use rules::board::{Expander, Key, Word};
+use rules::board::{Expander, Word};
 use rules::{Grid, Play, Player, Rules};
-use runtime::control::{Control, Step, base_bytes};
+use runtime::control::{Control, Step, Work, base_bytes};
 use runtime::error::Result;
 use store::{Folder, Part};
 
-/// A smaller budget is spent by one thread with no scout, so that whether it suffices never depends on timing.
+/// A search with a smaller budget uses one thread and no scout, so that its outcome never depends on timing.
 const PARALLEL_BUDGET: u64 = 1_000_000;
 
 pub enum Conclusion {
@@ -25,6 +25,7 @@ pub enum Conclusion {
     OverBudget,
 }
 
+/// What a search has on disk. Its layout is the stored format `search-1`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SearchSnapshot {
     pub parts: Vec<Part>,
@@ -32,7 +33,7 @@ pub struct SearchSnapshot {
     has_scouted: bool,
 }
 
-pub struct Search<W: Word> {
+pub struct Engine<W: Word> {
     expander: Expander<W>,
     table: Table<W>,
     /// The most afterstates to settle.
@@ -41,7 +42,7 @@ pub struct Search<W: Word> {
     saved: SearchSnapshot,
 }
 
-impl<W: Word> Search<W> {
+impl<W: Word> Engine<W> {
     pub fn new(rules: &Rules, budget: Option<u64>) -> Self {
         Self {
             expander: Expander::new(rules),
@@ -56,8 +57,8 @@ impl<W: Word> Search<W> {
         self.table.settled()
     }
 
-    pub fn bytes_for(settled: u64) -> u64 {
-        Table::<W>::bytes_for(settled.min(1 << 56))
+    pub fn bytes_for(&self, settled: u64) -> (u64, u64) {
+        (Table::<W>::bytes_for(settled.min(1 << 56)), settled.saturating_mul(Table::<W>::ENTRY_BYTES as u64))
     }
 
     pub fn bytes(&self) -> u64 {
@@ -65,12 +66,11 @@ impl<W: Word> Search<W> {
             + self.journal.iter().map(|chunk| size_of_val(&chunk[..]) as u64).sum::<u64>()
     }
 
-    /// Whether the afterstate is safe, if that is settled.
-    pub fn is_safe(&self, key: Key<W>) -> Option<bool> {
+    pub fn is_safe(&self, afterstate: &Grid, phase: usize) -> Option<bool> {
+        let key = self.expander.key(W::pack(afterstate), phase);
         self.table.get(key).filter(|&entry| entry != Entry::Busy).map(|entry| entry == Entry::Safe)
     }
 
-    /// Works until the search ends or must pause.
     pub fn advance(&mut self, control: &Control) -> Step<Conclusion> {
         if self.budget >= PARALLEL_BUDGET && !self.saved.has_scouted {
             self.scout(control)?;
@@ -120,9 +120,7 @@ impl<W: Word> Search<W> {
     fn losing_line(&self, start: Grid) -> Play {
         let rules = &self.expander.rules;
         let cost = |after: &Grid| self.expander.cost(W::pack(after));
-        let is_lost = |after: &Grid, phase| {
-            !rules.is_won(after) && self.is_safe(self.expander.key(W::pack(after), phase)) == Some(false)
-        };
+        let is_lost = |after: &Grid, phase| !rules.is_won(after) && self.is_safe(after, phase) == Some(false);
         // `None` unless the state is known to be lost; then the player's best-looking move, if there is one.
         let resistance = |state: &Grid, phase| {
             let replies = rules.replies(state, phase);
@@ -146,7 +144,6 @@ impl<W: Word> Search<W> {
         play
     }
 
-    /// Writes the entries settled since the last call.
     pub fn save(&mut self, folder: &Folder) -> Result<SearchSnapshot> {
         if !self.journal.is_empty() {
             self.saved.parts.push(folder.write_part(|out| Table::write(out, &self.journal))?);
@@ -156,24 +153,14 @@ impl<W: Word> Search<W> {
         Ok(self.saved.clone())
     }
 
-    /// Loads a snapshot into a new search. After a pause the search must be dropped.
-    pub fn restore(
-        &mut self,
-        folder: &Folder,
-        snapshot: &SearchSnapshot,
-        control: &Control,
-    ) -> Result<Step<()>> {
+    pub fn restore(&mut self, folder: &Folder, snapshot: &SearchSnapshot, control: &Control) -> Work<()> {
         for part in &snapshot.parts {
-            if let Err(pause) = control
-                .check_stop()
-                .and(control.check_memory(base_bytes(1) + Table::<W>::bytes_for(snapshot.settled)))
-            {
-                return Ok(Err(pause));
-            }
+            control.check_stop()?;
+            control.check_memory(base_bytes(1) + Table::<W>::bytes_for(snapshot.settled))?;
             folder.read_part(part, |input| self.table.read(input))?;
         }
         self.saved = snapshot.clone();
-        Ok(Ok(()))
+        Ok(())
     }
 }
 

@@ -1,15 +1,19 @@
-//! The search: depth-first AND/OR over afterstates, with one transposition table for all threads.
+//! The search decides a verdict depth first, from the start of the game.
 //!
-//! It visits only what a proof needs, at about a microsecond an afterstate, so it wins where the
-//! proof is small: lines, lists of keys, single positions.
+//! An afterstate is *safe* when the player has, for every spawn, a move that wins or is safe again, and
+//! *lost* otherwise. All threads share one table of the afterstates that are settled either way. The search
+//! visits only what a proof needs, at about a microsecond an afterstate. So it is the best engine where a
+//! proof is small: on a line, for a list of keys, and from a single position.
 
 mod duel;
 mod engine;
 mod scout;
+mod search;
 mod table;
 #[cfg(test)]
 mod tests;
 mod worker;
 
 pub use duel::duel;
-pub use engine::{Conclusion, Search, SearchSnapshot};
+pub use engine::{Conclusion, SearchSnapshot};
+pub use search::Search;

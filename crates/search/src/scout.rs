@@ -1,14 +1,14 @@
 //! Looks for a win that the adversary cannot influence, before the depth-first search starts.
 //!
 //! On a line with one spawn value at a time the player can often reach the same afterstate
-//! wherever the tile appears, and then a proof is a single path. Depth-first search drowns below
-//! its first bad move; a beam does not. What a beam fails to find proves nothing.
+//! wherever the tile appears, and then a proof is a single path. Depth-first search can spend hours
+//! below one bad move, where a beam drops it and goes on. What a beam fails to find proves nothing.
 
 use std::ops::ControlFlow;
 
 use super::table::{Entry, Table};
 use rules::Player;
-use rules::board::{Expander, Key, Replies, Word};
+use rules::board::{Beam, Expander, Key, Replies, Word};
 use runtime::control::{Control, Step};
 
 const WIDTHS: [usize; 5] = [2, 16, 128, 512, 2048];
@@ -22,14 +22,8 @@ pub struct Scout<'a, W: Word> {
     effort: u64,
 }
 
-#[derive(Clone, Copy)]
-struct Node<W: Word> {
-    key: Key<W>,
-    parent: Option<u32>,
-}
-
-enum Beam<W: Word> {
-    /// Afterstates that are safe, each by the next.
+enum Trail<W: Word> {
+    /// Afterstates that are safe, because from each the player can reach the next whatever appears.
     Path(Vec<Key<W>>),
     TooNarrow,
     Hopeless,
@@ -37,7 +31,7 @@ enum Beam<W: Word> {
 
 impl<'a, W: Word> Scout<'a, W> {
     pub fn new(expander: &'a Expander<W>, table: &'a Table<W>, control: &'a Control) -> Self {
-        let effort = EFFORT.min(control.memory / (8 * size_of::<Node<W>>() as u64));
+        let effort = EFFORT.min(control.memory / (8 * size_of::<(Key<W>, u32)>() as u64));
         Self { expander, table, control, effort }
     }
 
@@ -54,12 +48,12 @@ impl<'a, W: Word> Scout<'a, W> {
             let replies = self.expander.replies(W::pack(&start), 0);
             for width in WIDTHS {
                 match self.beam(&replies, width) {
-                    Ok(Beam::Path(path)) => {
+                    Ok(Trail::Path(path)) => {
                         path.into_iter().for_each(&mut settle);
                         return ControlFlow::Continue(());
                     }
-                    Ok(Beam::TooNarrow) => {}
-                    Ok(Beam::Hopeless) => break,
+                    Ok(Trail::TooNarrow) => {}
+                    Ok(Trail::Hopeless) => break,
                     Err(pause) => return ControlFlow::Break(Err(pause)),
                 }
             }
@@ -68,42 +62,31 @@ impl<'a, W: Word> Scout<'a, W> {
         flow.break_value().unwrap_or(Ok(()))
     }
 
-    fn beam(&mut self, start: &Replies<W>, width: usize) -> Step<Beam<W>> {
+    fn beam(&mut self, start: &Replies<W>, width: usize) -> Step<Trail<W>> {
         if start.can_win {
-            return Ok(Beam::Path(Vec::new()));
+            return Ok(Trail::Path(Vec::new()));
         }
-        let mut nodes: Vec<Node<W>> =
-            start.as_slice().iter().map(|reply| Node { key: reply.key, parent: None }).collect();
-        let (mut first, mut was_cut) = (0, false);
-        while first < nodes.len() {
+        let mut beam = Beam::new(width);
+        let mut step = 0..start.as_slice().iter().map(|reply| beam.start(reply.key) + 1).max().unwrap_or(0);
+        while !step.is_empty() {
             self.control.check_stop()?;
-            let Some(effort) = self.effort.checked_sub((nodes.len() - first) as u64) else {
-                return Ok(Beam::Hopeless);
+            let Some(effort) = self.effort.checked_sub(step.len() as u64) else {
+                return Ok(Trail::Hopeless);
             };
             self.effort = effort;
             let mut next = Vec::new();
-            for (index, node) in nodes.iter().enumerate().skip(first) {
-                let is_known = self.table.get(node.key) == Some(Entry::Safe);
-                let certain = if is_known { None } else { self.certain_replies(node.key) };
-                let Some(certain) = certain else {
-                    let path = std::iter::successors(Some(*node), |node| Some(nodes[node.parent? as usize]));
-                    return Ok(Beam::Path(path.map(|node| node.key).collect()));
-                };
-                next.extend(
-                    certain.as_slice().iter().map(|reply| {
-                        (self.expander.looks.line_cost(reply.key.board), reply.key, index as u32)
-                    }),
-                );
+            for node in step {
+                let is_known = self.table.get(beam.board(node)) == Some(Entry::Safe);
+                let certain = if is_known { None } else { self.certain_replies(beam.board(node)) };
+                let Some(certain) = certain else { return Ok(Trail::Path(beam.path(node).collect())) };
+                let keys = certain.as_slice().iter().map(|reply| reply.key);
+                next.extend(keys.map(|key| (self.expander.looks.line_cost(key.board), key, node)));
             }
             next.sort_unstable();
             next.dedup_by_key(|&mut (_, key, _)| key);
-            was_cut |= next.len() > width;
-            first = nodes.len();
-            nodes.extend(
-                next.into_iter().take(width).map(|(_, key, parent)| Node { key, parent: Some(parent) }),
-            );
+            step = beam.keep(next.into_iter().map(|(_, key, parent)| (key, parent)));
         }
-        Ok(if was_cut { Beam::TooNarrow } else { Beam::Hopeless })
+        Ok(if beam.was_cut() { Trail::TooNarrow } else { Trail::Hopeless })
     }
 
     /// The afterstates that the player can reach after every spawn that leaves no win. `None` if all do.

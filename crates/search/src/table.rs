@@ -25,7 +25,8 @@ pub struct Table<W: Word> {
 }
 
 impl<W: Word> Table<W> {
-    const ENTRY_BYTES: usize = size_of::<W>() + 2;
+    /// A board, its phase, and whether it is safe.
+    pub const ENTRY_BYTES: usize = size_of::<W>() + 2;
 
     pub fn new() -> Self {
         Self { map: DashMap::with_hasher_and_shard_amount(FxBuildHasher, SHARDS), settled: AtomicU64::new(0) }

@@ -2,7 +2,8 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
-use super::{Conclusion, Search, duel};
+use crate::engine::Engine;
+use crate::{Conclusion, duel};
 use rules::board::Word;
 use rules::plain_solver::{PlainSolver, random_rules};
 use rules::{Play, Rules, Setup};
@@ -36,7 +37,7 @@ fn assert_is_lost(rules: &Rules, play: &Play, mut solver: Option<&mut PlainSolve
 
 fn always_wins<W: Word>(rules: &Rules, solver: &mut PlainSolver, threads: usize) -> bool {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-    match pool.install(|| Search::<W>::new(rules, None).advance(&Control::unlimited())) {
+    match pool.install(|| Engine::<W>::new(rules, None).advance(&Control::unlimited())) {
         Ok(Conclusion::Always) => true,
         Ok(Conclusion::NotAlways(play)) => {
             assert_is_lost(rules, &play, Some(solver));
@@ -80,7 +81,7 @@ fn a_search_restored_at_every_pause_reaches_the_same_verdict() {
             Setup { board: Some("3x3".into()), target: Some(target), ..Setup::default() }.validate().unwrap();
         let scratch = tempfile::tempdir().unwrap();
         let folder = Folder::lock(scratch.path()).unwrap();
-        let (mut search, mut pauses) = (Search::<u64>::new(&rules, None), 0);
+        let (mut search, mut pauses) = (Engine::<u64>::new(&rules, None), 0);
         let conclusion = loop {
             match search.advance(&Control::new(u64::MAX, None, Duration::ZERO)) {
                 Ok(conclusion) => break conclusion,
@@ -89,8 +90,8 @@ fn a_search_restored_at_every_pause_reaches_the_same_verdict() {
             pauses += 1;
             if pauses % 16 == 1 {
                 let snapshot = search.save(&folder).unwrap();
-                search = Search::new(&rules, None);
-                search.restore(&folder, &snapshot, &Control::unlimited()).unwrap().unwrap();
+                search = Engine::new(&rules, None);
+                assert!(search.restore(&folder, &snapshot, &Control::unlimited()).is_ok());
                 assert_eq!(search.settled(), snapshot.settled);
             }
         };

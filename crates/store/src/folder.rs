@@ -1,28 +1,23 @@
+//! A run folder on disk: its lock, its checkpoint, and files that appear whole or not at all.
+
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use bincode::config::{self, Config};
-use bincode::serde::decode_from_std_read;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
-
-use super::sealed::{self, Checksum, Magic, Opened, damaged};
 use runtime::error::{Error, Result};
+use serde::{Deserialize, Serialize};
 
-const CHECKPOINT: &str = "checkpoint.bin";
+use crate::sealed::{self, Checksum, Magic, Opened, Sealed, damaged};
+
+pub const CHECKPOINT: &str = "checkpoint.bin";
 pub const RESULT: &str = "result.json";
 const LOCK: &str = "lock";
+/// Added to the name of a file while it is being written.
+const DRAFT: &str = ".tmp";
+/// The extensions of all files that a run writes whole.
+const EXTENSIONS: [&str; 4] = [".bin", ".json", ".cert", ".csv"];
 
 const PART_MAGIC: &Magic = b"S2048PRT";
-const MAX_CHECKPOINT_BYTES: usize = 1 << 30;
-
-/// The checkpoint of one kind of run.
-pub trait Stored: Serialize + DeserializeOwned {
-    const MAGIC: &Magic;
-    const VERSION: u32;
-    /// What version 1 held.
-    type First: DeserializeOwned + Into<Self>;
-}
 
 /// A file of bulk data, as the checkpoint lists it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,6 +30,9 @@ pub struct Folder {
     path: PathBuf,
     /// Held until the process ends, however it ends. `None` for a folder that is only looked at.
     _lock: Option<File>,
+    /// Whether the file system can put a folder's list of names on the disk when asked to.
+    can_sync: bool,
+    warnings: Vec<String>,
 }
 
 impl Folder {
@@ -44,21 +42,48 @@ impl Folder {
             Error::Usage(format!("cannot use {} as a run folder: {cause}", path.display()))
         })?;
         let lock_path = path.join(LOCK);
-        let lock = File::options().append(true).create(true).open(&lock_path);
+        // Windows locks no file that is open only for appending.
+        let lock = File::options().read(true).write(true).create(true).truncate(false).open(&lock_path);
         let lock = lock.map_err(Error::io("open", &lock_path))?;
+        let mut locked = lock.try_lock();
         // `status` takes the lock for an instant, which must not turn a run away.
         for _ in 0..10 {
-            match lock.try_lock() {
-                Ok(()) => return Ok(Self { path: path.into(), _lock: Some(lock) }),
-                Err(TryLockError::Error(cause)) => return Err(Error::io("lock", &lock_path)(cause)),
-                Err(TryLockError::WouldBlock) => std::thread::sleep(std::time::Duration::from_millis(10)),
+            if let Err(TryLockError::WouldBlock) = locked {
+                std::thread::sleep(std::time::Duration::from_millis(10));
+                locked = lock.try_lock();
             }
         }
-        Err(Error::Usage(format!("{} is in use by another solve2048 process", path.display())))
+        Self::after_probes(path, Some(lock), locked, sync(path))
+    }
+
+    /// Some network file systems have no locks, or cannot sync a folder. A run goes on without either.
+    fn after_probes(
+        path: &Path,
+        lock: Option<File>,
+        locked: std::result::Result<(), TryLockError>,
+        synced: io::Result<()>,
+    ) -> Result<Self> {
+        let (name, mut warnings) = (path.display(), Vec::new());
+        match locked {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => return Err(Error::InUse(path.into())),
+            Err(TryLockError::Error(cause)) => warnings.push(format!(
+                "{name} cannot be locked ({cause}), so take care not to run two commands in it at once"
+            )),
+        }
+        if let Err(cause) = &synced {
+            warnings.push(format!("{name} cannot be synced ({cause}), so a power cut may damage the run"));
+        }
+        Ok(Self { path: path.into(), _lock: lock, can_sync: synced.is_ok(), warnings })
     }
 
     pub fn look_at(path: &Path) -> Self {
-        Self { path: path.into(), _lock: None }
+        Self { path: path.into(), _lock: None, can_sync: false, warnings: Vec::new() }
+    }
+
+    /// What its file system cannot guarantee.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     pub fn path(&self) -> &Path {
@@ -71,88 +96,49 @@ impl Folder {
     }
 
     /// Whether there are files that a new run would overwrite or delete.
-    fn holds_run_files(&self) -> bool {
-        let is_ours = |entry: fs::DirEntry| {
-            let path = entry.path();
-            path.extension().is_some_and(|extension| extension == "cert" || extension == "table")
-        };
-        self.path.join(RESULT).exists()
-            || !self.part_numbers().is_empty()
-            || fs::read_dir(&self.path).into_iter().flatten().flatten().any(is_ours)
+    pub fn holds_run_files(&self) -> bool {
+        let is_ours = |name: String| name == RESULT || name.ends_with(".cert") || name.ends_with(".table");
+        self.names().any(is_ours) || !self.part_numbers().is_empty()
     }
 
-    pub fn has_checkpoint(&self) -> bool {
-        self.path.join(CHECKPOINT).exists()
+    /// The error that turns a run away because of `what` is here already.
+    pub fn occupied(&self, what: &str) -> Error {
+        Error::Occupied { path: self.path.clone(), what: what.into() }
     }
 
-    /// Whether the checkpoint says that it is of this kind.
-    pub fn holds<T: Stored>(&self) -> bool {
-        let mut magic = Magic::default();
-        let read = File::open(self.path.join(CHECKPOINT)).and_then(|mut file| file.read_exact(&mut magic));
-        read.is_ok() && magic == *T::MAGIC
-    }
-
-    /// The checkpoint of a run that must exist.
-    pub fn checkpoint<T: Stored>(&self) -> Result<T> {
-        self.read_checkpoint()?.ok_or_else(|| {
-            let hint = if self.path.join(RESULT).exists() {
-                ". The `command` in its result.json makes or continues the run"
-            } else {
-                ""
-            };
-            Error::Usage(format!("{} is not a run folder: it has no {CHECKPOINT}{hint}", self.path.display()))
-        })
-    }
-
-    /// The stored checkpoint, unless `differences` finds that it is another run's, or else `fresh`.
-    pub fn take_up<T: Stored>(&self, fresh: T, differences: impl Fn(&T, &T) -> String) -> Result<T> {
-        if !self.holds::<T>() && sealed::is_whole(&self.path.join(CHECKPOINT)) {
-            return self.refuse("another run: it is of another command");
-        }
-        match self.read_checkpoint::<T>()? {
-            Some(stored) => match differences(&stored, &fresh).as_str() {
-                "" => Ok(stored),
-                differences => self.refuse(&format!("another run: {differences}")),
-            },
-            None if self.holds_run_files() => {
-                self.refuse(&format!("a result or run data but no {CHECKPOINT}, and is left as it is"))
-            }
-            None => self.write_checkpoint(&fresh, &[]).map(|()| fresh),
-        }
-    }
-
-    /// Turns a run away, because of `what` is here already.
-    pub fn refuse<T>(&self, what: &str) -> Result<T> {
-        Err(Error::Usage(format!("{} holds {what}. Give another folder with --out", self.path.display())))
-    }
-
-    fn read_checkpoint<T: Stored>(&self) -> Result<Option<T>> {
+    /// `None` if there is none.
+    pub fn read_checkpoint(&self) -> Result<Option<Sealed>> {
         let path = self.path.join(CHECKPOINT);
-        if !path.exists() {
-            return Ok(None);
-        }
-        let Opened { mut payload, version, .. } = sealed::open(&path, T::MAGIC, T::VERSION)?;
-        let decoded = match version {
-            1 => decode_from_std_read(&mut payload, encoding()).map(T::First::into),
-            _ => decode_from_std_read(&mut payload, encoding()),
-        };
-        match decoded {
-            Ok(checkpoint) if payload.limit() == 0 => Ok(Some(checkpoint)),
-            Ok(_) => Err(damaged(&path, "bytes follow its record")),
-            Err(cause) => Err(damaged(&path, &cause.to_string())),
-        }
+        path.exists().then(|| sealed::read(&path)).transpose()
     }
 
     /// Replaces the checkpoint, then deletes the parts that are not in `parts`.
-    pub fn write_checkpoint<T: Stored>(&self, checkpoint: &T, parts: &[Part]) -> Result<()> {
+    pub fn write_checkpoint(
+        &self,
+        Sealed { magic, version, payload }: &Sealed,
+        parts: &[Part],
+    ) -> Result<()> {
         self.replace(CHECKPOINT, |file| {
-            let bytes = bincode::serde::encode_to_vec(checkpoint, encoding()).map_err(io::Error::other)?;
-            // Decoding counts each number at its full width, up to eight times its stored size.
-            if bytes.len() > MAX_CHECKPOINT_BYTES / 8 {
-                return Err(io::Error::other("the record is too large to be read back"));
-            }
-            sealed::write(file, T::MAGIC, T::VERSION, |out| out.write_all(&bytes)).map(drop)
+            sealed::write(file, magic, *version, |out| out.write_all(payload)).map(drop)
         })?;
+        self.delete_parts_but(parts)
+    }
+
+    /// Deletes what a killed process was writing: half-written files, and parts that are not in `parts`.
+    pub fn tidy(&self, parts: &[Part]) -> Result<()> {
+        let is_ours = |name: &str| EXTENSIONS.iter().any(|extension| name.ends_with(extension));
+        self.names()
+            .filter(|name| name.strip_suffix(DRAFT).is_some_and(is_ours))
+            .for_each(|name| self.delete(&name));
+        self.delete_parts_but(parts)
+    }
+
+    /// For a file that nothing depends on, so that it does no harm if it is missing or cannot be deleted.
+    pub fn delete(&self, name: &str) {
+        let _ = fs::remove_file(self.path.join(name));
+    }
+
+    fn delete_parts_but(&self, parts: &[Part]) -> Result<()> {
         for number in self.part_numbers() {
             if parts.iter().all(|part| part.number != number) {
                 let path = self.part_path(number);
@@ -160,26 +146,6 @@ impl Folder {
             }
         }
         Ok(())
-    }
-
-    /// `was_finished` says that this command has computed nothing.
-    pub fn write_result(
-        &self,
-        report: &impl Serialize,
-        was_finished: bool,
-        note: &dyn Fn(&str),
-    ) -> Result<()> {
-        let (text, path) = (format!("{:#}\n", serde_json::json!(report)), self.path.join(RESULT));
-        if was_finished {
-            note(&format!("{} holds this run, already finished", self.path.display()));
-            if fs::read(&path).is_ok_and(|saved| saved != text.as_bytes()) {
-                note(&format!(
-                    "{} differs from this answer, and is written again from the checkpoint",
-                    path.display()
-                ));
-            }
-        }
-        self.write_file(RESULT, text.as_bytes())
     }
 
     /// Leaves a file that already has these bytes untouched.
@@ -222,20 +188,14 @@ impl Folder {
     }
 
     fn replace(&self, name: &str, fill: impl FnOnce(File) -> io::Result<()>) -> Result<()> {
-        let (draft, path) = (self.path.join(format!("{name}.tmp")), self.path.join(name));
+        let (draft, path) = (self.path.join(format!("{name}{DRAFT}")), self.path.join(name));
         create(&draft, fill)?;
         fs::rename(&draft, &path).map_err(Error::io("replace", &path))?;
         self.sync()
     }
 
-    /// Makes new names survive a power cut. Only Unix can open a folder to do so.
     fn sync(&self) -> Result<()> {
-        if cfg!(unix) {
-            File::open(&self.path)
-                .and_then(|folder| folder.sync_all())
-                .map_err(Error::io("sync", &self.path))?;
-        }
-        Ok(())
+        if self.can_sync { sync(&self.path).map_err(Error::io("sync", &self.path)) } else { Ok(()) }
     }
 
     fn part_path(&self, number: u64) -> PathBuf {
@@ -243,17 +203,22 @@ impl Folder {
     }
 
     fn part_numbers(&self) -> Vec<u64> {
-        let number = |entry: fs::DirEntry| {
-            let name = entry.file_name();
-            let number = name.to_str()?.strip_prefix("part-")?.strip_suffix(".bin")?.parse().ok()?;
-            (entry.path() == self.part_path(number)).then_some(number)
+        let number = |name: String| {
+            let number = name.strip_prefix("part-")?.strip_suffix(".bin")?.parse().ok()?;
+            self.part_path(number).ends_with(name).then_some(number)
         };
-        fs::read_dir(&self.path).into_iter().flatten().flatten().filter_map(number).collect()
+        self.names().filter_map(number).collect()
+    }
+
+    fn names(&self) -> impl Iterator<Item = String> {
+        let entries = fs::read_dir(&self.path).into_iter().flatten().flatten();
+        entries.filter_map(|entry| entry.file_name().into_string().ok())
     }
 }
 
-fn encoding() -> impl Config {
-    config::standard().with_limit::<MAX_CHECKPOINT_BYTES>()
+/// Makes a folder's new names survive a power cut. Only Unix can open a folder to do so.
+fn sync(folder: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
 }
 
 /// Leaves no half-written file behind, which on a full disk would hold the space that is needed.
@@ -262,4 +227,23 @@ fn create<T>(path: &Path, fill: impl FnOnce(File) -> io::Result<T>) -> Result<T>
         let _ = fs::remove_file(path);
         Error::io("write", path)(cause)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_system_without_locks_or_sync_holds_a_run_with_a_warning() {
+        let (scratch, unsupported) = (tempfile::tempdir().unwrap(), || io::ErrorKind::Unsupported.into());
+        let locked = Err(TryLockError::Error(unsupported()));
+        let folder = Folder::after_probes(scratch.path(), None, locked, Err(unsupported())).unwrap();
+        assert!(folder.warnings()[0].contains("locked") && folder.warnings()[1].contains("synced"));
+        folder.write_file(RESULT, b"{}").unwrap();
+        assert!(folder.holds_run_files());
+
+        let held = Folder::lock(scratch.path()).unwrap();
+        assert!(held.warnings().is_empty());
+        assert_eq!(Folder::lock(scratch.path()).err(), Some(Error::InUse(scratch.path().into())));
+    }
 }

@@ -9,7 +9,7 @@ pub mod numbers;
 mod sealed;
 mod shelf;
 
-pub use folder::{Folder, Part, RESULT, Stored};
+pub use folder::{CHECKPOINT, Folder, Part, RESULT};
 pub use log::{Extent, Log, Record};
-pub use sealed::{Magic, is_whole};
+pub use sealed::{Magic, Sealed, damaged, is_whole};
 pub use shelf::{Block, Draft, Shelf};

@@ -20,7 +20,7 @@ const MOST_PENDING_BYTES: usize = 2 << 20;
 /// The disk is set to work this often, so that a checkpoint has little to wait for.
 const SYNC_BYTES: u64 = 8 << 20;
 
-/// Where a record is. Whoever holds this vouches for the record's content.
+/// Where a record is, and its checksum. It is stored in another record or in the checkpoint.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, bytemuck::Pod, bytemuck::Zeroable,
 )]

@@ -85,11 +85,31 @@ pub fn open(path: &Path, magic: &Magic, latest: u32) -> Result<Opened> {
     }
 }
 
+/// The content of a small file.
+pub struct Sealed {
+    pub magic: Magic,
+    pub version: u32,
+    pub payload: Vec<u8>,
+}
+
+/// Reads a file of any kind and version.
+pub fn read(path: &Path) -> Result<Sealed> {
+    let (magic, mut bytes) = (magic_of(path), Vec::new());
+    let Opened { mut payload, version, .. } = open(path, &magic, u32::MAX)?;
+    payload.read_to_end(&mut bytes).map_err(Error::io("read", path))?;
+    Ok(Sealed { magic, version, payload: bytes })
+}
+
 /// Whether this is an undamaged file of any kind and version.
 pub fn is_whole(path: &Path) -> bool {
+    open(path, &magic_of(path), u32::MAX).is_ok()
+}
+
+/// If the file cannot be read, `open` says why.
+fn magic_of(path: &Path) -> Magic {
     let mut magic = Magic::default();
-    File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
-        && open(path, &magic, u32::MAX).is_ok()
+    let _ = File::open(path).and_then(|mut file| file.read_exact(&mut magic));
+    magic
 }
 
 pub fn newer(path: &Path, version: u32) -> Error {

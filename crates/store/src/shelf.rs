@@ -1,4 +1,5 @@
-//! A sorted set of boards in a log: blocks of differences, and an index of the blocks.
+//! A *shelf* is a sorted set of packed boards in a log. The boards are cut into blocks, each stored as the
+//! differences between neighbours. An index of each block's first board finds the one to read.
 
 use super::{Extent, Log, Record, numbers};
 use crate::numbers::Number;
@@ -77,8 +78,17 @@ impl Shelf {
         self.blocks.partition_point(|block| { block.first } <= board.into()).checked_sub(1)
     }
 
-    pub fn contains<W: Number>(&self, log: &Log, board: W) -> Result<bool> {
-        let Some(block) = self.block_of(board) else { return Ok(false) };
-        Ok(self.blocks[block].read::<W>(log)?.binary_search(&board).is_ok())
+    /// Whether each of these boards is on the shelf. If they ascend, each block is read at most once.
+    pub fn contains_each<W: Number>(&self, log: &Log, boards: impl Iterator<Item = W>) -> Result<Vec<bool>> {
+        let (mut found, mut in_hand, mut held) = (Vec::new(), None, Vec::new());
+        for board in boards {
+            let block = self.block_of(board);
+            if block != in_hand {
+                held = block.map_or(Ok(Vec::new()), |block| self.blocks[block].read(log))?;
+                in_hand = block;
+            }
+            found.push(held.binary_search(&board).is_ok());
+        }
+        Ok(found)
     }
 }

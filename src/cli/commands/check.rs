@@ -1,50 +1,61 @@
+//! `check`: verifies a certificate, by rules of the checker's own.
+
 use std::fs::File;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Command;
-use serde_json::json;
-
-use crate::cli::flags::{self, arg};
-use crate::cli::settings::Settings;
-use crate::cli::{limits, output};
-use checker::{self, Claim, Fault, Verified};
+use checker::{Claim, Fault, Verified};
+use library::limits::parse_size;
+use library::{Error, Limits, Result};
 use rules::Setup;
 use runtime::control::bytes_in_words;
-use runtime::error::{Error, Result};
+use serde_json::json;
 
-const CERTIFICATE: &str = "CERTIFICATE";
+use crate::cli::output;
+use crate::cli::words::common;
 
-pub fn command() -> Command {
-    Command::new("check")
-        .about("Does this file prove its claim?")
-        .arg(flags::positional(CERTIFICATE, "A .cert file").required(true))
-        .args([flags::MEMORY, flags::JSON].map(arg))
+#[derive(clap::Args)]
+pub struct Check {
+    /// A .cert file
+    certificate: PathBuf,
+    /// Such as 8G or 500M [default: 80% of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    memory: Option<u64>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
 }
 
-pub fn run(settings: &Settings) -> Result<ExitCode> {
-    let (path, memory) = (settings.required_path(CERTIFICATE), limits::memory(settings)?);
-    let (name, is_json) = (path.display(), settings.is_on("json")?);
-    if path.is_dir() {
-        return Err(Error::Usage(format!("{name} is a folder: give one of its .cert files")));
-    }
-    let checked = File::open(&path).map_err(Fault::Unreadable).and_then(|file| checker::check(file, memory));
-    let (valid, reason) = match checked {
-        Ok(verified) => return print(&verified, is_json).map(|()| ExitCode::SUCCESS),
-        Err(Fault::Unreadable(cause)) => return Err(Error::Usage(format!("cannot read {name}: {cause}"))),
-        Err(Fault::Invalid(why)) => (Some(false), format!("INVALID: {name} proves nothing: {why}")),
-        Err(Fault::TooLarge) => (
-            None,
-            format!(
-                "NOT CHECKED: the boards of {name} need more than {} of memory. Raise --memory",
-                bytes_in_words(memory)
+impl Check {
+    pub fn run(&self) -> Result<ExitCode> {
+        let (path, memory) =
+            (&self.certificate, Limits { memory: self.memory, ..Limits::default() }.memory()?);
+        let (name, is_json) = (path.display(), self.json);
+        if path.is_dir() {
+            return Err(Error::Usage(format!("{name} is a folder: give one of its .cert files")));
+        }
+        let checked =
+            File::open(path).map_err(Fault::Unreadable).and_then(|file| checker::check(file, memory));
+        let (valid, reason) = match checked {
+            Ok(verified) => return print(&verified, is_json).map(|()| ExitCode::SUCCESS),
+            Err(Fault::Unreadable(cause)) => {
+                return Err(Error::Usage(format!("cannot read {name}: {cause}")));
+            }
+            Err(Fault::Invalid(why)) => (Some(false), format!("INVALID: {name} proves nothing: {why}")),
+            Err(Fault::TooLarge) => (
+                None,
+                format!(
+                    "NOT CHECKED: the boards of {name} need more than {} of memory. Raise --memory",
+                    bytes_in_words(memory)
+                ),
             ),
-        ),
-    };
-    if is_json {
-        output::print_json(&json!({ "valid": valid, "verdict": null, "rules": null, "reason": reason }))?;
+        };
+        if is_json {
+            output::print_json(&json!({ "valid": valid, "verdict": null, "rules": null, "reason": reason }))?;
+        }
+        output::remark(&reason);
+        Ok(if valid.is_some() { ExitCode::from(output::FAILED) } else { output::exit_code(false) })
     }
-    output::remark(&reason);
-    Ok(if valid.is_some() { ExitCode::from(output::FAILED) } else { output::exit_code(false) })
 }
 
 fn print(Verified { header, states }: &Verified, is_json: bool) -> Result<()> {
@@ -68,5 +79,5 @@ fn print(Verified { header, states }: &Verified, is_json: bool) -> Result<()> {
     }
     let rules: Setup = serde_json::from_value(json!(header.rules)).expect("both have the config keys");
     let work = format!("Checked {} choices, over {states} states.", header.choices);
-    output::print(&output::paragraphs([Some(reason), Some(output::rules(&rules)), Some(work)]))
+    output::print_paragraphs([Some(reason), Some(common::rules(&rules)), Some(work)])
 }

@@ -1,31 +1,33 @@
+//! `count`: a question like the others, whose layers can also be printed as CSV.
+
 use std::process::ExitCode;
 
-use clap::Command;
+use library::{CountQuestion, Result};
 
-use crate::cli::flags::{self, Flag, arg};
-use crate::cli::settings::Settings;
-use crate::odds::Question;
-use runtime::error::Result;
+use super::ask::Ask;
+use crate::cli::invocation::Invocation;
+use crate::cli::output;
+use crate::cli::words::common;
 
-pub const MAX_SUM: Flag = ("max-sum", "SUM", "Stop after the layer with this tile sum");
-const CSV: Flag = ("csv", "", "Print the layers as CSV");
-
-pub fn command() -> Command {
-    let command =
-        flags::with_rules(Command::new("count").about("How many boards can be reached, up to symmetry?"));
-    let command = command.mut_arg("target", |target| {
-        target.help("Leave out boards with this tile [default: play to the end]")
-    });
-    flags::with_running(command.next_help_heading("Question").arg(arg(MAX_SUM)))
-        .arg(arg(CSV).conflicts_with("json"))
+#[derive(clap::Args)]
+#[command(mut_arg("target", |target| target.help("Leave out boards with this tile [default: play to the end]")))]
+pub struct Count {
+    #[command(flatten)]
+    pub ask: Ask<CountQuestion>,
+    /// Print the layers as CSV
+    #[arg(long, conflicts_with = "json", help_heading = "Running")]
+    csv: bool,
 }
 
-pub fn run(settings: &Settings) -> Result<ExitCode> {
-    let question = question(settings)?;
-    let folder = settings.out(&question.spelling().folder_name());
-    super::odds::answer(question, &folder, settings)
-}
-
-pub fn question(settings: &Settings) -> Result<Question> {
-    Question::count(&settings.setup()?, settings.number("max-sum")?)
+impl Count {
+    pub fn run(&self, invocation: &Invocation) -> Result<ExitCode> {
+        if !self.csv || self.ask.printing.json {
+            return self.ask.run(invocation);
+        }
+        let (report, folder) = self.ask.answer(invocation)?;
+        output::print(&report.answer.layers_csv())?;
+        // Nothing in the CSV shows that it is cut short.
+        common::next_step(&report, &folder).inspect(|step| output::remark(step));
+        Ok(output::exit_code(report.is_settled()))
+    }
 }

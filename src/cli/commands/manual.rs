@@ -1,63 +1,39 @@
-//! Shell completions and the man page, both from the definition of the commands.
+//! `completions` and `man`, both made from the definition of the commands.
 
 use std::process::ExitCode;
 
-use clap::{Arg, Command, ValueEnum};
+use clap::{Command, ValueEnum};
 use clap_complete::Shell;
 use clap_mangen::Man;
+use library::{Error, Result};
+use rules::text;
 
-use crate::cli::settings::Settings;
-use crate::cli::{flags, output, survey};
-use crate::odds::Objective;
-use crate::verdict::Method;
-use rules::{Loss, SpawnCells, text};
-use runtime::error::{Error, Result};
+use crate::cli::output;
 
-const SHELL: &str = "SHELL";
-
-pub fn completions_command() -> Command {
-    let shell = flags::positional(SHELL, "bash, zsh, fish, elvish or powershell").required(true);
-    Command::new("completions").about("Print completions for a shell").arg(shell)
+#[derive(clap::Args)]
+pub struct Completions {
+    /// bash, zsh, fish, elvish or powershell
+    #[arg(value_parser = parse_shell)]
+    shell: Shell,
 }
 
-pub fn completions(settings: &Settings) -> Result<ExitCode> {
-    let shells = Shell::value_variants();
-    let names = Vec::from_iter(shells.iter().map(Shell::to_string));
-    let shell = settings
-        .get(SHELL, |typed| text::choose(typed, &Vec::from_iter(names.iter().map(String::as_str))))?;
-    let mut script = Vec::new();
-    clap_complete::generate(
-        shells[shell.expect("it is required")],
-        &mut with_choices(crate::cli::command()),
-        "solve2048",
-        &mut script,
-    );
-    output::print(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS)
+impl Completions {
+    pub fn run(&self, mut root: Command) -> Result<ExitCode> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut root, "solve2048", &mut script);
+        output::stream(|out| out.write_all(&script)).map(|()| ExitCode::SUCCESS)
+    }
 }
 
-/// Lists the words that a flag takes. The commands themselves read any spelling of them.
-fn with_choices(command: Command) -> Command {
-    let offer = |arg: Arg| {
-        let words: &[&str] = match arg.get_id().as_str() {
-            "spawn-cells" => &SpawnCells::WORDS,
-            "loss" => &Loss::WORDS,
-            "method" => &Method::WORDS,
-            "objective" => &Objective::WORDS,
-            "question" => &survey::Kind::WORDS,
-            _ => return arg,
-        };
-        arg.value_parser(words.to_vec())
-    };
-    command.mut_args(offer).mut_subcommands(with_choices)
-}
-
-pub fn man_command() -> Command {
-    Command::new("man").about("Print the man page")
+fn parse_shell(typed: &str) -> std::result::Result<Shell, String> {
+    let names = Vec::from_iter(Shell::value_variants().iter().map(Shell::to_string));
+    let index = text::choose(typed, &Vec::from_iter(names.iter().map(String::as_str)))?;
+    Ok(Shell::value_variants()[index])
 }
 
 /// One page, with a section for each command.
-pub fn man(_: &Settings) -> Result<ExitCode> {
-    let mut root = crate::cli::command().disable_help_subcommand(true);
+pub fn man(root: Command) -> Result<ExitCode> {
+    let mut root = root.disable_help_subcommand(true);
     root.build();
     let render = || {
         let (mut page, whole) = (Vec::new(), Man::new(root.clone()));

@@ -1,55 +1,87 @@
-//! One file a command: its definition, and what it does with its settings.
+//! The commands. Each has a file with its arguments and what it does with them.
 
+mod ask;
 mod best;
 mod check;
 mod count;
-mod limits;
 mod manual;
 mod merge;
-mod odds;
 mod plan;
 mod play;
 mod report;
 mod resume;
 mod score;
 mod status;
-pub mod verdict;
+mod survey;
 
 use std::process::ExitCode;
 
-use clap::Command;
+use ask::Ask;
+use clap::{CommandFactory, Parser};
+use library::{BestCaseQuestion, OddsQuestion, Result, VerdictQuestion};
 
-use super::settings::Settings;
-use super::survey;
-use runtime::error::Result;
+use super::invocation::Invocation;
 
-pub use odds::question as ask_odds;
-pub use verdict::ask as ask_verdict;
-
-pub type Action = fn(&Settings) -> Result<ExitCode>;
-
-/// In the order of the help.
-pub fn all() -> Vec<(Command, Action)> {
-    vec![
-        (verdict::command(), verdict::run),
-        (odds::command(), odds::run),
-        (count::command(), count::run),
-        (best::command(), best::run),
-        (play::command(), play::run),
-        (check::command(), check::run),
-        (limits::command(), limits::run),
-        (score::command(), score::run),
-        (merge::command(), merge::run),
-        (survey::command(), survey::run),
-        (report::command(), report::run),
-        (plan::command(), plan::run),
-        (resume::command(), resume::run),
-        (status::command(), status::run),
-        (manual::completions_command(), manual::completions),
-        (manual::man_command(), manual::man),
-    ]
+#[derive(Parser)]
+#[command(name = "solve2048", version, about, arg_required_else_help = true, args_override_self = true)]
+#[command(
+    after_help = "Exit status: 0 answered, 1 failed, 2 bad usage or input, 3 stopped without an answer."
+)]
+#[expect(clippy::large_enum_variant, reason = "a process has only one")]
+pub enum Command {
+    /// Is the target always reached, whatever tiles appear?
+    Verdict(Ask<VerdictQuestion>),
+    /// How likely is the target, or how high the score, under best play?
+    Odds(Ask<OddsQuestion>),
+    /// How many boards can be reached, up to symmetry?
+    Count(count::Count),
+    /// What is each move worth in this position?
+    Best(best::Best),
+    /// Play in the terminal against the solved side
+    Play(play::Play),
+    /// Does this file prove its claim?
+    Check(check::Check),
+    /// With lucky spawns, how few moves can win, and how large can a tile get?
+    Limits(Ask<BestCaseQuestion>),
+    /// Which tile does a score imply, and what does a tile score?
+    Score(score::Score),
+    /// Can these loose tiles be merged into the target?
+    Merge(merge::Merge),
+    /// Ask one question over a grid of boards and rules
+    Survey(survey::SurveyArgs),
+    /// Make one page of the results in a folder
+    Report(report::Report),
+    /// What would this run cost? Put it before a verdict, odds or count command
+    Plan(plan::PlanArgs),
+    /// Go on with a run
+    Resume(resume::Resume),
+    /// How far is a run?
+    Status(status::Status),
+    /// Print completions for a shell
+    Completions(manual::Completions),
+    /// Print the man page
+    Man,
 }
 
-pub fn named(name: &str) -> (Command, Action) {
-    all().into_iter().find(|(command, _)| command.get_name() == name).expect("the command is listed")
+impl Command {
+    pub fn run(self, invocation: &Invocation) -> Result<ExitCode> {
+        match self {
+            Self::Verdict(ask) => ask.run(invocation),
+            Self::Odds(ask) => ask.run(invocation),
+            Self::Count(count) => count.run(invocation),
+            Self::Best(best) => best.run(),
+            Self::Play(play) => play.run(),
+            Self::Check(check) => check.run(),
+            Self::Limits(ask) => ask.run(invocation),
+            Self::Score(score) => score.run(),
+            Self::Merge(merge) => merge.run(),
+            Self::Survey(survey) => survey.run(invocation),
+            Self::Report(report) => report.run(),
+            Self::Plan(plan) => plan.run(),
+            Self::Resume(resume) => resume.run(invocation),
+            Self::Status(status) => status.run(),
+            Self::Completions(completions) => completions.run(Self::command()),
+            Self::Man => manual::man(Self::command()),
+        }
+    }
 }

@@ -1,110 +1,92 @@
-use std::path::Path;
+//! `plan`: the cost of the command line that follows it.
+
 use std::process::ExitCode;
 
-use clap::Command;
-use serde_json::json;
+use library::{OddsQuestion, Plan, Question, Request, Result, Runner, VerdictQuestion, odds};
 
-use super::{count, odds, verdict};
-use crate::cli::flags::{self, Flag, arg};
-use crate::cli::limits::Limits;
+use super::ask::Ask;
+use super::count::Count;
+use crate::cli::flags::Flags;
 use crate::cli::output;
-use crate::cli::settings::Settings;
-use crate::forecast::{self, Cost, LONG_SECONDS, Machine};
-use runtime::control::bytes_in_words;
-use runtime::error::{Error, Result};
+use crate::cli::words::common;
 
-const RANKS: Flag = ("ranks", "N", "Nodes like this one that share a sweep, one rank each [default: 1]");
-const MOST_RANKS: u64 = 1 << 16;
-
-/// It takes the line of the command that it plans, and with no command's name that of `verdict`.
-pub fn command() -> Command {
-    let planned = |command: Command| command.arg(arg(RANKS));
-    planned(verdict::command())
-        .name("plan")
-        .about("What would this run cost? Put it before a verdict, odds or count command")
-        .args(odds::QUESTION.map(arg))
-        .subcommands([verdict::command(), odds::command(), count::command()].map(planned))
-        .args_conflicts_with_subcommands(true)
+// With no command's name it plans a verdict, or odds if it is given one of their options.
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct PlanArgs {
+    #[command(flatten)]
+    unnamed: WithRanks<Ask<VerdictQuestion>>,
+    #[command(flatten)]
+    odds: Flags<odds::Options>,
+    #[command(subcommand)]
+    named: Option<Planned>,
 }
 
-pub fn run(settings: &Settings) -> Result<ExitCode> {
-    let (limits, ranks) = (Limits::embedded(settings)?, settings.number("ranks")?.unwrap_or(1));
-    if !(1..=MOST_RANKS).contains(&ranks) {
-        return Err(Error::Usage(format!("ranks: give 1 to {MOST_RANKS}, not {ranks}")));
-    }
-    let machine = Machine { ranks, ..limits.machine() };
-    let is_for_odds = odds::QUESTION.iter().any(|(key, ..)| settings.path(key).is_some());
-    let (cost, spelling, rules) = limits.apply(|_, _| match settings.path(flags::SUBCOMMAND) {
-        Some(name) if name == Path::new("count") => of_odds(count::question(settings)?, &machine),
-        name if is_for_odds || name == Some("odds".into()) => of_odds(odds::question(settings)?, &machine),
-        _ => {
-            let (question, wish) = verdict::ask(settings)?;
-            Ok((forecast::of_verdict(&question, wish, &machine)?, question.spelling(), question.setup))
+#[derive(clap::Subcommand)]
+enum Planned {
+    /// The cost of a verdict
+    Verdict(WithRanks<Ask<VerdictQuestion>>),
+    /// The cost of odds
+    Odds(WithRanks<Ask<OddsQuestion>>),
+    /// The cost of a count
+    Count(WithRanks<Count>),
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+struct WithRanks<A: clap::Args> {
+    #[command(flatten)]
+    line: A,
+    /// Nodes like this one that share a sweep, one rank each
+    #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Running")]
+    ranks: u64,
+}
+
+impl PlanArgs {
+    pub fn run(self) -> Result<ExitCode> {
+        let WithRanks { line, ranks } = &self.unnamed;
+        match &self.named {
+            Some(Planned::Verdict(WithRanks { line, ranks })) => plan(&line.request.0, line, *ranks),
+            Some(Planned::Odds(WithRanks { line, ranks })) => plan(&line.request.0, line, *ranks),
+            Some(Planned::Count(WithRanks { line, ranks })) => plan(&line.ask.request.0, &line.ask, *ranks),
+            None if self.odds.0 == Default::default() => plan(&line.request.0, line, *ranks),
+            None => {
+                let Request { setup, limits, .. } = line.request.0.clone();
+                plan(
+                    &Request::<OddsQuestion> { setup, limits, options: self.odds.0, ..Request::default() },
+                    line,
+                    *ranks,
+                )
+            }
         }
-    })?;
-    let free_disk = free_disk(&settings.out(&spelling.folder_name()));
-    let lacks =
-        [("memory", cost.least_memory_bytes, Some(machine.memory)), ("disk", cost.disk_bytes, free_disk)];
-    let lacks = lacks.into_iter().filter_map(|(what, needed, there)| {
-        let there = there.filter(|&there| there < needed)?;
-        Some(format!("it needs {} of {what}, and has {}", bytes_in_words(needed), bytes_in_words(there)))
-    });
-    let lacks = Vec::from_iter(lacks);
-    if settings.is_on("json")? {
-        let mut json = json!(cost);
-        let more = json!({
-            "fits": lacks.is_empty(), "memory_limit_bytes": machine.memory, "free_disk_bytes": free_disk,
-            "threads": machine.threads, "ranks": ranks, "rules": rules, "command": spelling.command(),
-        });
-        more.as_object().into_iter().flatten().for_each(|(key, value)| json[key] = value.clone());
-        return output::print_json(&json).map(|()| ExitCode::SUCCESS);
     }
-    let fit =
-        if lacks.is_empty() { "It fits".into() } else { format!("It does not fit: {}", lacks.join("; ")) };
+}
+
+/// `line` says where the run would go, and how to print.
+fn plan<Q: Question>(request: &Request<Q>, line: &Ask<impl Question>, ranks: u64) -> Result<ExitCode> {
+    let (question, runner) = (request.question()?, Runner::new(&request.limits)?);
+    let folder = line.out.folder(&question.spelling().folder_name());
+    let plan = Plan::new(&question, &request.preferences, &folder, &runner, ranks)?;
+    if line.printing.json {
+        output::print_json(&plan)
+    } else {
+        output::print_paragraphs(in_words(plan).map(Some))
+    }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn in_words(Plan { cost, fits, shortages, threads, ranks, rules, command, .. }: Plan) -> [String; 3] {
+    let fit = if fits { "It fits".into() } else { format!("It does not fit: {}", shortages.join("; ")) };
     let nodes = match (ranks, cost.method.as_str()) {
-        (1, _) => format!("Planned for {} threads.", machine.threads),
+        (1, _) => format!("Planned for {threads} threads."),
         (_, "sweep" | "coarse") => format!(
-            "Planned for {ranks} nodes of {} threads on a network of 100 Gbit/s. Each needs all of that memory, and only the first the disk.",
-            machine.threads
+            "Planned for {ranks} nodes of {threads} threads on a network of 100 Gbit/s. Each needs all of that memory, and only the first the disk."
         ),
         _ => "Only sweeps are shared among ranks, so this runs on the first node alone.".into(),
     };
-    let words = [
+    [
         format!("{}\n{fit}. {nodes}", cost.line()),
-        format!("For: {}\n{}", spelling.command(), output::rules(&rules)),
+        format!("For: {command}\n{}", common::rules(&rules)),
         cost.basis,
-    ];
-    output::print(&output::paragraphs(words.map(Some))).map(|()| ExitCode::SUCCESS)
-}
-
-fn of_odds(
-    question: crate::odds::Question,
-    machine: &Machine,
-) -> Result<(Cost, crate::spelling::Spelling, rules::Setup)> {
-    Ok((forecast::of_odds(&question, machine)?, question.spelling(), question.setup))
-}
-
-/// Tells `note` the cost of a long run. A short one is not held up by measuring the machine.
-pub fn announce(
-    limits: &Limits,
-    folder: &Path,
-    note: &dyn Fn(&str),
-    cost: impl Fn(&Machine) -> Result<Cost>,
-) -> Result<()> {
-    let machine = limits.machine();
-    if limits.has_room_to_plan() && cost(&Machine { is_measured: false, ..machine })?.seconds > LONG_SECONDS {
-        let measured = cost(&machine)?;
-        if measured.seconds > LONG_SECONDS {
-            note(&format!("plan: {}", measured.line()));
-        }
-        if let Some(free) = free_disk(folder).filter(|&free| free < measured.disk_bytes) {
-            note(&format!("it may fill the disk, which has {} free", bytes_in_words(free)));
-        }
-    }
-    Ok(())
-}
-
-/// On the disk that this folder would be on.
-fn free_disk(folder: &Path) -> Option<u64> {
-    std::path::absolute(folder).ok()?.ancestors().find_map(|path| fs4::available_space(path).ok())
+    ]
 }

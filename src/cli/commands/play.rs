@@ -1,55 +1,58 @@
+//! `play`: a match in the terminal against a finished run.
+
 use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Command;
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
-
-use crate::cli::flags::{self, Flag, arg};
-use crate::cli::screen::{self, Screen};
-use crate::cli::settings::Settings;
-use crate::cli::{odds_text, output};
-use crate::play::{Advisor, Game, Remark, Source, Turn};
 use expectimax::Goal;
+use library::advisor::Source;
+use library::play::{Match, Remark, Turn};
+use library::{Advisor, Error, Result};
 use rules::{Move, Player, Tile};
-use runtime::error::{Error, Result};
 
-const OPTIONS: [Flag; 2] = [
-    ("target", "TILE", "Which proof of a --largest run [default: the tile that the adversary prevents]"),
-    ("seed", "N", "For the tiles of an odds run [default: random]"),
-];
+use crate::cli::output;
+use crate::cli::screen::{self, Screen};
+use crate::cli::words::moves;
 
-pub fn command() -> Command {
-    Command::new("play")
-        .about("Play in the terminal against the solved side")
-        .arg(flags::run_dir())
-        .args(OPTIONS.map(arg))
+#[derive(clap::Args)]
+pub struct Play {
+    /// The run folder
+    run_dir: PathBuf,
+    /// Which proof of a --largest run [default: the tile that the adversary prevents]
+    #[arg(long, value_name = "TILE", allow_negative_numbers = true)]
+    target: Option<Tile>,
+    /// For the tiles of an odds run [default: random]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
 }
 
-pub fn run(settings: &Settings) -> Result<ExitCode> {
-    let advisor =
-        Advisor::open(&settings.required_path(flags::RUN_DIR), settings.get("target", str::parse)?, false)?;
-    let seed = settings.number("seed")?.unwrap_or_else(|| fastrand::u64(..1_000_000));
-    if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
-        return Err(Error::Usage(
-            "play needs a terminal. In a script, `best` gives the value of each move".into(),
-        ));
-    }
-    let mut table =
-        Table { game: Game::new(advisor, seed)?, seed, cursor: 0, choice: 0, remark: String::new() };
-    let broken = |cause| Error::Failed(format!("cannot use the terminal: {cause}"));
-    let screen = Screen::take().map_err(broken)?;
-    loop {
-        screen.draw(&table.lines()).map_err(broken)?;
-        match event::read().map_err(broken)? {
-            Event::Key(key) if is_quit(key) => break,
-            Event::Key(key) if key.kind != KeyEventKind::Release => table.press(key.code)?,
-            _ => {}
+impl Play {
+    pub fn run(&self) -> Result<ExitCode> {
+        let advisor = Advisor::open(&self.run_dir, self.target, false)?;
+        let seed = self.seed.unwrap_or_else(|| fastrand::u64(..1_000_000));
+        if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
+            return Err(Error::Usage(
+                "play needs a terminal. In a script, `best` gives the value of each move".into(),
+            ));
         }
+        let mut table =
+            Table { game: Match::new(advisor, seed)?, seed, cursor: 0, choice: 0, remark: String::new() };
+        let broken = |cause| Error::Failed(format!("cannot use the terminal: {cause}"));
+        let screen = Screen::take().map_err(broken)?;
+        loop {
+            screen.draw(&table.lines()).map_err(broken)?;
+            match event::read().map_err(broken)? {
+                Event::Key(key) if is_quit(key) => break,
+                Event::Key(key) if key.kind != KeyEventKind::Release => table.press(key.code)?,
+                _ => {}
+            }
+        }
+        drop(screen);
+        let now = &table.game.now;
+        output::print(&format!("Moves: {}; score: {}; board: {}\n", now.moves, now.score, now.board))?;
+        Ok(ExitCode::SUCCESS)
     }
-    drop(screen);
-    let now = &table.game.now;
-    output::print(&format!("Moves: {}; score: {}; board: {}\n", now.moves, now.score, now.board))?;
-    Ok(ExitCode::SUCCESS)
 }
 
 fn is_quit(key: KeyEvent) -> bool {
@@ -58,7 +61,7 @@ fn is_quit(key: KeyEvent) -> bool {
 }
 
 struct Table {
-    game: Game,
+    game: Match,
     seed: u64,
     cursor: usize,
     /// Which of the values that can appear is in hand.
@@ -131,7 +134,7 @@ impl Table {
                 format!("This proof is about a player who presses {towards} here.")
             }
             Remark::Answered(towards) => format!("The player moved {towards}."),
-            Remark::Moved(towards, advice) => odds_text::cost(*towards, advice),
+            Remark::Moved(towards, advice) => moves::cost(*towards, advice),
         }
     }
 

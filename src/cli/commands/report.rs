@@ -1,46 +1,52 @@
+//! `report`: one page of all the results under a folder.
+
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::Command;
+use library::{Error, Result};
 use serde_json::json;
 
-use crate::cli::flags::{self, Flag, arg};
 use crate::cli::output;
-use crate::cli::settings::Settings;
 use crate::report::{self, Findings};
-use runtime::error::{Error, Result};
 
-const RESULTS_DIR: &str = "RESULTS_DIR";
-const OPTIONS: [Flag; 3] = [
-    ("out", "FILE", "The page [default: report.html in RESULTS_DIR]"),
-    ("svg", "DIR", "Also write each plot there, as a file of its own"),
-    flags::JSON,
-];
-
-pub fn command() -> Command {
-    Command::new("report")
-        .about("Make one page of the results in a folder")
-        .arg(flags::positional(RESULTS_DIR, "Searched for result.json files, to any depth").required(true))
-        .args(OPTIONS.map(arg))
+#[derive(clap::Args)]
+pub struct Report {
+    /// Searched for result.json files, to any depth
+    results_dir: PathBuf,
+    /// The page [default: report.html in RESULTS_DIR]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Also write each plot there, as a file of its own
+    #[arg(long, value_name = "DIR")]
+    svg: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
 }
 
-pub fn run(settings: &Settings) -> Result<ExitCode> {
-    let (folder, is_json) = (settings.required_path(RESULTS_DIR), settings.is_on("json")?);
-    let findings = Findings::read(&folder)?;
-    findings.skipped.iter().for_each(|why| output::remark(&format!("skipped {why}")));
-    let path = settings.path("out").unwrap_or_else(|| folder.join("report.html"));
-    let path = if path.is_dir() { path.join("report.html") } else { path };
-    let (page, plots) = report::page(&findings);
-    write(&path, &page)?;
-    if let Some(folder) = settings.path("svg") {
-        plots.iter().try_for_each(|plot| write(&folder.join(format!("{}.svg", plot.name)), &plot.file()))?;
+impl Report {
+    pub fn run(self) -> Result<ExitCode> {
+        let (folder, is_json) = (self.results_dir, self.json);
+        let findings = Findings::read(&folder)?;
+        findings.skipped.iter().for_each(|why| output::remark(&format!("skipped {why}")));
+        let path = self.out.unwrap_or_else(|| folder.join("report.html"));
+        let path = if path.is_dir() { path.join("report.html") } else { path };
+        let (page, plots) = report::page(&findings);
+        write(&path, &page)?;
+        if let Some(folder) = self.svg {
+            plots
+                .iter()
+                .try_for_each(|plot| write(&folder.join(format!("{}.svg", plot.name)), &plot.file()))?;
+        }
+        match is_json {
+            true => {
+                output::print_json(&json!({ "path": path.display().to_string(), "results": findings.count }))
+            }
+            false => output::print(&format!("Wrote {}, from {} results.\n", path.display(), findings.count)),
+        }?;
+        Ok(ExitCode::SUCCESS)
     }
-    match is_json {
-        true => output::print_json(&json!({ "path": path.display().to_string(), "results": findings.count })),
-        false => output::print(&format!("Wrote {}, from {} results.\n", path.display(), findings.count)),
-    }?;
-    Ok(ExitCode::SUCCESS)
 }
 
 /// Replaces only what an earlier report wrote.

@@ -1,36 +1,55 @@
+//! `resume`: asks again whatever a run folder holds.
+
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Command;
+use library::verdict::Preferences;
+use library::{Contents, Error, Limits, Result, Run};
 
-use crate::cli::flags::{self, arg};
-use crate::cli::settings::Settings;
-use crate::cli::survey;
-use crate::{lucky, odds, verdict};
-use runtime::error::{Error, Result};
-use store::Folder;
+use super::{ask, survey};
+use crate::cli::flags::{Flags, Printing};
+use crate::cli::invocation::Invocation;
+use crate::cli::words::common::Words;
 
-pub fn command() -> Command {
-    Command::new("resume")
-        .about("Go on with a run")
-        .arg(flags::run_dir())
-        .args(flags::RUNNING.map(arg))
-        .args(super::verdict::CERTIFICATE.map(arg))
+#[derive(clap::Args)]
+pub struct Resume {
+    /// The run folder
+    run_dir: PathBuf,
+    #[command(flatten)]
+    certificates: Flags<Preferences>,
+    #[command(flatten)]
+    limits: Flags<Limits>,
+    #[command(flatten)]
+    printing: Printing,
 }
 
-pub fn run(settings: &Settings) -> Result<ExitCode> {
-    let path = settings.required_path(flags::RUN_DIR);
-    if let Some(result) = survey::saved(&path) {
-        return survey::resume(&result, &path, settings);
+impl Resume {
+    pub fn run(&self, invocation: &Invocation) -> Result<ExitCode> {
+        let Flags(preferences) = &self.certificates;
+        match Contents::read(&self.run_dir)? {
+            Contents::Verdict(run) => self.go_on(run.question, preferences, invocation),
+            Contents::Survey(rows) => {
+                let certifies = preferences.certificate.or(preferences.no_certificate.map(|none| !none));
+                survey::answer(rows, &self.run_dir, certifies, (&self.limits.0, &self.printing), invocation)
+            }
+            _ if preferences.certificate == Some(true) => Err(Error::Usage(format!(
+                "certificate: it is for verdicts, and {} holds none",
+                self.run_dir.display()
+            ))),
+            Contents::Odds(run) => self.go_on(run.question, &Default::default(), invocation),
+            Contents::Count(run) => self.go_on(run.question, &Default::default(), invocation),
+            Contents::BestCase(run) => self.go_on(run.question, &Default::default(), invocation),
+        }
     }
-    let folder = Folder::look_at(&path);
-    let (is_odds, is_limits) = (folder.holds::<odds::Checkpoint>(), folder.holds::<lucky::Checkpoint>());
-    if (is_odds || is_limits) && settings.is_on("certificate")? {
-        Err(Error::Usage(format!("certificate: it is for verdicts, and {} holds none", path.display())))
-    } else if is_odds {
-        super::odds::answer(folder.checkpoint::<odds::Checkpoint>()?.question, &path, settings)
-    } else if is_limits {
-        super::limits::answer(folder.checkpoint::<lucky::Checkpoint>()?.setup, &path, settings)
-    } else {
-        super::verdict::answer(folder.checkpoint::<verdict::Checkpoint>()?.question, &path, settings)
+
+    fn go_on<Q: Words>(
+        &self,
+        question: Q,
+        preferences: &Q::Preferences,
+        invocation: &Invocation,
+    ) -> Result<ExitCode> {
+        let runner = invocation.runner(&self.limits.0, self.printing.quiet)?;
+        let report = Run::open(&self.run_dir, question, preferences)?.answer(&runner)?;
+        ask::print(&report, &self.run_dir, &self.printing)
     }
 }

@@ -1,54 +1,67 @@
+//! `score`: the tile behind a score, or the score of a tile.
+
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use clap::Command;
 use indicatif::HumanCount;
+use library::{Error, Result, input};
+use rules::setting::Topic;
+use rules::{Rules, Setup, Tile, text};
 use serde_json::{Value, json};
 
-use crate::cli::flags::{self, Flag, arg};
+use crate::cli::flags::{CONFIG, Flags, hide_rules_unless};
 use crate::cli::output;
-use crate::cli::settings::Settings;
 use crate::formulas::score::{MOST_POINTS, Mix};
-use rules::{Rules, Tile, text};
-use runtime::error::{Error, Result};
 
-const POINTS: &str = "POINTS";
-const OPTIONS: [Flag; 3] = [
-    ("tile", "TILE", "The other way round: what does this tile score?"),
-    ("seconds-per-merge", "SECONDS", "For the playing time [default: 1]"),
-    flags::JSON,
-];
-
-pub fn command() -> Command {
-    let points = flags::positional(POINTS, "A score, such as 20492, 20,492 or 20 492");
-    let command = Command::new("score").about("Which tile does a score imply, and what does a tile score?");
-    flags::with_rules(command.arg(points.num_args(1..).allow_negative_numbers(true)).args(OPTIONS.map(arg)))
-        .mut_arg(flags::CONFIG, |config| config.long("config"))
+#[derive(clap::Args)]
+#[command(mut_args(hide_rules_unless(Topic::Score)))]
+pub struct Score {
+    /// A score, such as 20492, 20,492 or 20 492
+    #[arg(allow_negative_numbers = true)]
+    points: Vec<String>,
+    /// The other way round: what does this tile score?
+    #[arg(long, allow_negative_numbers = true)]
+    tile: Option<Tile>,
+    /// For the playing time
+    #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = parse_pace, allow_negative_numbers = true)]
+    seconds_per_merge: f64,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    /// A TOML file whose keys are the flags' names. Flags override it
+    #[arg(id = CONFIG, long = CONFIG, value_name = "CONFIG")]
+    _config: Option<PathBuf>,
+    #[command(flatten)]
+    setup: Flags<Setup>,
 }
 
-pub fn run(settings: &Settings) -> Result<ExitCode> {
-    let rules = settings.setup()?.validate().map_err(runtime::error::Error::usage)?;
-    let pace = |typed: &str| {
-        let seconds = typed.parse().ok().filter(|seconds| (1e-6..=1e6).contains(seconds));
-        seconds.ok_or_else(|| format!("`{typed}` is not a number of seconds from 0.000001 to 1000000"))
-    };
-    let pace = settings.get("seconds-per-merge", pace)?.unwrap_or(1.0);
-    let (mut json, words, tile) =
-        match (settings.get(POINTS, parse_points)?, settings.get("tile", str::parse)?) {
-            (Some(points), None) => of_points(points, &rules, pace),
-            (None, Some(tile)) => of_tile(tile, &rules, pace)?,
+impl Score {
+    pub fn run(&self) -> Result<ExitCode> {
+        let rules =
+            input::with_positions_read(&self.setup.0)?.validate_for(Topic::Score).map_err(Error::usage)?;
+        let (typed, pace) = (self.points.join(" "), self.seconds_per_merge);
+        let (mut json, words, tile) = match (self.points.is_empty(), self.tile) {
+            (false, None) => of_points(parse_points(typed.trim()).map_err(Error::Usage)?, &rules, pace),
+            (true, Some(tile)) => of_tile(tile, &rules, pace)?,
             _ => return Err(Error::Usage("give either a score or --tile".into())),
         };
-    if settings.is_on("json")? {
-        json["rules"] = json!(rules.setup());
-        output::print_json(&json)?;
-    } else {
-        let ceiling = rules.tile_ceiling();
-        let warning =
-            (tile > ceiling).then(|| format!("No game on {} makes a tile above {ceiling}.", rules.shape));
-        output::print(&output::paragraphs([Some(words), warning]))?;
+        if self.json {
+            json["rules"] = json!(rules.setup());
+            output::print_json(&json)?;
+        } else {
+            let ceiling = rules.tile_ceiling();
+            let warning =
+                (tile > ceiling).then(|| format!("No game on {} makes a tile above {ceiling}.", rules.shape));
+            output::print_paragraphs([Some(words), warning])?;
+        }
+        Ok(ExitCode::SUCCESS)
     }
-    Ok(ExitCode::SUCCESS)
+}
+
+fn parse_pace(typed: &str) -> std::result::Result<f64, String> {
+    let seconds = typed.trim().parse().ok().filter(|seconds| (1e-6..=1e6).contains(seconds));
+    seconds.ok_or_else(|| format!("`{typed}` is not a number of seconds from 0.000001 to 1000000"))
 }
 
 /// Digits, in groups of three if they are grouped.

@@ -1,57 +1,89 @@
+//! `status`: what a run folder's checkpoint says, with no work done.
+
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Command;
-use serde_json::json;
+use library::{Checkpoint, Contents, Report, Result};
+use serde_json::Value;
 
-use crate::cli::flags::{self, arg};
-use crate::cli::settings::Settings;
-use crate::cli::{odds_text, output, survey, verdict_text};
-use crate::{lucky, odds, verdict};
-use runtime::error::Result;
-use store::Folder;
+use crate::cli::output;
+use crate::cli::words::common::{self, Words};
+use crate::cli::words::survey;
 
-pub fn command() -> Command {
-    Command::new("status").about("How far is a run?").arg(flags::run_dir()).arg(arg(flags::JSON))
+#[derive(clap::Args)]
+pub struct Status {
+    /// The run folder
+    run_dir: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
 }
 
-pub fn run(settings: &Settings) -> Result<ExitCode> {
-    let path = settings.required_path(flags::RUN_DIR);
-    let folder = Folder::look_at(&path);
-    let (mut json, headline, rules, attempts, next_step) = if let Some(result) = survey::saved(&path) {
-        let table = survey::status(&result, &path)?;
-        let next_step = (result["finished"] != true).then(|| output::how_to_resume(None, "go on", &path));
-        (result, table, None, String::new(), next_step)
-    } else if folder.holds::<odds::Checkpoint>() {
-        let report = odds::Report::new(&folder.checkpoint()?, None)?;
-        let next_step = odds_text::next_step(&report, &path);
-        (json!(report), odds_text::headline(&report), Some(report.rules), String::new(), next_step)
-    } else if folder.holds::<lucky::Checkpoint>() {
-        let report = lucky::Report::new(&folder.checkpoint()?, &path, None)?;
-        let next_step = super::limits::next_step(&report, &path);
-        (json!(report), super::limits::headline(&report), Some(report.rules), String::new(), next_step)
-    } else {
-        let report = verdict::Report::new(&folder.checkpoint()?, &path, None)?;
-        let attempts = report.attempts.iter().map(|attempt| format!("\n- {}", attempt.reason)).collect();
-        let next_step = verdict_text::next_step(&report, &path);
-        (json!(report), verdict_text::headline(&report), Some(report.rules), attempts, next_step)
-    };
-    let state = match (json["finished"] == true, folder.is_in_use()) {
-        (true, _) => "finished",
-        (false, true) => "running",
-        (false, false) => "stopped",
-    };
-    if settings.is_on("json")? {
-        json["state"] = state.into();
-        output::print_json(&json)?;
-    } else {
-        output::print(&output::paragraphs([
-            Some(format!("{state}: {}\n{headline}", output::plain(&json["command"]))),
-            rules.as_ref().map(output::rules),
-            json["seconds"]
-                .as_f64()
-                .map(|seconds| format!("{seconds} s of work up to the last checkpoint.{attempts}")),
-            next_step.filter(|_| state != "running"),
-        ]))?;
+/// A run of any kind, ready to print.
+struct Summary {
+    json: Value,
+    is_finished: bool,
+    command: String,
+    words: String,
+    next_step: Option<String>,
+}
+
+impl Status {
+    pub fn run(&self) -> Result<ExitCode> {
+        let Summary { mut json, is_finished, command, words, next_step } =
+            match Contents::read(&self.run_dir)? {
+                Contents::Verdict(run) => self.summary(&run)?,
+                Contents::Odds(run) => self.summary(&run)?,
+                Contents::Count(run) => self.summary(&run)?,
+                Contents::BestCase(run) => self.summary(&run)?,
+                Contents::Survey(rows) => {
+                    let table = rows.table(&self.run_dir)?;
+                    Summary {
+                        json: table.to_json(),
+                        is_finished: table.finished,
+                        words: survey::table(&table),
+                        next_step: (!table.finished)
+                            .then(|| common::how_to_resume(None, "go on", &self.run_dir)),
+                        command: table.command,
+                    }
+                }
+            };
+        let is_running = !is_finished && Contents::is_in_use(&self.run_dir);
+        let state = if is_finished {
+            "finished"
+        } else if is_running {
+            "running"
+        } else {
+            "stopped"
+        };
+        if self.json {
+            json["state"] = state.into();
+            output::print_json(&json)?;
+        } else {
+            output::print_paragraphs([
+                Some(format!("{state}: {command}\n{words}")),
+                next_step.filter(|_| !is_running),
+            ])?;
+        }
+        Ok(ExitCode::SUCCESS)
     }
-    Ok(ExitCode::SUCCESS)
+
+    fn summary<Q: Words>(&self, checkpoint: &Checkpoint<Q>) -> Result<Summary> {
+        let report = Report::new(checkpoint, &self.run_dir)?;
+        let steps: String = Q::steps(&report).iter().map(|step| format!("\n- {step}")).collect();
+        let work = format!("{} s of work up to the last checkpoint.{steps}", report.seconds);
+        let words = [
+            Some(Q::headline(&report)),
+            common::decided_start(&report),
+            Some(common::rules(&report.rules)),
+            Some(work),
+        ];
+        Ok(Summary {
+            json: report.to_json(),
+            is_finished: report.finished,
+            words: Vec::from_iter(words.into_iter().flatten()).join("\n\n"),
+            next_step: common::next_step(&report, &self.run_dir),
+            command: report.command,
+        })
+    }
 }

@@ -8,6 +8,7 @@ use std::ops::Range;
 /// Marks a board that starts a path.
 const NO_PARENT: u32 = u32::MAX;
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Beam<T> {
     width: usize,
     /// Each board with its parent. A board is known by its place here.

@@ -1,0 +1,12 @@
+//! The best case, in which every spawn is lucky: how few moves make the target, and how large can a tile get?
+//!
+//! Arithmetic bounds each answer from one side, and a game that a beam search finds bounds it from the
+//! other. Ever wider beams are tried until the two meet, or until a beam holds every board and so is exact.
+
+mod bounds;
+mod engine;
+mod hunt;
+
+pub use bounds::fewest_moves;
+pub use engine::{Goal, Keeper, Snapshot, solve};
+pub use hunt::LuckyGame;

@@ -1,0 +1,252 @@
+//! Look-ups in a finished run: what is each move worth in this position?
+
+use std::path::Path;
+
+use certificate::{Proof, Standing, Strategy};
+use expectimax::{Chance, Goal, Table, Worth};
+use rayon::prelude::*;
+use rules::text::join;
+use rules::{Grid, Move, Player, Rules, Tile, keywords};
+use runtime::error::{Error, Result};
+use store::Folder;
+
+use crate::checkpoint::Checkpoint;
+use crate::contents::Contents;
+use crate::odds::OddsQuestion;
+use crate::question::Question;
+use crate::verdict::{Verdict, VerdictQuestion};
+
+/// Positions that one thread looks up together. The more they are, the more often two share a block of the table.
+const BATCH: usize = 1 << 17;
+
+pub struct Advisor {
+    /// Where play goes on to the end, the target is out of reach.
+    pub rules: Rules,
+    pub source: Source,
+}
+
+/// Where the values come from.
+pub enum Source {
+    Proof(Proof, Strategy),
+    Odds(Goal, Table),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum MoveValue {
+    Verdict(Verdict),
+    Worth(Worth),
+}
+
+keywords! {
+    /// What a run can say of a position as a whole.
+    pub enum Status {
+        /// It knows what the best move is worth.
+        Covered = "covered",
+        NotCovered = "not-covered",
+        /// The position already holds the target.
+        Won = "won",
+        /// There is no move.
+        Lost = "lost",
+    }
+}
+
+pub struct Advice {
+    /// Every legal move. `None` for odds that the run does not have.
+    pub moves: Vec<(Move, Option<MoveValue>)>,
+    /// `None` unless the run knows a move that is worth something: no move is best when all of them lose.
+    pub best: Option<Move>,
+    pub status: Status,
+}
+
+impl Advisor {
+    /// A run for the largest tile has two proofs. `target` picks one, or else `prefers_win` does.
+    pub fn open(path: &Path, target: Option<Tile>, prefers_win: bool) -> Result<Self> {
+        let (folder, name) = (Folder::look_at(path), path.display());
+        let what = match Contents::read(path)? {
+            Contents::Odds(checkpoint) => return Self::of_odds(&folder, checkpoint, target),
+            Contents::Verdict(checkpoint) => {
+                return Self::of_verdict(&folder, &checkpoint, target, prefers_win);
+            }
+            Contents::Count(_) => "a count, which has no values. Run `odds` for those",
+            Contents::BestCase(_) => {
+                "a run of `limits`, which has no values. Run `odds` or `verdict` for those"
+            }
+            Contents::Survey(_) => "a survey. Give the folder of one of its rows",
+        };
+        Err(Error::Usage(format!("{name} holds {what}")))
+    }
+
+    fn of_odds(folder: &Folder, checkpoint: Checkpoint<OddsQuestion>, target: Option<Tile>) -> Result<Self> {
+        let (question, name) = (&checkpoint.question, folder.path().display());
+        if !checkpoint.is_finished() {
+            return Err(Error::Usage(format!("{name} has not finished: `solve2048 resume` goes on with it")));
+        } else if target.is_some_and(|target| question.setup().target != Some(target.value())) {
+            let command = question.spelling().command();
+            return Err(Error::Usage(format!("target: {name} holds another question: `{command}`")));
+        }
+        let (game, rules) = (question.game()?, question.rules());
+        Ok(Self {
+            rules: rules.with_target(if question.has_target() { rules.target } else { Tile::OUT_OF_REACH }),
+            source: Source::Odds(game.goal, Table::open(folder, game, checkpoint.history.snapshot)?),
+        })
+    }
+
+    fn of_verdict(
+        folder: &Folder,
+        Checkpoint { question, history, .. }: &Checkpoint<VerdictQuestion>,
+        target: Option<Tile>,
+        prefers_win: bool,
+    ) -> Result<Self> {
+        let fitting =
+            history.decisive_proofs().filter(|proof| target.is_none_or(|target| proof.target == target));
+        let Some(proof) = fitting.max_by_key(|proof| proof.is_always == prefers_win) else {
+            let name = folder.path().display();
+            return Err(Error::Usage(
+                match join(history.decisive_proofs().map(|proof| proof.target), " and ") {
+                    kept if kept.is_empty() => format!(
+                        "{name} has kept no strategy. Unless its method is coarse, `solve2048 resume` with --certificate makes one"
+                    ),
+                    kept => format!("target: {name} has a strategy only for {kept}"),
+                },
+            ));
+        };
+        let rules = question.rules().with_target(proof.target);
+        let strategy = proof.strategy(folder, &rules).map_err(|error| match error {
+            Error::Damaged { path, why } => Error::Damaged {
+                path,
+                why: format!("{why} (`solve2048 resume` with --certificate makes it again)"),
+            },
+            other => other,
+        })?;
+        Ok(Self { rules, source: Source::Proof(proof.clone(), strategy) })
+    }
+
+    pub fn advise(&self, state: &Grid) -> Result<Advice> {
+        Ok(self.advise_batch(std::slice::from_ref(state))?.remove(0))
+    }
+
+    /// The same for many positions, on the threads of the caller's pool, and far faster than one by one.
+    pub fn advise_all(&self, states: &[Grid]) -> Result<Vec<Advice>> {
+        let batches: Vec<_> =
+            states.par_chunks(BATCH).map(|batch| self.advise_batch(batch)).collect::<Result<_>>()?;
+        Ok(batches.into_iter().flatten().collect())
+    }
+
+    /// Whether the strategy goes on from this afterstate, which has not won.
+    pub(crate) fn is_in_proof(&self, afterstate: &Grid, phase: usize) -> Result<bool> {
+        let Source::Proof(_, strategy) = &self.source else { return Ok(false) };
+        Ok(strategy.standings(&[(*afterstate, phase)])? == [Some(Standing::InProof)])
+    }
+
+    fn advise_batch(&self, states: &[Grid]) -> Result<Vec<Advice>> {
+        let mut advice = match &self.source {
+            Source::Proof(proof, strategy) => self.by_proof(proof, strategy, states),
+            Source::Odds(goal, table) => self.by_odds(*goal, table, states),
+        }?;
+        for (advice, state) in advice.iter_mut().zip(states) {
+            advice.status = match () {
+                // An empty board is no state, though it has no legal move.
+                () if state.largest().is_none() => Status::NotCovered,
+                () if self.rules.is_won(state) => Status::Won,
+                () if advice.moves.is_empty() => Status::Lost,
+                () => advice.status,
+            };
+            advice.best = advice.best.filter(|_| advice.status == Status::Covered);
+        }
+        Ok(advice)
+    }
+
+    /// Every move that changes the board, whichever keys the run's player presses.
+    fn legal_moves(&self, state: &Grid) -> impl Iterator<Item = (Move, Grid)> {
+        let is_over = self.rules.is_lost_by_filling(state) && !self.rules.is_won(state);
+        Move::ALL.into_iter().filter(move |_| !is_over).filter_map(|to| Some((to, state.slide(to)?)))
+    }
+
+    /// The phases that can follow this move. A position does not show its place in a list of keys.
+    fn phases_after(&self, towards: Move) -> Vec<usize> {
+        match &self.rules.player {
+            Player::Keys(keys) => {
+                (0..keys.len()).filter(|&at| keys[at] == towards).map(|at| (at + 1) % keys.len()).collect()
+            }
+            Player::Best | Player::Any => vec![0],
+        }
+    }
+
+    fn by_proof(&self, proof: &Proof, strategy: &Strategy, states: &[Grid]) -> Result<Vec<Advice>> {
+        let phases = Move::ALL.map(|towards| self.phases_after(towards));
+        let legal = Vec::from_iter(states.iter().map(|state| Vec::from_iter(self.legal_moves(state))));
+        let open = legal.iter().flatten().filter(|(_, after)| !self.rules.is_won(after));
+        let queries = open
+            .flat_map(|&(towards, after)| phases[towards as usize].iter().map(move |&phase| (after, phase)));
+        let standings = strategy.standings(&Vec::from_iter(queries))?;
+
+        let mut unread = &standings[..];
+        // With the verdict goes a preference among winning moves: at once, then along the proof, then any other.
+        let mut judge = |(towards, after): (Move, Grid)| {
+            if self.rules.is_won(&after) {
+                return (towards, Verdict::Always, 0);
+            }
+            let own;
+            (own, unread) = unread.split_at(phases[towards as usize].len());
+            match own.first().filter(|&first| own.iter().all(|each| each == first)).copied().flatten() {
+                Some(Standing::InProof) if proof.is_always => (towards, Verdict::Always, 1),
+                Some(Standing::Safe) => (towards, Verdict::Always, 2),
+                Some(Standing::InProof | Standing::Lost) => (towards, Verdict::NotAlways, 0),
+                None => (towards, Verdict::Unknown, 0),
+            }
+        };
+        let advise = |legal: Vec<(Move, Grid)>| {
+            let judged = Vec::from_iter(legal.into_iter().map(&mut judge));
+            let winning = judged.iter().filter(|(_, verdict, _)| *verdict == Verdict::Always);
+            let best = winning.min_by_key(|(.., preference)| preference).map(|&(towards, ..)| towards);
+            let is_covered =
+                best.is_some() || judged.iter().all(|(_, verdict, _)| *verdict == Verdict::NotAlways);
+            let moves =
+                judged.iter().map(|&(towards, verdict, _)| (towards, Some(MoveValue::Verdict(verdict))));
+            Advice::new(moves.collect(), best, is_covered)
+        };
+        Ok(legal.into_iter().map(advise).collect())
+    }
+
+    fn by_odds(&self, goal: Goal, table: &Table, states: &[Grid]) -> Result<Vec<Advice>> {
+        // A board that a beam dropped may be worth anything.
+        let (won, dropped) = match goal {
+            Goal::Bounds { .. } => {
+                (Worth::Bounds(Chance::WON, Chance::WON), Some(Worth::Bounds(Chance::LOST, Chance::WON)))
+            }
+            _ => (Worth::Probability(Chance::WON), None),
+        };
+        let advise = |state: &Grid| {
+            let worth = |(towards, after)| {
+                Ok((
+                    towards,
+                    if self.rules.is_won(&after) { Some(won) } else { table.worth(state, towards)? },
+                ))
+            };
+            let mut moves: Vec<_> = self.legal_moves(state).map(worth).collect::<Result<_>>()?;
+            if moves.iter().any(|(_, worth)| worth.is_some()) {
+                moves.iter_mut().for_each(|(_, worth)| *worth = worth.or(dropped));
+            }
+            let is_covered = moves.iter().all(|(_, worth)| worth.is_some())
+                || moves.iter().any(|&(_, worth)| worth == Some(won));
+            let best = moves.iter().copied().reduce(|best, next| if next.1 > best.1 { next } else { best });
+            let best = best.filter(|(_, worth)| {
+                !matches!(worth, Some(Worth::Probability(Chance::LOST) | Worth::Bounds(Chance::LOST, _)))
+            });
+            let moves = moves.into_iter().map(|(towards, worth)| (towards, worth.map(MoveValue::Worth)));
+            Ok(Advice::new(moves.collect(), best.map(|(towards, _)| towards), is_covered))
+        };
+        states.iter().map(advise).collect()
+    }
+}
+
+impl Advice {
+    fn new(moves: Vec<(Move, Option<MoveValue>)>, best: Option<Move>, is_covered: bool) -> Self {
+        Self { moves, best, status: if is_covered { Status::Covered } else { Status::NotCovered } }
+    }
+
+    /// `None` for a move that is not legal, or whose odds the run does not have.
+    pub fn value(&self, towards: Move) -> Option<MoveValue> {
+        self.moves.iter().find(|(each, _)| *each == towards)?.1
+    }
+}

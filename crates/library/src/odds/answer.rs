@@ -1,0 +1,86 @@
+//! The odds, as `result.json` holds them.
+
+use expectimax::{Game, Goal, Snapshot, Worth};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+#[derive(Serialize)]
+pub struct Answer {
+    /// `None` until the run has finished.
+    #[serde(skip)]
+    pub worth: Option<Worth>,
+    /// The same, under the names that its kind has in `result.json`.
+    #[serde(flatten)]
+    fields: Value,
+    /// On the relative error of the answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rounding_bound: Option<f64>,
+    #[serde(flatten)]
+    pub listing: Listing,
+}
+
+/// How far the engine is.
+#[derive(Serialize)]
+pub struct Listing {
+    method: &'static str,
+    /// In words.
+    pub reason: String,
+    /// Afterstates listed.
+    pub boards: u64,
+    pub widest_layer: u64,
+}
+
+impl Answer {
+    pub(super) fn new(game: &Game, snapshot: &Snapshot) -> Self {
+        let worth = snapshot.answer.map(|worth| snapshot.widened(game, worth));
+        let (chance, bounds, score) = match worth {
+            Some(Worth::Probability(chance)) => (Some(chance), None, None),
+            Some(Worth::Bounds(least, most)) => (None, Some((least, most)), None),
+            Some(Worth::Score(score)) => (None, None, Some(score)),
+            None => (None, None, None),
+        };
+        let fields = match game.goal {
+            Goal::Bounds { beam } => json!({
+                "probability_at_least": bounds.map(|(least, _)| least.to_win_at_least()),
+                "probability_at_most": bounds.map(|(_, most)| most.to_win_at_most()),
+                "probability_of_losing_at_least": bounds.map(|(_, most)| most.opposite().to_win_at_least()),
+                "probability_of_losing_at_most": bounds.map(|(least, _)| least.opposite().to_win_at_most()),
+                "beam": beam,
+                "dropped": dropped(snapshot),
+            }),
+            Goal::Score => json!({ "expected_score": score }),
+            _ => json!({
+                "probability": chance.map(|chance| chance.to_win()),
+                "probability_of_losing": chance.map(|chance| chance.to_lose()),
+            }),
+        };
+        let rounding_bound = worth.map(|_| snapshot.rounding_bound(game));
+        Self { worth, fields, rounding_bound, listing: Listing::new(game.goal, snapshot) }
+    }
+}
+
+impl Listing {
+    pub(super) fn new(goal: Goal, snapshot: &Snapshot) -> Self {
+        let (layers, is_solved) = (&snapshot.layers, snapshot.answer.is_some());
+        let boards = layers.iter().map(|layer| layer.boards).sum();
+        let solved: u64 =
+            layers.iter().filter(|layer| layer.values.is_some()).map(|layer| layer.boards).sum();
+        let listed = format!("{boards} afterstates in {} layers", layers.len());
+        let reason = match (layers.last(), goal) {
+            (_, Goal::Count { .. }) if snapshot.is_listed => format!("Counted {} layers.", layers.len()),
+            (_, Goal::Bounds { .. }) if is_solved => {
+                format!("Solved {listed}, and dropped {} next to them.", dropped(snapshot))
+            }
+            _ if is_solved => format!("Solved {listed}."),
+            _ if snapshot.is_listed => format!("Listed all {listed}, and solved {solved} of them."),
+            (Some(last), _) => format!("Listed {listed} so far, up to the tile sum {}.", last.sum),
+            (None, _) => "Nothing has been computed.".into(),
+        };
+        let widest_layer = layers.iter().map(|layer| layer.boards).max().unwrap_or(0);
+        Self { method: goal.method(), reason, boards, widest_layer }
+    }
+}
+
+fn dropped(snapshot: &Snapshot) -> u64 {
+    snapshot.layers.iter().map(|layer| layer.dropped).sum()
+}

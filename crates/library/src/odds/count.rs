@@ -1,0 +1,142 @@
+//! The question of the command `count`: how many boards can play reach, up to symmetry?
+
+use std::path::Path;
+
+use expectimax::{Game, Goal, Tally};
+use rules::setting::{Setting, Topic};
+use rules::text::whole_number;
+use rules::{Rules, Setup};
+use runtime::control::Work;
+use runtime::error::{Error, Result};
+use serde::Serialize;
+use store::Folder;
+
+use super::answer::Listing;
+use super::cost;
+use super::history::{self, History};
+use crate::cost::{Cost, Machine};
+use crate::question::{Context, Question};
+
+rules::settings! {
+    pub struct CountOptions {
+        /// Stop after the layer with this tile sum
+        "max-sum" max_sum: u64 = whole_number, Setting::value("SUM");
+    }
+}
+
+/// Unless a target is given, play goes on to the end.
+#[derive(Clone, Debug)]
+pub struct CountQuestion {
+    rules: Rules,
+    has_target: bool,
+    max_sum: Option<u64>,
+}
+
+/// The totals are `None` until the run has finished.
+#[derive(Serialize)]
+pub struct CountAnswer {
+    pub states: Option<u64>,
+    pub afterstates: Option<u64>,
+    /// They are among the states.
+    pub dead: Option<u64>,
+    max_sum: Option<u64>,
+    #[serde(flatten)]
+    pub listing: Listing,
+    pub layers: Vec<LayerCount>,
+}
+
+#[derive(Serialize)]
+pub struct LayerCount {
+    pub sum: u64,
+    #[serde(flatten)]
+    pub tally: Tally,
+}
+
+impl CountAnswer {
+    pub fn layers_csv(&self) -> String {
+        let row = |LayerCount { sum, tally }: &LayerCount| {
+            format!("{sum},{},{},{}\n", tally.states, tally.afterstates, tally.dead)
+        };
+        format!("sum,states,afterstates,dead\n{}", self.layers.iter().map(row).collect::<String>())
+    }
+}
+
+impl CountQuestion {
+    fn game(&self) -> Result<Game> {
+        history::game(&self.rules, self.has_target, Goal::Count { max_sum: self.max_sum })
+    }
+}
+
+impl Question for CountQuestion {
+    const COMMAND: &str = "count";
+    const FORMAT: &str = "solve2048-count";
+    const TOPIC: Topic = Topic::Count;
+
+    type Options = CountOptions;
+    type Preferences = ();
+    type History = History;
+    type Answer = CountAnswer;
+
+    fn new(setup: &Setup, options: &CountOptions) -> Result<Self> {
+        let rules = setup.validate_for(Self::TOPIC).map_err(Error::usage)?;
+        let question = Self { rules, has_target: setup.target.is_some(), max_sum: options.max_sum };
+        question.game().map(|_| question)
+    }
+
+    fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    fn has_target(&self) -> bool {
+        self.has_target
+    }
+
+    fn options(&self) -> CountOptions {
+        CountOptions { max_sum: self.max_sum }
+    }
+
+    fn tidy(&self, history: &mut History, folder: &Folder) -> Vec<String> {
+        if self.is_finished(history) {
+            folder.delete(expectimax::TABLE);
+        }
+        Vec::new()
+    }
+
+    fn cost(&self, _: &History, machine: &Machine) -> Result<Option<Cost>> {
+        Ok(Some(cost::of_game(&self.game()?, machine)))
+    }
+
+    fn is_finished(&self, history: &History) -> bool {
+        history.snapshot.is_listed
+    }
+
+    fn work(&self, history: &mut History, context: &Context<History>) -> Work<()> {
+        history.work(&self.game()?, context)
+    }
+
+    fn answer(&self, history: &History, _: &Path) -> Result<CountAnswer> {
+        let layers = history.snapshot.layers.iter();
+        let layers = Vec::from_iter(
+            layers.filter_map(|layer| Some(LayerCount { sum: layer.sum, tally: layer.tally? })),
+        );
+        let total = |field: fn(&Tally) -> u64| {
+            self.is_finished(history).then(|| layers.iter().map(|layer| field(&layer.tally)).sum())
+        };
+        Ok(CountAnswer {
+            states: total(|tally| tally.states),
+            afterstates: total(|tally| tally.afterstates),
+            dead: total(|tally| tally.dead),
+            max_sum: self.max_sum,
+            listing: Listing::new(Goal::Count { max_sum: self.max_sum }, &history.snapshot),
+            layers,
+        })
+    }
+
+    fn is_settled(answer: &CountAnswer) -> bool {
+        answer.states.is_some()
+    }
+
+    fn attachments(answer: &CountAnswer) -> Vec<(&'static str, String)> {
+        vec![("layers.csv", answer.layers_csv())]
+    }
+}

@@ -1,0 +1,121 @@
+//! What every kind of question provides. Run folders, reports, plans and the command line are written once
+//! against this trait, so a new kind needs little more than an implementation of it.
+
+use std::path::Path;
+
+use rules::setting::{Settings, Topic};
+use rules::{Rules, Setup};
+use runtime::control::{Control, Work};
+use runtime::error::Result;
+use serde::{Serialize, de::DeserializeOwned};
+use store::{Folder, Part};
+
+use crate::cost::{Cost, Machine};
+use crate::spelling::Spelling;
+use crate::storage::EngineRecord;
+
+/// A valid question: rules and options, which together decide everything that a run computes.
+pub trait Question: Clone + Send + Sync {
+    /// The command that asks it. A checkpoint names its kind by this word.
+    const COMMAND: &str;
+    /// The `format` of its `result.json`.
+    const FORMAT: &str;
+    const TOPIC: Topic;
+
+    /// What it asks besides the rules. Other options make another question.
+    type Options: Settings + Serialize + DeserializeOwned;
+    /// What may change each time that a run is taken up, such as whether to write certificates.
+    type Preferences: Settings;
+    type History: History;
+    type Answer: Serialize + Send;
+
+    /// Refuses what cannot be answered, and gives the rest one spelling.
+    fn new(setup: &Setup, options: &Self::Options) -> Result<Self>;
+
+    fn rules(&self) -> &Rules;
+
+    /// False where play goes on to the end, or where the target is what is asked for.
+    fn has_target(&self) -> bool;
+
+    fn options(&self) -> Self::Options;
+
+    /// Writes the preferences that are set into the history. The others stay as the run has them.
+    fn prefer(&self, _history: &mut Self::History, _preferences: &Self::Preferences) -> Result<()> {
+        Ok(())
+    }
+
+    /// Deletes files that a killed process left behind, and gives a warning for each that is found damaged.
+    fn tidy(&self, _history: &mut Self::History, _folder: &Folder) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// What the whole run would cost, if that can be foreseen.
+    fn cost(&self, _history: &Self::History, _machine: &Machine) -> Result<Option<Cost>> {
+        Ok(None)
+    }
+
+    /// Whether nothing is left to compute. The question may still be unsettled.
+    fn is_finished(&self, history: &Self::History) -> bool;
+
+    /// Goes on from the history until the run is finished or must pause, and saves it on the way.
+    fn work(&self, history: &mut Self::History, context: &Context<Self::History>) -> Work<()>;
+
+    /// What is known so far. It follows from the history alone; `folder` only completes the paths in it.
+    fn answer(&self, history: &Self::History, folder: &Path) -> Result<Self::Answer>;
+
+    /// Whether the answer is all that was asked for, and neither unknown nor a mere bracket.
+    fn is_settled(answer: &Self::Answer) -> bool;
+
+    /// Files to save beside `result.json`, each with its name.
+    fn attachments(_answer: &Self::Answer) -> Vec<(&'static str, String)> {
+        Vec::new()
+    }
+
+    /// The command line that repeats the run.
+    fn command(&self, _history: &Self::History) -> String {
+        self.spelling().command()
+    }
+
+    /// The rules as results and checkpoints record them.
+    fn setup(&self) -> Setup {
+        let setup = self.rules().setup();
+        Setup { target: setup.target.filter(|_| self.has_target()), ..setup }
+    }
+
+    fn spelling(&self) -> Spelling {
+        Spelling::new(Self::COMMAND, &self.setup(), &self.options())
+    }
+}
+
+/// What a run has done so far. It is stored by its field names, so it can gain fields that have a default.
+///
+/// An engine's own account of unfinished work is stored apart, as an [`EngineRecord`]. Leave that field out
+/// with `#[serde(skip)]`.
+pub trait History: Default + Serialize + DeserializeOwned + Send {
+    /// Wall time, over all the commands that worked on the run.
+    fn seconds(&self) -> f64;
+
+    fn engine_record(&self) -> Option<EngineRecord> {
+        None
+    }
+
+    /// Takes back what `engine_record` gave, in this or an earlier format.
+    fn restore(&mut self, record: &EngineRecord) -> std::result::Result<(), String> {
+        Err(record.unknown())
+    }
+
+    /// The parts that it refers to. All others are deleted.
+    fn parts(&self) -> Vec<Part> {
+        Vec::new()
+    }
+}
+
+/// What a question's work is done with.
+pub struct Context<'a, H> {
+    pub folder: &'a Folder,
+    pub control: &'a Control,
+    /// Tells the user what is about to happen.
+    pub note: &'a dyn Fn(&str),
+    /// Makes this history the run's checkpoint.
+    pub save: &'a dyn Fn(&H) -> Result<()>,
+}

@@ -1,0 +1,75 @@
+//! Turns a survey's config into rows: one for each way to take a value from each of its lists.
+
+use std::collections::HashSet;
+
+use rules::Setup;
+use rules::setting::{Setting, Settings};
+use runtime::error::Result;
+
+use super::row::{Row, Subject};
+use crate::input::{Config, with_positions_read};
+
+const MOST_ROWS: usize = 10_000;
+
+rules::settings! {
+    pub struct SubjectSetting {
+        /// guaranteed-tile, odds or score
+        "question" question: Subject = str::parse, Setting::one_of("QUESTION", &Subject::WORDS);
+    }
+}
+
+/// The settings that a survey's config may give as lists.
+pub type Axes = (SubjectSetting, Setup);
+
+/// The values to choose from along one axis, each with its key.
+type Axis = Vec<(&'static str, String)>;
+
+/// `fixed` holds the values that all rows share. The first axis changes slowest.
+pub fn rows(config: &Config, fixed: &Axes) -> Result<Vec<Row>> {
+    let axes = axes(config)?;
+    let count = axes.iter().fold(1usize, |count, axis| count.saturating_mul(axis.len()));
+    if count > MOST_ROWS {
+        return Err(config.fault(format!("it has {count} combinations, and the limit is {MOST_ROWS}")));
+    }
+    let (mut rows, mut seen) = (Vec::new(), HashSet::new());
+    // Some combinations may make no game, such as three start tiles on two cells. But a value that goes
+    // with nothing is a mistake, and the first refusal that it met says why.
+    let (mut accepted, mut refusals) = (HashSet::new(), Vec::new());
+    for number in 0..count {
+        let (mut settings, mut rest, mut chosen) = (fixed.clone(), number, Vec::new());
+        for axis in axes.iter().rev() {
+            let choice @ (key, text) = &axis[rest % axis.len()];
+            settings.store(key, Some(text)).map_err(|why| config.fault(why))?;
+            chosen.push(choice);
+            rest /= axis.len();
+        }
+        let (subject, setup) = with_positions_read(&settings)?;
+        let row = Row::new(subject.question.unwrap_or(Subject::GuaranteedTile), setup);
+        match &row.question {
+            Ok(_) => accepted.extend(chosen),
+            Err(why) => refusals.push((chosen, why.clone())),
+        }
+        // Several combinations can ask the same: a score has no target, for one.
+        if seen.insert(serde_json::json!((row.subject, &row.setup)).to_string()) {
+            rows.push(row);
+        }
+    }
+    let is_unused = |choice| !accepted.contains(choice);
+    match refusals.iter().find(|(chosen, _)| chosen.is_empty() || chosen.iter().any(is_unused)) {
+        Some((_, why)) => Err(config.fault(why)),
+        None => Ok(rows),
+    }
+}
+
+/// Rival keys, such as `spawn` and `spawn-sequence`, give alternatives along one axis.
+fn axes(config: &Config) -> Result<Vec<Axis>> {
+    let mut axes: Vec<(Setting, Axis)> = Vec::new();
+    for setting in Axes::declared() {
+        let values = config.alternatives(&setting)?.into_iter().map(|text| (setting.key, text));
+        match axes.iter_mut().find(|(first, _)| first.is_rival_of(&setting)) {
+            Some((_, axis)) => axis.extend(values),
+            None => axes.push((setting, values.collect())),
+        }
+    }
+    Ok(axes.into_iter().map(|(_, axis)| axis).filter(|axis| !axis.is_empty()).collect())
+}

@@ -1,0 +1,158 @@
+//! A survey asks one question over a grid of rules. Each row is an ordinary run, in a folder of its own
+//! inside the survey's. The survey's checkpoint lists the rows, and their own checkpoints hold the work.
+
+mod grid;
+mod row;
+mod table;
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+pub use grid::Axes;
+use row::Row;
+pub use row::{RowReport, RowStatus, Subject};
+use rules::Setup;
+use runtime::error::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use store::{Folder, RESULT};
+pub use table::Table;
+
+use crate::checkpoint::typed;
+use crate::input::Config;
+use crate::runner::Runner;
+use crate::storage::{self, Stored};
+
+pub const CSV: &str = "survey.csv";
+/// For each row, unless the runner is given another.
+pub const USUAL_TIME_LIMIT: Duration = Duration::from_secs(60);
+/// The table is saved again only after this many times as long as saving it took. Otherwise a survey of
+/// many quick rows would spend its time on that.
+const WORK_PER_SAVE: u32 = 20;
+
+pub struct Survey {
+    rows: Vec<Row>,
+    options: Options,
+    history: History,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Options {
+    command: String,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct History {
+    is_finished: bool,
+    /// The commands of the rows that have an answer.
+    answered: Vec<String>,
+    certifies: bool,
+}
+
+impl Survey {
+    pub const COMMAND: &str = "survey";
+
+    /// `config` holds the lists, and `fixed` the settings that all rows share. The table names `command`
+    /// as the way to repeat it.
+    pub fn new(config: &Config, fixed: &Axes, command: String) -> Result<Self> {
+        Ok(Self {
+            rows: grid::rows(config, fixed)?,
+            options: Options { command },
+            history: History::default(),
+        })
+    }
+
+    pub(crate) fn from_stored(stored: Stored, folder: &Folder) -> Result<Self> {
+        let rows: Vec<(Subject, Setup)> = typed(stored.rules, folder)?;
+        Ok(Self {
+            rows: rows.into_iter().map(|(subject, setup)| Row::new(subject, setup)).collect(),
+            options: typed(stored.options, folder)?,
+            history: typed(stored.history, folder)?,
+        })
+    }
+
+    /// The table so far, from the checkpoints of the rows in this folder.
+    pub fn table(&self, path: &Path) -> Result<Table> {
+        let rows = self.rows.iter().map(|row| row.saved(path)).collect::<Result<_>>()?;
+        Ok(Table::new(rows, self.history.is_finished, self.options.command.clone()))
+    }
+
+    /// Gives each open row a turn, as long as the runner's time limit. `certifies` says whether guaranteed
+    /// tiles get certificates; with `None` a survey that is resumed keeps its own choice.
+    pub fn answer(self, path: &Path, certifies: Option<bool>, runner: &Runner) -> Result<Table> {
+        let (folder, certifies) = (self.claim(path)?, certifies.unwrap_or(self.history.certifies));
+        folder.warnings().iter().for_each(|text| runner.observer.warning(text));
+        let mut table = self.table(path)?;
+        table.finished = false;
+
+        let spellings = self.rows.iter().enumerate().filter_map(|(at, row)| Some((at, row.spelling()?)));
+        let is_open = |&(at, _): &(usize, _)| certifies || table.rows[at].status != RowStatus::Answered;
+        let mut open = Vec::from_iter(spellings.filter(is_open));
+        // After a stop, the rows that have had no time at all come before those that ran out of it.
+        open.sort_by_cached_key(|(_, spelling)| path.join(spelling.folder_name()).exists());
+
+        let (mut next_save, mut failure) = (Instant::now(), Ok(()));
+        for (at, spelling) in open.into_iter().take_while(|_| !runner.is_cancelled()) {
+            let now = Instant::now();
+            if now >= next_save {
+                self.save(&folder, &table, certifies)?;
+                next_save = now + WORK_PER_SAVE * now.elapsed();
+            }
+            runner.observer.note(&format!("row {} of {}: {}", at + 1, self.rows.len(), spelling.command()));
+            let row = &self.rows[at];
+            failure =
+                runner.run(|control| row.answer(path, certifies, control)).map(|row| table.rows[at] = row);
+            if failure.is_err() {
+                break;
+            }
+        }
+        table.finished = failure.is_ok() && !runner.is_cancelled();
+        failure.and(self.save(&folder, &table, certifies)).map(|()| table)
+    }
+
+    fn save(&self, folder: &Folder, table: &Table, certifies: bool) -> Result<()> {
+        let answered = table.rows.iter().filter(|row| row.status == RowStatus::Answered);
+        let answered = answered.filter_map(|row| row.command.clone()).collect();
+        let stored = Stored {
+            kind: Self::COMMAND.into(),
+            rules: self.rows.iter().map(|row| json!((row.subject, &row.setup))).collect(),
+            options: json!(self.options),
+            built_from: table.built_from(),
+            history: json!(History { is_finished: table.finished, answered, certifies }),
+            engine: None,
+        };
+        stored.write(folder, &[])?;
+        folder.write_file(RESULT, format!("{:#}\n", table.to_json()).as_bytes())?;
+        folder.write_file(CSV, &table.to_csv())
+    }
+
+    /// Locks a folder that holds nothing that these rows would replace. A survey may grow, and not shrink.
+    fn claim(&self, path: &Path) -> Result<Folder> {
+        let folder = Folder::lock(path)?;
+        let spellings = self.rows.iter().filter_map(Row::spelling);
+        let has_run: HashMap<String, bool> = spellings
+            .map(|spelling| (spelling.command(), path.join(spelling.folder_name()).exists()))
+            .collect();
+        let refusal = match storage::read(&folder)? {
+            Some(stored) if stored.kind == Self::COMMAND => {
+                let History { answered, .. } = typed(stored.history, &folder)?;
+                match answered.iter().find(|&command| !has_run.contains_key(command)) {
+                    Some(command) => Some(format!("another survey, which has the row `{command}`")),
+                    None => (!answered.is_empty() && answered.iter().all(|command| !has_run[command]))
+                        .then(|| "a survey's table without its runs, and is left as it is".into()),
+                }
+            }
+            Some(stored) => Some(format!("another run: it was made by `solve2048 {}`", stored.kind)),
+            // A table beside the runs of these very rows is this survey's, though it cannot be read.
+            None if path.join(CSV).exists() && has_run.values().any(|&has_run| has_run) => None,
+            None => (folder.holds_run_files() || path.join(CSV).exists())
+                .then(|| format!("another run, or a {CSV} of its own")),
+        };
+        match refusal {
+            Some(what) => Err(folder.occupied(&what)),
+            None => folder.tidy(&[]).map(|()| folder),
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! A verdict with its evidence, as `result.json` holds it.
+
+use std::path::Path;
+
+use rules::Tile;
+use runtime::control::to_milliseconds;
+use serde::Serialize;
+use sweep::{Finding, LayerRecord, PastHorizon};
+
+use super::attempt::{Attempt, Engine, Snapshot, Verdict};
+use super::history::{Certificates, Ended, History};
+use super::line::Line;
+use super::options::Method;
+use super::question::VerdictQuestion;
+
+pub const NO_COARSE_CERTIFICATE: &str =
+    "the coarse game gives none. Its evidence is the layers in result.json";
+
+#[derive(Serialize)]
+pub struct Answer {
+    #[serde(flatten)]
+    pub decision: Decision,
+    /// Of the attempt that decided, or else of the latest.
+    pub method: Method,
+    /// The path of the first of `certificates`.
+    certificate: Option<String>,
+    pub certificates: Vec<CertificateReport>,
+    /// Why there is no certificate, though one was asked for.
+    #[serde(skip)]
+    pub why_uncertified: Option<&'static str>,
+    /// In words: the proof, or how far the run got.
+    pub reason: String,
+    pub attempts: Vec<AttemptReport>,
+    #[serde(flatten)]
+    pub pass: Option<PassReport>,
+    /// Of the attempt that `method` names, if it is a sweep.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub layers: Option<Vec<LayerRecord>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<Line>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(untagged)]
+pub enum Decision {
+    Target {
+        verdict: Verdict,
+    },
+    Largest {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        guaranteed_tile: Option<Tile>,
+        at_least: Tile,
+        at_most: Tile,
+    },
+}
+
+#[derive(Serialize)]
+pub struct AttemptReport {
+    target: Tile,
+    method: Method,
+    #[serde(flatten)]
+    pass: Option<PassReport>,
+    verdict: Verdict,
+    finished: bool,
+    pub reason: String,
+    afterstates: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    planned_afterstates: Option<u64>,
+    seconds: f64,
+}
+
+#[derive(Serialize)]
+pub struct CertificateReport {
+    pub path: String,
+    verdict: Verdict,
+    target: Tile,
+    choices: u64,
+    pub bytes: u64,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct PassReport {
+    threshold: Option<Tile>,
+    horizon: Option<u64>,
+    past_horizon: Option<PastHorizon>,
+    pub min_mass: u64,
+}
+
+impl Decision {
+    pub fn is_settled(self) -> bool {
+        match self {
+            Self::Target { verdict } => verdict != Verdict::Unknown,
+            Self::Largest { guaranteed_tile, .. } => guaranteed_tile.is_some(),
+        }
+    }
+}
+
+impl Answer {
+    pub(super) fn new(question: &VerdictQuestion, history: &History, folder: &Path) -> Self {
+        let (ended, (at_least, at_most)) = (&history.ended, history.bracket(&question.rules));
+        let [highest_win, lowest_loss] = history.decisive();
+        let decisive = lowest_loss.or(highest_win);
+        let decision = match question.is_for_largest() {
+            true => Decision::Largest {
+                guaranteed_tile: (at_least == at_most).then_some(at_least),
+                at_least,
+                at_most,
+            },
+            false => {
+                Decision::Target { verdict: decisive.map_or(Verdict::Unknown, |ended| ended.outcome.verdict) }
+            }
+        };
+
+        let mut attempts: Vec<_> = ended.iter().map(AttemptReport::ended).collect();
+        let mut main = decisive.or(ended.last()).map(|ended| (ended.attempt, &ended.outcome.layers[..]));
+        if let Some(in_hand) = history.unfinished() {
+            let layers = in_hand.snapshot.as_ref().map_or(&[][..], Snapshot::layers);
+            let afterstates = in_hand.snapshot.as_ref().map_or(0, Snapshot::afterstates);
+            let of_planned = in_hand
+                .planned
+                .filter(|&planned| planned >= afterstates)
+                .map_or(String::new(), |planned| format!(" of a planned {planned}"));
+            let reached = layers.last().map_or(String::new(), |layer| format!("; {}", safe_in(layer)));
+            let reason = format!(
+                "The {} has decided {afterstates}{of_planned} afterstates{reached}.",
+                in_hand.attempt
+            );
+            let report = AttemptReport::new(in_hand.attempt, reason, afterstates, in_hand.seconds);
+            attempts.push(AttemptReport { planned_afterstates: in_hand.planned, ..report });
+            main = Some((in_hand.attempt, layers));
+        }
+
+        let unsettled =
+            attempts.last().filter(|_| !decision.is_settled()).map(|attempt| attempt.reason.clone());
+        let reasons: Vec<_> = [highest_win, lowest_loss].into_iter().flatten().map(explain).collect();
+        let mut reasons = [reasons, Vec::from_iter(unsettled)].concat();
+        if question.is_for_largest() && lowest_loss.is_none() {
+            reasons.push(format!("No game on this board makes a tile above {at_most}."));
+        }
+        let pass = main.and_then(|(attempt, _)| PassReport::of(attempt));
+        let certificates = Vec::from_iter(history.decisive_proofs().map(|proof| CertificateReport {
+            path: folder.join(proof.name()).display().to_string(),
+            verdict: if proof.is_always { Verdict::Always } else { Verdict::NotAlways },
+            target: proof.target,
+            choices: proof.choices,
+            bytes: proof.bytes,
+        }));
+        let method = main.map_or(question.method(), |(attempt, _)| attempt.method());
+        let is_uncertified =
+            history.certificates == Certificates::Every && method == Method::Coarse && decision.is_settled();
+        Self {
+            decision,
+            method,
+            certificate: certificates.first().map(|first| first.path.clone()),
+            certificates,
+            why_uncertified: is_uncertified.then_some(NO_COARSE_CERTIFICATE),
+            reason: if reasons.is_empty() { "Nothing has been computed.".into() } else { reasons.join(" ") },
+            attempts,
+            pass,
+            layers: pass.and(main).map(|(_, layers)| layers.to_vec()),
+            line: lowest_loss.and_then(|ended| ended.outcome.line.clone()),
+        }
+    }
+}
+
+impl AttemptReport {
+    fn new(attempt: Attempt, reason: String, afterstates: u64, seconds: f64) -> Self {
+        Self {
+            target: attempt.target,
+            method: attempt.method(),
+            pass: PassReport::of(attempt),
+            verdict: Verdict::Unknown,
+            finished: false,
+            reason,
+            afterstates,
+            planned_afterstates: None,
+            seconds: to_milliseconds(seconds),
+        }
+    }
+
+    fn ended(ended: &Ended) -> Self {
+        let report = Self::new(ended.attempt, explain(ended), ended.outcome.afterstates, ended.seconds);
+        Self { verdict: ended.outcome.verdict, finished: true, ..report }
+    }
+}
+
+impl PassReport {
+    fn of(attempt: Attempt) -> Option<Self> {
+        attempt.pass().map(|pass| {
+            let (horizon, past_horizon) = pass.horizon.unzip();
+            Self { threshold: pass.threshold, horizon, past_horizon, min_mass: pass.min_mass }
+        })
+    }
+}
+
+fn explain(Ended { attempt, outcome, .. }: &Ended) -> String {
+    let last_layer = outcome.layers.last().map_or("it has no layer".into(), safe_in);
+    let found = match (outcome.verdict, outcome.finding, attempt.engine) {
+        (Verdict::Always, ..) => "found a win against every spawn".into(),
+        (Verdict::NotAlways, Some(Finding::EmptyLayer(sum)), _) => {
+            format!("found no safe board with the tile sum {sum}, to which the adversary can steer")
+        }
+        (Verdict::NotAlways, ..) => "found a way for the adversary to win".into(),
+        (_, _, Engine::Search { .. }) => "did not settle it".into(),
+        (_, Some(Finding::StoppedShort), Engine::Sweep(pass)) if pass.min_mass > 0 => {
+            format!(
+                "solved the boards of mass {} or more, which settles nothing about the start: {last_layer}",
+                pass.min_mass
+            )
+        }
+        (_, Some(Finding::StoppedShort), _) => {
+            format!("gave up, as safe boards did not die out: {last_layer}")
+        }
+        (_, Some(Finding::StartSafe), _) => {
+            "left the start safe, which proves nothing in a game that favours the player".into()
+        }
+        _ => "found no win before its horizon, which does not rule out a later one".into(),
+    };
+    format!("The {attempt} {found}.")
+}
+
+fn safe_in(layer: &LayerRecord) -> String {
+    format!("{} of {} boards are safe at sum {}", layer.safe, layer.boards, layer.sum)
+}

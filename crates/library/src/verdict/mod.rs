@@ -1,0 +1,102 @@
+//! The question of the command `verdict`: is the target reached whatever tiles appear?
+//!
+//! It is answered by *attempts*, cheapest first. An attempt is one engine on one target, and many can prove
+//! only one of the two verdicts. The history holds the attempts that have ended and the one in hand.
+
+mod answer;
+mod attempt;
+mod cost;
+mod history;
+mod line;
+mod options;
+mod planner;
+mod question;
+pub mod recorded;
+mod sweep_cost;
+mod work;
+
+use std::path::Path;
+
+pub use answer::{Answer, Decision};
+pub use attempt::Verdict;
+use history::{Certificates, History};
+pub use line::Line;
+pub use options::{Method, Options, Preferences};
+pub use question::VerdictQuestion;
+use rules::setting::Topic;
+use rules::{Rules, Setup};
+use runtime::control::Work;
+use runtime::error::{Error, Result};
+use store::Folder;
+
+use crate::cost::{Cost, Machine};
+use crate::question::{Context, Question};
+
+impl Question for VerdictQuestion {
+    const COMMAND: &str = "verdict";
+    const FORMAT: &str = "solve2048-result";
+    const TOPIC: Topic = Topic::Verdict;
+
+    type Options = Options;
+    type Preferences = Preferences;
+    type History = History;
+    type Answer = Answer;
+
+    fn new(setup: &Setup, options: &Options) -> Result<Self> {
+        Self::validate(setup, options)
+    }
+
+    fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    fn has_target(&self) -> bool {
+        !self.is_for_largest()
+    }
+
+    fn options(&self) -> Options {
+        self.options.clone()
+    }
+
+    fn prefer(&self, history: &mut History, preferences: &Preferences) -> Result<()> {
+        let refuse = |why: &str| Err(Error::Usage(format!("certificate: {why}")));
+        match (preferences.certificate, preferences.no_certificate == Some(true)) {
+            (Some(true), true) => return refuse("give it or no-certificate, not both"),
+            (Some(true), _) if self.method() == Method::Coarse => {
+                return refuse(answer::NO_COARSE_CERTIFICATE);
+            }
+            (Some(true), _) => {
+                history.certificates = Certificates::Every;
+                history.is_finished &= history.uncertified().is_none();
+            }
+            (Some(false), _) | (None, true) => history.certificates = Certificates::None,
+            (None, false) => {}
+        }
+        Ok(())
+    }
+
+    fn tidy(&self, history: &mut History, folder: &Folder) -> Vec<String> {
+        history.delete_needless_proofs(folder);
+        history.drop_faulty_proofs(folder)
+    }
+
+    fn cost(&self, history: &History, machine: &Machine) -> Result<Option<Cost>> {
+        cost::of_verdict(self, history.certificates == Certificates::Every, machine).map(Some)
+    }
+
+    fn is_finished(&self, history: &History) -> bool {
+        history.is_finished
+    }
+
+    fn work(&self, history: &mut History, context: &Context<History>) -> Work<()> {
+        work::work(self, history, context)
+    }
+
+    fn answer(&self, history: &History, folder: &Path) -> Result<Answer> {
+        Ok(Answer::new(self, history, folder))
+    }
+
+    fn is_settled(answer: &Answer) -> bool {
+        answer.decision.is_settled()
+    }
+}

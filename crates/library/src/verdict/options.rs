@@ -1,0 +1,33 @@
+//! The settings of a verdict, besides the rules.
+
+use rules::setting::Setting;
+use rules::text::{on_or_off, whole_number};
+use rules::{Tile, keywords};
+
+keywords! {
+    pub enum Method { Auto = "auto", Search = "search", Sweep = "sweep", Coarse = "coarse" }
+}
+
+rules::settings! {
+    pub struct Options {
+        /// Find the largest tile that is always reached
+        "largest" largest: bool = on_or_off, Setting::SWITCH.instead_of("target");
+        /// auto, search, sweep or coarse
+        "method" method: Method = str::parse, Setting::one_of("METHOD", &Method::WORDS);
+        /// Coarse game: tiles from this one up are all alike [default: 64]
+        "threshold" threshold: Tile = str::parse, Setting::value("TILE");
+        /// Sweep only the tile sums below this [default: tries several]
+        "horizon" horizon: u64 = whole_number, Setting::value("SUM");
+        /// Coarse game: solve only the boards whose large tiles add up to this or more
+        "min-mass" min_mass: u64 = whole_number, Setting::value("SUM");
+    }
+}
+
+rules::settings! {
+    pub struct Preferences {
+        /// Write a certificate even from the sweep, which must then keep its layers
+        "certificate" certificate: bool = on_or_off, Setting::SWITCH;
+        /// Write none, even from the search
+        "no-certificate" no_certificate: bool = on_or_off, Setting::SWITCH.instead_of("certificate");
+    }
+}

@@ -1,0 +1,204 @@
+//! Which attempts a question allows, and which of them comes next.
+
+use rules::{Player, Rules, Tile};
+use runtime::control::{Control, Step};
+use sweep::{Estimate, Game, PLANNED_ROUNDS, Pass, PastHorizon};
+
+use super::attempt::{Attempt, Engine};
+use super::history::History;
+use super::options::Method;
+use super::question::VerdictQuestion;
+
+/// `auto` first searches this many afterstates, which settles small games in a fraction of a second.
+const QUICK_BUDGET: u64 = 100_000;
+/// For lines, positions and careless players proofs tend to be small, so a longer search comes before a long sweep.
+const LONG_BUDGET: u64 = 30_000_000;
+/// Settling an afterstate by search takes as long as sweeping this many.
+const BOARDS_A_SEARCHED_AFTERSTATE: u64 = 1000;
+/// A sweep of fewer boards is not worth shortening by a horizon.
+const FEW_BOARDS: u64 = 100_000_000;
+
+/// A sweep that can prove only the unlikely verdict waits for others up to this many times as long.
+const LONG_SHOT_PENALTY: u64 = 8;
+
+#[derive(Clone)]
+pub struct Candidate {
+    pub attempt: Attempt,
+    /// Time, in swept boards.
+    work: u64,
+    pub bytes: u64,
+    /// For a sweep.
+    pub boards: Option<u64>,
+    /// The sweep may go on below this sum, which `boards` and `bytes` do not cover.
+    pub unplanned_below: Option<u64>,
+}
+
+pub struct Choice {
+    pub next: Option<Candidate>,
+    /// What would have come first, but for memory.
+    pub too_large: Vec<Candidate>,
+}
+
+pub struct Planner<'a> {
+    question: &'a VerdictQuestion,
+    rules: &'a Rules,
+    control: &'a Control,
+    /// Only what can give a certificate is tried.
+    must_certify: bool,
+    /// Estimates take up to a second, so each is made once.
+    estimated: Vec<Candidate>,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(question: &'a VerdictQuestion, control: &'a Control, must_certify: bool) -> Self {
+        Self { question, rules: &question.rules, control, must_certify, estimated: Vec::new() }
+    }
+
+    pub fn choose(&mut self, history: &History) -> Step<Choice> {
+        let is_new = |candidate: &Candidate| !history.has_ended(candidate.attempt);
+        let targets = history.open_targets(self.question);
+        // A win is sought for the lowest open target only; a loss at any of them narrows the bracket.
+        let mut candidates: Vec<_> = targets.first().map_or(Vec::new(), |&lowest| self.searches(lowest));
+        candidates.retain(is_new);
+        if candidates.first().is_none_or(|quickest| quickest.work > 0) {
+            for (index, &target) in targets.iter().enumerate() {
+                if index == 0 {
+                    candidates.extend(self.exact_sweeps(target)?);
+                }
+                if !self.must_certify {
+                    candidates.extend(self.coarse_sweeps(target)?);
+                }
+            }
+        }
+        candidates.retain(is_new);
+        // The last resort stays behind even a sweep that is too large to count.
+        candidates.sort_by_key(|candidate| (candidate.work, candidate.boards.is_none()));
+        let fitting = candidates.iter().position(|candidate| candidate.bytes <= self.control.memory);
+        let next = candidates.split_off(fitting.unwrap_or(candidates.len())).into_iter().next();
+        Ok(Choice { next, too_large: candidates })
+    }
+
+    /// The sweep to turn to, if the attempt in hand is the search of last resort and there is now memory for better.
+    pub fn replacement(&mut self, history: &History, in_hand: Attempt) -> Step<Option<Candidate>> {
+        if in_hand.engine != (Engine::Search { budget: None }) || history.has_ended(in_hand) {
+            return Ok(None);
+        }
+        Ok(self.choose(history)?.next.filter(|next| next.attempt.pass().is_some()))
+    }
+
+    fn searches(&self, target: Tile) -> Vec<Candidate> {
+        let search = |budget, work| Candidate {
+            attempt: Attempt { target, engine: Engine::Search { budget } },
+            work,
+            bytes: 0,
+            boards: None,
+            unplanned_below: None,
+        };
+        let (quick, unbounded) = (search(Some(QUICK_BUDGET), 0), search(None, u64::MAX));
+        match (self.question.method(), &self.rules.player) {
+            (Method::Search, _) | (Method::Auto, Player::Keys(_)) => vec![search(None, 0)],
+            (Method::Sweep | Method::Coarse, _) => Vec::new(),
+            _ if self.question.options.horizon.is_some() => Vec::new(),
+            (_, Player::Best) if !self.rules.shape.is_line() && self.rules.from.is_none() => {
+                vec![quick, unbounded]
+            }
+            _ => {
+                vec![quick, search(Some(LONG_BUDGET), LONG_BUDGET * BOARDS_A_SEARCHED_AFTERSTATE), unbounded]
+            }
+        }
+    }
+
+    fn exact_sweeps(&mut self, target: Tile) -> Step<Vec<Candidate>> {
+        if !matches!(self.question.method(), Method::Auto | Method::Sweep) {
+            return Ok(Vec::new());
+        }
+        let both_ways = |sum| {
+            [PastHorizon::Lost, PastHorizon::Safe]
+                .map(|past| Pass { horizon: Some((sum, past)), ..Pass::WHOLE })
+        };
+        if let Some(horizon) = self.question.options.horizon {
+            return self.sweeps(target, both_ways(horizon));
+        }
+        let mut candidates = self.sweeps(target, [Pass::WHOLE])?;
+        // The adversary can put off the last merges for a dozen moves or more.
+        for spawns in [128, 64, 32, 16] {
+            let Some(longer) =
+                candidates.last().and_then(|last| last.boards).filter(|&boards| boards > FEW_BOARDS)
+            else {
+                break;
+            };
+            let horizon = self.base_sum(target) + spawns * self.rules.spawn.largest().value();
+            let shortened = self.sweeps(target, both_ways(horizon))?;
+            candidates.extend(shortened.into_iter().filter(|candidate| candidate.boards < Some(longer / 2)));
+        }
+        Ok(candidates)
+    }
+
+    fn coarse_sweeps(&mut self, target: Tile) -> Step<Vec<Candidate>> {
+        let rules = self.rules.with_target(target);
+        let Some(threshold) = self
+            .question
+            .options
+            .threshold
+            .map(|given| given.min(target))
+            .or(self.question.auto_threshold(&rules))
+        else {
+            return Ok(Vec::new());
+        };
+        let min_mass = self.question.options.min_mass.unwrap_or(0);
+        let pass = |horizon, floor| Pass {
+            threshold: Some(threshold),
+            horizon: Some((horizon, PastHorizon::Safe)),
+            min_mass,
+            floor,
+        };
+        if let Some(horizon) = self.question.options.horizon {
+            return self.sweeps(target, [pass(horizon, 0)]);
+        }
+        // The more cells the tiles just below the target leave free, the later the kill comes.
+        let walls = usize::from(target.exponent() - threshold.exponent());
+        let eighths: &[u64] = match rules.shape.cells().saturating_sub(walls) {
+            ..=8 => &[1, 4, 8],
+            free if free == 9 || rules.from.is_some() => &[4, 8],
+            _ => &[8],
+        };
+        let horizons =
+            eighths.iter().map(|eighths| self.base_sum(target) + (eighths * threshold.value()).div_ceil(8));
+        if min_mass > 0 {
+            let first = horizons.map(|horizon| pass(horizon, 0)).next();
+            return self.sweeps(target, first);
+        }
+        let floor = target.value().saturating_sub(PLANNED_ROUNDS * threshold.value());
+        let passes: Vec<_> = horizons.map(|horizon| pass(horizon, floor)).collect();
+        self.sweeps(target, passes)
+    }
+
+    fn base_sum(&self, target: Tile) -> u64 {
+        target.value().max(*self.rules.start_sums().end())
+    }
+
+    /// Those of the passes that the sweep can take.
+    fn sweeps(&mut self, target: Tile, passes: impl IntoIterator<Item = Pass>) -> Step<Vec<Candidate>> {
+        let mut candidates = Vec::new();
+        for pass in passes {
+            self.control.check_stop()?;
+            let attempt = Attempt { target, engine: Engine::Sweep(pass) };
+            if let Some(known) = self.estimated.iter().find(|known| known.attempt == attempt) {
+                candidates.push(known.clone());
+            } else if let Ok(game) = Game::new(&self.rules.with_target(target), pass) {
+                let Estimate { boards, work, bytes, unplanned_below, .. } =
+                    Estimate::new(&game, self.control.memory).keeping_layers(self.must_certify);
+                let work = work.saturating_mul(if is_long_shot(&game) { LONG_SHOT_PENALTY } else { 1 });
+                let candidate = Candidate { attempt, work, bytes, boards: Some(boards), unplanned_below };
+                self.estimated.push(candidate.clone());
+                candidates.push(candidate);
+            }
+        }
+        Ok(candidates)
+    }
+}
+
+/// Whether the pass can prove only the unlikely verdict.
+pub fn is_long_shot(game: &Game) -> bool {
+    game.pass.horizon.is_some() && game.is_safe_past_horizon() == game.looks_winnable()
+}

@@ -1,0 +1,119 @@
+//! Makes one attempt after another, until the question is settled or the work must stop.
+
+use std::time::Instant;
+
+use runtime::control::{Pause, Stop, Work, bytes_in_words};
+use runtime::error::Result;
+
+use super::attempt::{Attempt, Engine, News, Workplace};
+use super::history::{Certificates, Ended, History, InHand};
+use super::planner::{Candidate, Planner};
+use super::question::VerdictQuestion;
+use crate::question::Context;
+
+pub fn work(question: &VerdictQuestion, history: &mut History, context: &Context<History>) -> Work<()> {
+    let Context { control, note, save, .. } = *context;
+    let mut planner = Planner::new(question, control, history.certificates == Certificates::Every);
+    let mut mentioned = Vec::new();
+    if let Some(attempt) = history.in_hand.as_ref().map(|in_hand| in_hand.attempt) {
+        match planner.replacement(history, attempt)? {
+            Some(sweep) => {
+                note(&format!("dropping the {attempt}, which stood in for a sweep that now fits"));
+                begin(&sweep, history, context)?;
+            }
+            None => note(&format!("resuming the {attempt}")),
+        }
+    }
+    loop {
+        if let Some(in_hand) = history.in_hand.clone() {
+            finish(question, in_hand, history, context)?;
+        }
+        if let Some(&Ended { attempt, seconds, .. }) = history.uncertified() {
+            note(&format!("repeating the {attempt}, for its certificate"));
+            history.in_hand = Some(InHand { attempt, seconds, planned: None, snapshot: None });
+            save(history)?;
+            continue;
+        }
+        let choice = planner.choose(history)?;
+        let smallest = choice.too_large.iter().min_by_key(|candidate| candidate.bytes);
+        if let Some(skipped) = smallest.filter(|skipped| !mentioned.contains(&skipped.attempt)) {
+            let (needed, limit) = (bytes_in_words(skipped.bytes), bytes_in_words(control.memory));
+            note(&format!(
+                "the {} does not fit: it needs {needed} of memory, and the limit is {limit}",
+                skipped.attempt
+            ));
+            mentioned.push(skipped.attempt);
+        }
+        match (choice.next, smallest) {
+            (Some(next), _) => begin(&next, history, context)?,
+            (None, Some(skipped)) => return Err(Pause::Memory(skipped.bytes).into()),
+            (None, None) => {
+                history.is_finished = true;
+                return Ok(save(history)?);
+            }
+        }
+    }
+}
+
+/// Takes an attempt in hand.
+fn begin(candidate: &Candidate, history: &mut History, context: &Context<History>) -> Result<()> {
+    let &Candidate { attempt, bytes, boards, unplanned_below, .. } = candidate;
+    let cost =
+        boards.map(|boards| format!(": up to {boards} afterstates and {} of memory", bytes_in_words(bytes)));
+    let beyond = unplanned_below.map(|sum| format!(", and more if safe boards outlast the sum {sum}"));
+    (context.note)(&format!(
+        "starting the {attempt}{}{}",
+        cost.unwrap_or_default(),
+        beyond.unwrap_or_default()
+    ));
+    history.in_hand = Some(InHand { attempt, seconds: 0.0, planned: boards, snapshot: None });
+    (context.save)(history)
+}
+
+/// Runs the attempt in hand to its end, and writes its certificate if one is wanted.
+fn finish(
+    question: &VerdictQuestion,
+    in_hand: InHand,
+    history: &mut History,
+    &Context { folder, control, note, save }: &Context<History>,
+) -> Work<()> {
+    let (attempt, planned, started) = (in_hand.attempt, in_hand.planned, Instant::now());
+    let wants_proof = history.certificates.covers(attempt);
+    if wants_proof || !history.has_ended(attempt) {
+        // How far threads search varies, so a budget that once sufficed might not again.
+        let engine = match attempt.engine {
+            Engine::Search { .. } if history.has_ended(attempt) => Engine::Search { budget: None },
+            engine => engine,
+        };
+        let commit = &mut |news| {
+            let seconds = in_hand.seconds + started.elapsed().as_secs_f64();
+            match news {
+                News::Saved(snapshot) => {
+                    history.in_hand = Some(InHand { attempt, seconds, planned, snapshot: Some(snapshot) });
+                }
+                News::Ended(outcome) => history.end(Ended { attempt, seconds, outcome })?,
+                News::Proved(proof) => history.proofs.push(proof),
+            }
+            // Work on a certificate counts towards its attempt.
+            for ended in history.ended.iter_mut().filter(|ended| ended.attempt == attempt) {
+                ended.seconds = seconds;
+            }
+            save(history)
+        };
+        let workplace = Workplace { folder, control, wants_proof, commit };
+        match (Attempt { engine, ..attempt }).run(&question.rules, in_hand.snapshot.as_ref(), workplace) {
+            // A certificate that nobody asked for does not hold the run up.
+            Err(Stop::Paused(pause @ Pause::Memory(_)))
+                if history.has_ended(attempt) && history.certificates != Certificates::Every =>
+            {
+                note(&format!("no certificate for {}: {}", attempt.target, pause.in_words(control.memory)));
+            }
+            other => other?,
+        }
+    }
+    history.in_hand = None;
+    history.proofs = history.decisive_proofs().cloned().collect();
+    save(history)?;
+    history.delete_needless_proofs(folder);
+    Ok(())
+}

@@ -1,0 +1,68 @@
+//! `survey`: one question over a grid of rules.
+
+use std::path::Path;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use library::survey::{Axes, CSV, RowStatus, USUAL_TIME_LIMIT};
+use library::{Limits, Result, Survey};
+
+use crate::cli::flags::{CONFIG, Flags, Out, Printing};
+use crate::cli::invocation::Invocation;
+use crate::cli::output::{self, quoted};
+use crate::cli::words::{self, common};
+
+#[derive(clap::Args)]
+#[command(mut_arg("time-limit", |limit| limit.help("For each row [default: 60s]")))]
+pub struct SurveyArgs {
+    /// A TOML file in which any rule, and the question, may be a list
+    #[arg(id = CONFIG, value_name = "CONFIG")]
+    config: PathBuf,
+    /// Write a certificate for each guaranteed tile
+    #[arg(long)]
+    certificate: bool,
+    #[command(flatten)]
+    fixed: Flags<Axes>,
+    #[command(flatten)]
+    limits: Flags<Limits>,
+    #[command(flatten)]
+    out: Out,
+    #[command(flatten)]
+    printing: Printing,
+}
+
+impl SurveyArgs {
+    pub fn run(&self, invocation: &Invocation) -> Result<ExitCode> {
+        let lists = invocation.lists.as_ref().expect("a survey has a config");
+        let command =
+            format!("solve2048 survey {}", quoted(self.config.file_name().map_or(&self.config, Path::new)));
+        let survey = Survey::new(lists, &self.fixed.0, command)?;
+        let name = self.config.file_stem().unwrap_or_default().to_string_lossy();
+        let folder =
+            self.out.folder(&if name.starts_with("survey") { name.into() } else { format!("survey-{name}") });
+        answer(survey, &folder, Some(self.certificate), (&self.limits.0, &self.printing), invocation)
+    }
+}
+
+pub fn answer(
+    survey: Survey,
+    folder: &Path,
+    certifies: Option<bool>,
+    (limits, printing): (&Limits, &Printing),
+    invocation: &Invocation,
+) -> Result<ExitCode> {
+    let limits = Limits { time_limit: limits.time_limit.or(Some(USUAL_TIME_LIMIT)), ..limits.clone() };
+    let table = survey.answer(folder, certifies, &invocation.runner(&limits, printing.quiet)?)?;
+    let unknown = table.count(RowStatus::Unknown);
+    let advice = (unknown > 0).then(|| {
+        format!("{unknown} of {} rows are unknown. The same command gives them more time.", table.rows.len())
+    });
+    if printing.json {
+        output::print_json(&table.to_json())?;
+        advice.filter(|_| !printing.quiet).inspect(|advice| output::remark(advice));
+    } else {
+        let saved = format!("{}, and as {CSV} beside it", common::saved(folder));
+        output::print_paragraphs([Some(words::survey::table(&table)), advice, Some(saved)])?;
+    }
+    Ok(output::exit_code(unknown == 0))
+}

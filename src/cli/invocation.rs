@@ -1,0 +1,27 @@
+//! What a command is given besides its own arguments.
+
+use std::sync::Arc;
+
+use library::input::Config;
+use library::{Limits, Result, Runner};
+use runtime::exchange::Exchange;
+
+use super::progress::ProgressDisplay;
+
+pub struct Invocation {
+    /// The other processes of a cluster.
+    pub exchange: Option<Arc<dyn Exchange>>,
+    /// For a survey: the keys of its config that may be lists.
+    pub lists: Option<Config>,
+}
+
+impl Invocation {
+    /// A runner that shows its progress, and that a signal stops.
+    pub fn runner(&self, limits: &Limits, is_quiet: bool) -> Result<Runner> {
+        let mut runner = Runner::new(limits)?;
+        runner.observer = Arc::new(ProgressDisplay::new(is_quiet));
+        runner.cancel = runtime::machine::catch_signals()?;
+        runner.exchange = self.exchange.clone();
+        Ok(runner)
+    }
+}

@@ -1,0 +1,103 @@
+//! The paragraphs that all answers share, and what each kind of question adds to them.
+
+use std::path::Path;
+
+use library::{Question, Report, Start};
+use rules::Setup;
+use rules::setting::{Form, Settings};
+use rules::text::join;
+use store::RESULT;
+
+use crate::cli::draw;
+use crate::cli::output::quoted;
+
+/// How a kind of question puts its report into words.
+pub trait Words: Question {
+    /// The answer itself.
+    fn headline(report: &Report<Self>) -> String;
+
+    /// The paragraphs that follow the rules.
+    fn details(report: &Report<Self>, folder: &Path) -> Vec<Option<String>>;
+
+    /// What could settle a question that a finished run has left open.
+    fn advice(_report: &Report<Self>) -> Option<String> {
+        None
+    }
+
+    /// Remarks that are no part of the result, and so go to stderr when that is printed as JSON.
+    fn asides(_report: &Report<Self>) -> Vec<Option<String>> {
+        Vec::new()
+    }
+
+    /// For `status`: the steps of the work so far.
+    fn steps(_report: &Report<Self>) -> Vec<&str> {
+        Vec::new()
+    }
+}
+
+pub fn answer<Q: Words>(report: &Report<Q>, folder: &Path) -> Vec<Option<String>> {
+    let opening = vec![Some(Q::headline(report)), decided_start(report), Some(rules(&report.rules))];
+    let ending = vec![next_step(report, folder), Some(saved(folder))];
+    [opening, Q::details(report, folder), Q::asides(report), ending].concat()
+}
+
+/// How to get from no answer to one.
+pub fn next_step<Q: Words>(report: &Report<Q>, folder: &Path) -> Option<String> {
+    match (report.finished, report.is_settled()) {
+        (true, true) => None,
+        (true, false) => Q::advice(report),
+        (false, true) => Some(how_to_resume(report.stopped.as_deref(), "write the certificate", folder)),
+        (false, false) => Some(how_to_resume(report.stopped.as_deref(), "go on", folder)),
+    }
+}
+
+pub fn decided_start<Q: Question>(report: &Report<Q>) -> Option<String> {
+    let target = report.rules.target.unwrap_or_default();
+    Some(match report.start? {
+        Start::Lost => "The start is already lost: there is no move to make.".into(),
+        // That is the tile `f` of a code, which some tools write for a cell outside a smaller board.
+        Start::Won
+            if report.rules.from.as_ref().is_some_and(|position| position.matches("32768").count() > 3) =>
+        {
+            format!(
+                "The start is already won: it holds a tile of {target} or more, so no move was played. \
+             If each f in its code stands for a wall, give the smaller board with --board."
+            )
+        }
+        Start::Won => {
+            format!("The start is already won: it holds a tile of {target} or more, so no move was played.")
+        }
+    })
+}
+
+pub fn rules(setup: &Setup) -> String {
+    // A position replaces the opening.
+    let setup = Setup { start_tiles: setup.start_tiles.filter(|_| setup.from.is_none()), ..setup.clone() };
+    let set = setup.texts().into_iter().filter_map(|(rule, text)| Some((rule, text?)));
+    let (positions, others): (Vec<_>, Vec<_>) = set.partition(|(rule, _)| rule.form == Form::Position);
+    let others = others.iter().map(|(rule, text)| format!("{} {text}", rule.key));
+    let positions = positions.iter().map(|(rule, text)| format!("{}\n{}", rule.key, draw::position(text)));
+    format!("Rules: {}", join(others.chain(positions), "; "))
+}
+
+pub fn how_to_resume(stopped: Option<&str>, goal: &str, folder: &Path) -> String {
+    let why = stopped.map_or(String::new(), |why| format!("Stopped: {why}. "));
+    format!(
+        "{why}To {goal} (--threads, --memory and --time-limit may change):\n  solve2048 resume {}",
+        quoted(folder)
+    )
+}
+
+pub fn saved(folder: &Path) -> String {
+    format!("Saved in {}", folder.join(RESULT).display())
+}
+
+/// Twelve digits, or as many as it takes to tell the number from 1.
+pub fn number(number: f64) -> String {
+    let rounded: f64 = format!("{number:.11e}").parse().unwrap_or(number);
+    in_full(if rounded == 1.0 { number } else { rounded })
+}
+
+pub fn in_full(number: f64) -> String {
+    if number > 0.0 && number < 1e-4 { format!("{number:e}") } else { number.to_string() }
+}

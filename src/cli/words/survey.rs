@@ -1,0 +1,48 @@
+//! A survey's table as text: the board, the rules that vary, and the answer.
+
+use library::survey::{RowReport, RowStatus, Subject, Table};
+use rules::setting::Settings;
+use rules::text::join;
+
+use super::common::number;
+
+pub fn table(Table { rows, .. }: &Table) -> String {
+    let cells = |row: &RowReport| {
+        let rules = row.rules.texts().into_iter().map(|(rule, text)| (rule.key, text.unwrap_or_default()));
+        Vec::from_iter([("question", row.question.to_string())].into_iter().chain(rules))
+    };
+    let cells = Vec::from_iter(rows.iter().map(cells));
+    let Some(first) = cells.first() else { return String::new() };
+    let varies = |column: usize| cells.iter().any(|row| row[column] != first[column]);
+    let columns =
+        Vec::from_iter((0..first.len()).filter(|&column| first[column].0 == "board" || varies(column)));
+
+    let is_shown = |key| columns.iter().any(|&column| first[column].0 == key);
+    let title = match (rows[0].question, rows[0].rules.target) {
+        _ if is_shown("question") => "answer".into(),
+        (Subject::Odds, Some(target)) if !is_shown("target") => format!("odds of {target}"),
+        (subject, _) => subject.to_string(),
+    };
+    let mut lines = vec![Vec::from_iter(columns.iter().map(|&column| first[column].0.into()).chain([title]))];
+    for (row, cells) in rows.iter().zip(&cells) {
+        lines.push(columns.iter().map(|&column| cells[column].1.clone()).chain([answer(row)]).collect());
+    }
+    let width = |column: usize| lines.iter().map(|line| line[column].len()).max().unwrap_or(0);
+    let widths = Vec::from_iter((0..=columns.len()).map(width));
+    let padded = |line: &Vec<String>| {
+        join(line.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}")), "  ")
+    };
+    join(lines.iter().map(|line| padded(line).trim_end().to_string()), "\n")
+}
+
+fn answer(row: &RowReport) -> String {
+    match (row.status, &row.at_least, &row.at_most) {
+        (RowStatus::Refused, ..) => format!("refused: {}", row.reason.as_deref().unwrap_or_default()),
+        (RowStatus::Answered, Some(least), Some(most)) if least == most => {
+            least.as_f64().map_or(String::new(), number)
+        }
+        (RowStatus::Answered, Some(least), Some(most)) => format!("{least} to {most}"),
+        (_, Some(least), Some(most)) => format!("unknown: {least} to {most}"),
+        _ => "unknown".into(),
+    }
+}
