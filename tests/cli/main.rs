@@ -13,6 +13,7 @@ mod odds;
 mod plan;
 #[cfg(unix)]
 mod play;
+mod repeat;
 #[cfg(unix)]
 mod run_folders;
 mod survey;

@@ -29,6 +29,7 @@ pub mod odds;
 mod plan;
 pub mod play;
 mod question;
+pub mod repeat;
 mod report;
 mod request;
 mod run;

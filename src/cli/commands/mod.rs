@@ -8,6 +8,7 @@ mod manual;
 mod merge;
 mod plan;
 mod play;
+mod repeat;
 mod report;
 mod resume;
 mod score;
@@ -41,6 +42,8 @@ pub enum Command {
     Play(play::Play),
     /// Does this file prove its claim?
     Check(check::Check),
+    /// Does a second solver find the same layers as this sweep?
+    Repeat(repeat::Repeat),
     /// With lucky spawns, how few moves can win, and how large can a tile get?
     Limits(Ask<BestCaseQuestion>),
     /// Which tile does a score imply, and what does a tile score?
@@ -72,6 +75,7 @@ impl Command {
             Self::Best(best) => best.run(),
             Self::Play(play) => play.run(),
             Self::Check(check) => check.run(),
+            Self::Repeat(repeat) => repeat.run(invocation),
             Self::Limits(ask) => ask.run(invocation),
             Self::Score(score) => score.run(),
             Self::Merge(merge) => merge.run(),

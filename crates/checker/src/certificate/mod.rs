@@ -39,7 +39,16 @@ pub struct Verified {
 }
 
 /// Verifies the whole certificate, in at most `memory` bytes.
-pub fn check(input: impl Read + Seek, memory: u64) -> Result<Verified, Fault> {
+pub fn check(mut input: impl Read + Seek, memory: u64) -> Result<Verified, Fault> {
+    walk(&mut input, memory)
+}
+
+trait Input: Read + Seek {}
+
+impl<T: Read + Seek> Input for T {}
+
+/// Not generic, so that it is compiled here, with this crate's optimisation, whoever calls it.
+fn walk(input: &mut dyn Input, memory: u64) -> Result<Verified, Fault> {
     let (header, choices) = file::open(input)?;
     let game = Game::new(&header.rules).map_err(|why| Fault::Invalid(format!("its rules are bad: {why}")))?;
     let mut walk = Walk {

@@ -63,8 +63,8 @@ pub struct Layers<'a> {
     solver: &'a Solver,
     /// For each number of tiles that a half can have: how many sequences there are of each weight.
     sequences: Vec<FxHashMap<Weight, u64>>,
-    /// The sums that are not yet solved, ascending.
-    unsolved: Vec<u64>,
+    /// The layers with this sum or more are solved.
+    solved_from: u64,
     solved: Vec<(u64, FxHashMap<Key, Block>)>,
 }
 
@@ -82,15 +82,13 @@ impl<'a> Layers<'a> {
             }
             sequences.push(longer);
         }
-        let mut unsolved: Vec<u64> = solver.game.sums().collect();
-        unsolved.reverse();
-        Self { solver, sequences, unsolved, solved: Vec::new() }
+        Self { solver, sequences, solved_from: u64::MAX, solved: Vec::new() }
     }
 
     /// For each unsolved layer from the top down: its sum, and the most bytes that are held while it is solved.
     pub fn memory(&self) -> impl Iterator<Item = (u64, u64)> {
         let mut held: Vec<(u64, u64)> = Vec::new();
-        self.unsolved.iter().rev().map(move |&sum| {
+        self.solver.game.sums_below(self.solved_from).map(move |sum| {
             let mut bytes = 0u64;
             self.each_size(sum, |_, masks, _, rows, columns| {
                 let block = rows.saturating_mul(columns) / 8 + BYTES_PER_BLOCK;
@@ -104,12 +102,17 @@ impl<'a> Layers<'a> {
 
     /// The sum of the layer that [`Self::solve_next`] would solve.
     pub fn next_sum(&self) -> Option<u64> {
-        self.unsolved.last().copied()
+        self.solver.game.sums_below(self.solved_from).next()
     }
 
     /// Solves the highest unsolved layer, on the current rayon pool. Gives `None` if no layer is left, or
     /// as soon as `should_stop` says so.
     pub fn solve_next(&mut self, should_stop: impl Fn() -> bool + Sync) -> Option<Layer> {
+        self.solve(&should_stop)
+    }
+
+    /// Not generic, so that it is compiled here, with this crate's optimisation, whoever calls it.
+    fn solve(&mut self, should_stop: &(dyn Fn() -> bool + Sync)) -> Option<Layer> {
         let sum = self.next_sum()?;
         let solved = std::mem::take(&mut self.solved).into_iter();
         self.solved = solved.filter(|&(above, _)| self.is_within_a_spawn(sum, above)).collect();
@@ -117,7 +120,7 @@ impl<'a> Layers<'a> {
         self.each_block(sum, |key, rows, _| keys.push((key, rows)));
         keys.sort_unstable();
         let blocks = keys.par_iter().map(|&(key, rows)| {
-            let block = self.solve_block(sum, &key, rows, &should_stop)?;
+            let block = self.solve_block(sum, &key, rows, should_stop)?;
             Some((key, (block.safe > 0).then(|| block.hash(&key)), block))
         });
         let blocks: Vec<_> = blocks.collect::<Option<_>>()?;
@@ -138,7 +141,7 @@ impl<'a> Layers<'a> {
         layer.safe = layer.safe_by_large_tiles.values().sum();
         layer.digest = digest.finalize().to_string();
         self.solved.push((sum, blocks.into_iter().map(|(key, _, block)| (key, block)).collect()));
-        self.unsolved.pop();
+        self.solved_from = sum;
         Some(layer)
     }
 
@@ -178,7 +181,7 @@ impl<'a> Layers<'a> {
             .any(|&tile| tile < self.solver.game.target && sum + tile >= above)
     }
 
-    fn solve_block(&self, sum: u64, key: &Key, rows: u64, should_stop: impl Fn() -> bool) -> Option<Block> {
+    fn solve_block(&self, sum: u64, key: &Key, rows: u64, should_stop: &dyn Fn() -> bool) -> Option<Block> {
         let (solver, rules) = (self.solver, self.solver.rules_of(key));
         let halves = |half| solver.numbering.halves(rules.frame, half, key);
         let far_halves: Vec<Turned> = halves(Half::Far).iter().map(|far| rules.turner.turn(far)).collect();

@@ -1,0 +1,93 @@
+//! `repeat`: solves a sweep's layers again with the second solver, and compares them.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use indicatif::HumanCount;
+use library::limits::{parse_size, parse_time};
+use library::repeat::{Agreement, Difference, LayerFacts, RecordedSweep, Repetition};
+use library::{Limits, Result};
+
+use crate::cli::flags::Printing;
+use crate::cli::invocation::Invocation;
+use crate::cli::output;
+use crate::cli::words::common;
+
+#[derive(clap::Args)]
+pub struct Repeat {
+    /// The result.json of a sweep, or its run folder
+    result_or_run_dir: PathBuf,
+    /// Repeat only the top N layers [default: all]
+    #[arg(long, value_name = "N")]
+    layers: Option<NonZero<usize>>,
+    /// [default: one a core]
+    #[arg(long, value_name = "N", help_heading = "Running")]
+    threads: Option<u64>,
+    /// Such as 8G or 500M [default: 80% of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Running")]
+    memory: Option<u64>,
+    /// Stop after this long, such as 90s or 2h. Nothing is saved
+    #[arg(long, value_name = "TIME", value_parser = parse_time, help_heading = "Running")]
+    time_limit: Option<Duration>,
+    #[command(flatten)]
+    printing: Printing,
+}
+
+impl Repeat {
+    pub fn run(self, invocation: &Invocation) -> Result<ExitCode> {
+        let Self { threads, memory, time_limit, .. } = self;
+        let limits = Limits { threads, memory, time_limit, ..Limits::default() };
+        let runner = invocation.runner(&limits, self.printing.quiet)?;
+        let sweep = RecordedSweep::open(&self.result_or_run_dir)?;
+        let repetition = sweep.repeat(self.layers.map(NonZero::get), &runner);
+        match self.printing.json {
+            true => output::print_json(&repetition),
+            false => output::print_paragraphs(words(&repetition)),
+        }?;
+        Ok(match repetition.agreement {
+            Agreement::Different => ExitCode::from(output::FAILED),
+            agreement => output::exit_code(agreement == Agreement::Same),
+        })
+    }
+}
+
+fn words(repetition: &Repetition) -> [Option<String>; 3] {
+    let Repetition { layers, recorded_layers, .. } = repetition;
+    let agreed = layers.first().zip(layers.last()).map(|(top, last)| {
+        format!(
+            "{} of {recorded_layers} layers have the same counts and digests: the tile sums {} down to {}, with \
+             {} boards. In the lowest of them, {} of {} boards are safe.",
+            layers.len(),
+            top.sum,
+            last.sum,
+            HumanCount(layers.iter().map(|layer| layer.boards).sum()),
+            HumanCount(last.safe),
+            HumanCount(last.boards),
+        )
+    });
+    let verdict = match (&repetition.difference, &repetition.stopped) {
+        (Some(Difference { recorded, repeated }), _) => format!(
+            "DIFFERENT: the second solver disagrees with this result at the tile sum {}.\n\n  \
+             recorded: {}\n  repeated: {}",
+            recorded.sum,
+            facts(recorded),
+            facts(repeated)
+        ),
+        (None, Some(why)) => format!("NOT REPEATED: {why}."),
+        (None, None) if layers.len() < *recorded_layers => {
+            "SAME so far: the second solver agrees with the layers that were asked for.".into()
+        }
+        (None, None) => "SAME: the second solver agrees with every layer of this result.".into(),
+    };
+    [Some(verdict), agreed, Some(common::rules(&repetition.rules))]
+}
+
+fn facts(layer: &LayerFacts) -> String {
+    let LayerFacts { safe, boards, digest, safe_by_large_tiles, boards_by_large_tiles, .. } = layer;
+    format!(
+        "{safe} of {boards} boards are safe\n    by large tiles: {safe_by_large_tiles:?} of \
+         {boards_by_large_tiles:?}\n    digest: {digest:.64}"
+    )
+}

@@ -1,0 +1,81 @@
+//! `repeat`: the sweep against the second solver.
+
+use serde_json::{Value, json};
+
+use crate::harness::{Workspace, project_file, read_json};
+
+#[test]
+fn the_second_solver_agrees_with_the_sweep_under_every_rule() {
+    let workspace = Workspace::new();
+    let questions = [
+        "--board 3x3 --target 32 --method sweep --spawn-cells border --loss board-full --horizon 60",
+        "--board 3x2 --target 32 --method sweep --player any",
+        "--board 2x3 --largest --method sweep",
+        "--board 6x1 --target 32 --method sweep --spawn-sequence 2,4,2 --start-tiles 3",
+        "--board 2x3 --target 16 --method sweep --spawn 4:1,16:1",
+        "--target 64 --method sweep --spawn 4:1,8:1 --from '2 16 . / . . 4'",
+        "--target 256 --method coarse --threshold 16 --from '64 64 16 / 2 . . / . . .'",
+        "--board 2x4 --target 128 --method coarse --threshold 16 --min-mass 96",
+        "--board 1x9 --target 64 --method coarse --threshold 8 --spawn 2",
+    ];
+    for (index, question) in questions.iter().enumerate() {
+        workspace.run(&format!("verdict {question} --out run-{index}"));
+        let result = read_json(&workspace.path(&format!("run-{index}/result.json")));
+        let repeated = workspace.json(&format!("repeat run-{index}"), 0);
+        let digests = |json: &Value| {
+            Vec::from_iter(json["layers"].as_array().unwrap().iter().map(|layer| layer["digest"].clone()))
+        };
+        assert_eq!(
+            (&repeated["agreement"], digests(&repeated)),
+            (&json!("same"), digests(&result)),
+            "{question}"
+        );
+    }
+}
+
+#[test]
+fn an_altered_result_is_found_different() {
+    let workspace = Workspace::new();
+    let result = workspace.verdict("--board 2x3 --target 32 --method sweep --horizon 48 --out run");
+    let sum = &result["layers"][3]["sum"];
+    let alterations: [fn(&mut Value); 4] = [
+        |layers| layers[3]["digest"] = layers[2]["digest"].clone(),
+        |layers| layers[3]["safe"] = json!(1),
+        |layers| layers[3]["boards_by_large_tiles"] = json!({}),
+        |layers| drop(layers.as_array_mut().unwrap().remove(3)),
+    ];
+    for alter in alterations {
+        let mut altered = result.clone();
+        alter(&mut altered["layers"]);
+        workspace.write("altered.json", altered.to_string());
+        let repeated = workspace.json("repeat altered.json", 1);
+        assert_eq!(
+            (&repeated["agreement"], &repeated["difference"]["repeated"]["sum"]),
+            (&json!("different"), sum)
+        );
+        assert!(workspace.run("repeat altered.json --layers 3").stdout.starts_with("SAME so far"));
+    }
+    assert!(workspace.run("repeat altered.json").stdout.starts_with("DIFFERENT"));
+}
+
+#[test]
+fn what_cannot_be_repeated_gets_no_answer() {
+    let workspace = Workspace::new();
+    let large = format!("repeat '{}'", project_file("results/recorded/4x4-to-32768").display());
+    for (limit, cause) in [("--memory 40M", "of memory"), ("--time-limit 0", "time limit")] {
+        let repeated = workspace.json(&format!("{large} {limit}"), 3);
+        assert_eq!((&repeated["agreement"], &repeated["layers"]), (&json!("unknown"), &json!([])));
+        assert!(repeated["stopped"].as_str().unwrap().contains(cause), "{repeated}");
+    }
+    workspace.verdict("--board 2x2 --target 16 --method search --out searched");
+    workspace.json("odds --board 2x2 --target 16 --out odds", 0);
+    workspace.write("notes.json", "[1]");
+    for (path, cause) in [
+        ("searched", "no layers"),
+        ("odds", "not the result of a verdict"),
+        ("notes.json", "not a result"),
+        ("nowhere", "cannot read"),
+    ] {
+        workspace.assert_fails(&format!("repeat {path}"), 2, cause);
+    }
+}
