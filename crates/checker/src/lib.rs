@@ -8,4 +8,4 @@
 mod certificate;
 pub mod solver;
 
-pub use certificate::{Claim, Fault, Header, Verified, check};
+pub use certificate::{Board, Claim, Fault, Header, Side, Verified, check, check_each};

@@ -16,7 +16,8 @@ use std::io::{Read, Seek};
 
 use file::Choices;
 pub use file::{Claim, Header};
-use game::{Board, Game, Player};
+pub use game::Board;
+use game::{Game, Player};
 
 /// The memory allowed for each place in the waiting lists. A board takes 16 bytes, but a list that grows
 /// briefly holds its old places and twice as many new ones, and the list being walked is not counted.
@@ -39,8 +40,17 @@ pub struct Verified {
 }
 
 /// Verifies the whole certificate, in at most `memory` bytes.
-pub fn check(mut input: impl Read + Seek, memory: u64) -> Result<Verified, Fault> {
-    walk(&mut input, memory)
+pub fn check(input: impl Read + Seek, memory: u64) -> Result<Verified, Fault> {
+    check_each(input, memory, |_, _, _| ())
+}
+
+/// Like [`check`], and shows each board before it is played, with the side to act and the phase.
+pub fn check_each(
+    mut input: impl Read + Seek,
+    memory: u64,
+    mut visit: impl FnMut(Side, usize, &Board),
+) -> Result<Verified, Fault> {
+    walk(&mut input, memory, &mut visit)
 }
 
 trait Input: Read + Seek {}
@@ -48,7 +58,11 @@ trait Input: Read + Seek {}
 impl<T: Read + Seek> Input for T {}
 
 /// Not generic, so that it is compiled here, with this crate's optimisation, whoever calls it.
-fn walk(input: &mut dyn Input, memory: u64) -> Result<Verified, Fault> {
+fn walk(
+    input: &mut dyn Input,
+    memory: u64,
+    visit: &mut dyn FnMut(Side, usize, &Board),
+) -> Result<Verified, Fault> {
     let (header, choices) = file::open(input)?;
     let game = Game::new(&header.rules).map_err(|why| Fault::Invalid(format!("its rules are bad: {why}")))?;
     let mut walk = Walk {
@@ -72,6 +86,7 @@ fn walk(input: &mut dyn Input, memory: u64) -> Result<Verified, Fault> {
         numbers.sort_unstable();
         numbers.dedup();
         for board in numbers.into_iter().map(game::board) {
+            visit(side, phase, &board);
             match side {
                 Side::Opening if phase == 0 => walk.wait((sum, Side::Player, 0), &board)?,
                 Side::Opening => walk.spawn(&board, (sum, Side::Opening, phase - 1))?,
@@ -86,7 +101,7 @@ fn walk(input: &mut dyn Input, memory: u64) -> Result<Verified, Fault> {
 
 /// Whose turn it is. Boards with the same tile sum are taken in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Side {
+pub enum Side {
     Opening,
     Player,
     Adversary,
