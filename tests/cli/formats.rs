@@ -83,3 +83,64 @@ fn a_survey_of_the_second_release_keeps_its_rows() {
     assert_eq!(workspace.json(&format!("{line} --time-limit 0"), 0)["rows"], stored["rows"]);
     assert_eq!(workspace.run("report survey").code, Some(0));
 }
+
+#[test]
+fn runs_with_checkpoints_of_version_3_open_and_resume() {
+    for sample in std::fs::read_dir(project_file("tests/data/v3")).unwrap().map(Result::unwrap) {
+        let (workspace, name) = (Workspace::new(), sample.file_name().into_string().unwrap());
+        workspace.copy_in(&sample.path(), &name);
+        let (stored, status) =
+            (read_json(&sample.path().join("result.json")), workspace.json(&format!("status {name}"), 0));
+        for (field, value) in stored.as_object().unwrap().iter().filter(|(field, _)| *field != "stopped") {
+            assert_eq!(&status[field], value, "{name}: {field}");
+        }
+        let resumed = workspace.json(&format!("resume {name}"), 0);
+        assert_eq!(
+            (&resumed["finished"], &resumed["built_from"][0]),
+            (&true.into(), &stored["built_from"][0])
+        );
+        if name.starts_with("stopped") {
+            let fresh =
+                workspace.json(stored["command"].as_str().unwrap().strip_prefix("solve2048").unwrap(), 0);
+            for field in ["verdict", "probability", "fewest_moves", "largest_tile"] {
+                assert_eq!(resumed[field], fresh[field], "{name}: {field}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_result_names_each_build_that_worked_on_it_and_guesses_at_none() {
+    let (workspace, _) = second_release("stopped-odds");
+    workspace.copy_in(&project_file("tests/data/v2/odds"), "odds");
+    let this = workspace.json("count --board 2x2", 0)["built_from"][0].take();
+    assert_eq!(this["version"], env!("CARGO_PKG_VERSION"));
+    assert!(this["commit"].as_str().map_or(this["note"].is_string(), |commit| commit.len() >= 40));
+
+    let finished = workspace.run("resume odds --json");
+    let release = serde_json::from_str::<Value>(&finished.stdout).unwrap()["built_from"].take();
+    assert!(
+        release[0]["commit"].is_null() && release[0]["note"].as_str().unwrap().contains("earlier release")
+    );
+    assert!(release[1].is_null() && !finished.stderr.contains("differs"));
+    workspace.json("resume stopped-odds --time-limit 0", 3);
+    assert_eq!(
+        workspace.json("resume stopped-odds", 0)["built_from"],
+        Value::from([release[0].clone(), this])
+    );
+}
+
+#[test]
+fn a_run_with_a_rule_that_is_not_known_here_is_refused_and_left_alone() {
+    let workspace = Workspace::new();
+    workspace.verdict("--board 2x2 --out run");
+    let whole = std::fs::read(workspace.path("run/checkpoint.bin")).unwrap();
+    let text = String::from_utf8(whole[..whole.len() - 32].to_vec()).unwrap();
+    let body = text.replacen("\"rules\":{", "\"rules\":{\"gravity\":\"up\",", 1);
+    let later = [body.as_bytes(), blake3::hash(body.as_bytes()).as_bytes()].concat();
+    workspace.write("run/checkpoint.bin", &later);
+    for line in ["resume run", "status run", "verdict --board 2x2 --out run"] {
+        workspace.assert_fails(line, 1, "`gravity`");
+    }
+    assert_eq!(std::fs::read(workspace.path("run/checkpoint.bin")).unwrap(), later);
+}

@@ -1,6 +1,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -37,6 +37,14 @@ impl Workspace {
         }
         command.current_dir(self.0.path());
         command
+    }
+
+    /// The command, run by a shell that first runs `setup`, such as a `ulimit`.
+    #[cfg(unix)]
+    pub fn after(&self, setup: &str, line: &str) -> Command {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("{setup}; exec \"$0\" {line}"), BINARY]).current_dir(self.0.path());
+        shell
     }
 
     pub fn run(&self, line: &str) -> Ran {
@@ -101,6 +109,12 @@ impl From<Output> for Ran {
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Self { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
     }
+}
+
+#[cfg(unix)]
+pub fn signal(child: &Child, name: &str) {
+    let kill = format!("kill -{name} {}", child.id());
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
 }
 
 pub fn project_file(path: &str) -> PathBuf {

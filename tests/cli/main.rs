@@ -10,10 +10,13 @@ mod input;
 mod install;
 mod known_results;
 mod odds;
+mod plain_speaking;
 mod plan;
 #[cfg(unix)]
 mod play;
 mod repeat;
+#[cfg(unix)]
+mod recovery;
 #[cfg(unix)]
 mod run_folders;
 mod survey;

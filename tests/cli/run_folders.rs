@@ -1,13 +1,13 @@
 use std::fs;
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
 
 use serde_json::Value;
 use wait4::Wait4;
 
-use crate::harness::{BINARY, Ran, Workspace};
+use crate::harness::{Ran, Workspace, signal};
 
 const SWEEP: &str = "verdict --board 3x4 --target 1024 --threshold 32 --horizon 1040";
 const SEARCH: &str = "verdict --board 1x12 --target 512 --spawn-sequence 2,4 --method search";
@@ -17,11 +17,6 @@ const ENDLESS: [&str; 2] =
 
 fn start(workspace: &Workspace, line: &str) -> Child {
     workspace.command(line).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap()
-}
-
-fn signal(child: &Child, name: &str) {
-    let kill = format!("kill -{name} {}", child.id());
-    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
 }
 
 fn parts(workspace: &Workspace, folder: &str) -> Vec<PathBuf> {
@@ -140,10 +135,8 @@ fn a_failed_write_leaves_the_last_checkpoint_good() {
     let workspace = Workspace::new();
     interrupted(&workspace, SWEEP, "run");
     // A limit on file size fails a write half-way, as a full disk does.
-    let script = "trap '' XFSZ; ulimit -f 8; exec \"$0\" resume \"$1\" --checkpoint-every 1ms";
-    let ran = Ran::from(
-        Command::new("sh").args(["-c", script, BINARY]).arg(workspace.path("run")).output().unwrap(),
-    );
+    let mut command = workspace.after("trap '' XFSZ; ulimit -f 8", "resume run --checkpoint-every 1ms");
+    let ran = Ran::from(command.output().unwrap());
     assert!(ran.code == Some(1) && ran.stderr.contains("cannot write"), "{}", ran.stderr);
     assert_eq!(answer(&workspace.json("resume run", 0)), answer(&workspace.json(SWEEP, 0)));
 }
@@ -187,12 +180,27 @@ fn killed_at_any_moment_odds_and_counts_resume_to_the_same_bits() {
     let (workspace, mut random) = (Workspace::new(), fastrand::Rng::with_seed(22));
     for (number, line) in ODDS.into_iter().enumerate() {
         let resumed = format!("{line} --out {number} --checkpoint-every 5ms");
+        let checkpoint = || fs::read(workspace.path(&format!("{number}/checkpoint.bin"))).ok();
+        let mut saved = Vec::new();
         for _ in 0..10 {
             let mut child = start(&workspace, &format!("{resumed} --threads {}", random.u8(1..=4)));
-            sleep(Duration::from_millis(random.u64(20..200)));
+            // A kill tests nothing unless the run is at work, which a few new checkpoints show.
+            for _ in 0..random.u8(2..5) {
+                let before = checkpoint();
+                while checkpoint() == before && child.try_wait().unwrap().is_none() {
+                    sleep(Duration::from_millis(1));
+                }
+            }
+            sleep(Duration::from_millis(random.u64(..10)));
             child.kill().unwrap();
             assert!(matches!(child.wait().unwrap().code(), None | Some(0)));
+            let status = workspace.json(&format!("status {number}"), 0);
+            if status["state"] == "stopped" && status["boards"].as_u64() > Some(0) {
+                saved.push(status["reason"].clone());
+            }
         }
+        saved.dedup();
+        assert!(saved.len() >= 2, "{line}: the kills did not land in the middle of the work: {saved:?}");
         assert_eq!(without_time(workspace.json(&resumed, 0)), without_time(workspace.json(line, 0)));
     }
 }

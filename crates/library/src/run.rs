@@ -13,7 +13,7 @@ use crate::cost::{Machine, free_disk};
 use crate::question::{Context, History, Question};
 use crate::report::Report;
 use crate::runner::Runner;
-use crate::storage::{self, Build};
+use crate::storage::{self, Build, unsaved};
 
 /// A run that is likely to take longer than this states its cost as it starts.
 const LONG_SECONDS: f64 = 15.0;
@@ -39,12 +39,15 @@ impl<Q: Question> Run<Q> {
         let Checkpoint { question, history, built_from } = &mut checkpoint;
         folder.tidy(&history.parts())?;
         let warnings = question.tidy(history, &folder);
+        question.prefer(history, &unsaved::recall(&folder))?;
         question.prefer(history, preferences)?;
         // This saves the preferences too, so they outlast any failure of the work.
         if is_new || !question.is_finished(history) {
             Build::current().join(built_from);
-            checkpoint::write(&folder, question, history, built_from)?;
+            checkpoint::write(&folder, question, history, built_from)
+                .inspect_err(|_| unsaved::remember(&folder, preferences))?;
         }
+        unsaved::forget::<Q::Preferences>(&folder);
         Ok(Self { folder, checkpoint, warnings })
     }
 

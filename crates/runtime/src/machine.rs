@@ -16,7 +16,9 @@ const PROGRAM_BYTES: u64 = 64 << 20;
 
 pub fn thread_pool(threads: usize) -> Result<rayon::ThreadPool> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
-    pool.map_err(|cause| Error::Failed(format!("cannot start {threads} threads: {cause}")))
+    let hint =
+        address_space_limit().map_or("", |_| ". Raise the limit that `ulimit` sets, or give fewer threads");
+    pool.map_err(|cause| Error::Failed(format!("cannot start {threads} threads: {cause}{hint}")))
 }
 
 /// Makes Ctrl-C, SIGTERM and a closed terminal set the returned flag, instead of ending the process.

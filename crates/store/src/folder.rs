@@ -210,7 +210,8 @@ impl Folder {
         self.names().filter_map(number).collect()
     }
 
-    fn names(&self) -> impl Iterator<Item = String> {
+    /// Of all that is in the folder.
+    pub fn names(&self) -> impl Iterator<Item = String> {
         let entries = fs::read_dir(&self.path).into_iter().flatten().flatten();
         entries.filter_map(|entry| entry.file_name().into_string().ok())
     }

@@ -6,6 +6,7 @@
 mod build;
 mod released;
 mod stored;
+pub mod unsaved;
 
 pub use build::Build;
 use runtime::error::{Error, Result};

@@ -1,0 +1,140 @@
+//! Answers that are easy to misread say what they are.
+
+use serde_json::{Value, json};
+
+use crate::harness::Workspace;
+
+#[test]
+fn a_start_that_is_already_won_or_lost_is_said_to_be() {
+    let workspace = Workspace::new();
+    for (line, start) in [
+        ("verdict --from '16 2 / . .' --target 16", json!("won")),
+        ("odds --from '16 2 / . .' --target 8", json!("won")),
+        ("limits --from '16 2 / . .' --target 16", json!("won")),
+        ("odds --board 2x2 --spawn 4 --target 4", json!("won")),
+        ("verdict --from '2 4 / 4 2'", json!("lost")),
+        ("count --from '2 4 / 4 2'", json!("lost")),
+        ("odds --from '2 2 / 4 8' --loss board-full", json!("lost")),
+        // A score has no target to hold.
+        ("odds --from '2048 2 / . .' --objective score", Value::Null),
+        ("verdict --from '16 2 / . .' --target 32", Value::Null),
+    ] {
+        assert_eq!(workspace.json(line, 0)["start"], start, "{line}");
+        let words = format!("The start is already {}", start.as_str().unwrap_or_default());
+        assert_eq!(workspace.run(line).stdout.contains(&words), start.is_string(), "{line}");
+    }
+    assert!(workspace.run("verdict --from 121f010f002fffff --target 256").stdout.contains("--board"));
+}
+
+#[test]
+fn no_move_is_best_unless_one_is_known_to_be_worth_something() {
+    let workspace = Workspace::new();
+    workspace.verdict("--from '8 2 / 4 .' --target 64 --out proof");
+    workspace.json("odds --from '8 2 / 4 .' --target 64 --out odds", 0);
+    for (run, value) in [("proof", json!("not-always")), ("odds", json!(0.0))] {
+        let advice = workspace.json(&format!("best {run} '8 2 / 4 .'"), 0);
+        assert_eq!(
+            (&advice["best"], &advice["moves"]),
+            (&Value::Null, &json!({ "right": value, "down": value }))
+        );
+        assert!(workspace.run(&format!("best {run} '8 2 / 4 .'")).stdout.contains("No move is best"));
+    }
+    workspace.verdict("--board 3x3 --target 64 --out open");
+    let mut mixed = 0;
+    for position in
+        ["4 . 4 / . . . / . . .", "2 . 4 / . . . / . . .", "4 . . / . . . / . . 2", "2 . 2 / . . . / . . ."]
+    {
+        let ran = workspace.run(&format!("best open '{position}'"));
+        assert!(!ran.stdout.contains("<- best") && ran.stdout.contains("unknown") == (ran.code == Some(3)));
+        mixed += u32::from(ran.stdout.contains("unknown") && ran.stdout.contains("not-always"));
+    }
+    assert!(mixed > 0);
+}
+
+#[test]
+fn a_batch_is_read_as_csv() {
+    let workspace = Workspace::new();
+    workspace.json("odds --board 2x2 --target 16 --out run", 0);
+    let answer = |text: &str| {
+        workspace.write("list.csv", text);
+        workspace.run("best run --batch list.csv").stdout
+    };
+    let expected = answer("2 2 / . .\n2 4 / . 2\n4 8 / 2 .\n");
+    assert_eq!(expected.matches(",covered,").count(), 3);
+    for text in [
+        "game,position,comment\n#1,2 2 / . .,first\n#2,\"2 4\n. 2\",\"two\nlines\"\nthird,4 8 / 2 .,\n",
+        "My games\n\n#;Board;note\n1;1100;\"a \"\"good\"\" one\"\n# a comment\n2;1201;\n;;\n3;2310;\n",
+        "position\n\"[[\"\"2\"\",\"\"2\"\"],[0,0]]\"\n\"2,4\n0,2\"\n4,8/2,0\n",
+        "# game, position\n1100\n[[2,4],[0,2]]\n\n2310",
+    ] {
+        assert_eq!(answer(text), expected, "{text}");
+    }
+    assert_eq!(workspace.json("best run --batch list.csv", 0)["rows"][2]["best"], "right");
+    for (text, message) in [
+        ("note,position\n\"a\nb\",1100\n\n\nc,2 3 / . .\n".to_string(), "line 6: row 1, column 2"),
+        ("2 ".repeat(1 << 20), "line 1: it is longer than the limit"),
+        (format!("1100\n\"{}", "1100\n".repeat(1 << 18)), "line 2: a quote opens here"),
+    ] {
+        workspace.write("list.csv", text);
+        workspace.assert_fails("best run --batch list.csv", 2, message);
+    }
+}
+
+#[test]
+fn an_empty_config_starts_nothing() {
+    let workspace = Workspace::new();
+    for text in ["", "\u{feff}# board = '2x2'\r\n"] {
+        workspace.write("empty.toml", text);
+        for command in ["verdict", "odds", "count", "limits", "survey", "plan", "plan odds"] {
+            workspace.assert_fails(&format!("{command} empty.toml"), 2, "empty.toml: it sets nothing");
+        }
+    }
+    assert!(!workspace.path("results").exists());
+    assert_eq!(workspace.verdict("empty.toml --board 2x2")["verdict"], "not-always");
+}
+
+#[test]
+fn a_folder_without_values_is_named_for_what_it_holds() {
+    let workspace = Workspace::new();
+    workspace.write("grid.toml", "board = '2x2'");
+    workspace.json("limits --board 2x2 --out limits", 0);
+    workspace.json("survey grid.toml --out survey", 0);
+    for (folder, what) in [("limits", "holds a run of `limits`"), ("survey", "holds a survey")] {
+        workspace.assert_fails(&format!("best {folder} 1100"), 2, what);
+        workspace.assert_fails(
+            &format!("verdict --board 2x2 --out {folder}"),
+            2,
+            &format!("`solve2048 {folder}`"),
+        );
+    }
+    workspace.assert_fails("play survey", 2, "holds a survey");
+}
+
+#[test]
+#[cfg(unix)]
+fn on_a_narrow_terminal_no_word_is_broken_and_no_figure_is_cut() {
+    use std::io::Read;
+
+    let size = nix::pty::Winsize { ws_row: 50, ws_col: 60, ws_xpixel: 0, ws_ypixel: 0 };
+    let (workspace, terminal) = (Workspace::new(), nix::pty::openpty(&size, None).unwrap());
+    let mut command =
+        workspace.command("verdict --target 256 --method search --threads 1 --time-limit 2 --out run");
+    command.env("TERM", "xterm").stdout(terminal.slave.try_clone().unwrap()).stderr(terminal.slave);
+    let mut child = command.spawn().unwrap();
+    drop(command);
+    // Linux ends the output of a terminal with an error.
+    let mut bytes = Vec::new();
+    let _ = std::fs::File::from(terminal.master).read_to_end(&mut bytes);
+    assert_eq!(child.wait().unwrap().code(), Some(3));
+
+    let text = String::from_utf8(bytes).unwrap();
+    assert!(text.contains("time left unknown") && text.matches("afterstates").count() > 2, "{text}");
+    let mut screen = vt100::Parser::new(size.ws_row.try_into().unwrap(), size.ws_col.try_into().unwrap(), 0);
+    screen.process(text.as_bytes());
+    let shown = screen.screen();
+    let is_broken = |(row, line): (u16, String)| shown.row_wrapped(row) && !line.starts_with(' ');
+    assert!(
+        shown.contents().contains("Stopped") && !(0..).zip(shown.rows(0, size.ws_col)).any(is_broken),
+        "{text}"
+    );
+}

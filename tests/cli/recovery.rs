@@ -1,0 +1,152 @@
+//! What a run keeps when something goes wrong around it.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::thread::sleep;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::harness::{Ran, Workspace, project_file, signal};
+
+const ENDLESS: &str = "verdict --method search --target 256 --threads 1 --out run";
+
+fn afterstates(workspace: &Workspace) -> u64 {
+    let status: Value = serde_json::from_str(&workspace.run("status run --json").stdout).unwrap_or_default();
+    status["attempts"][0]["afterstates"].as_u64().unwrap_or(0)
+}
+
+fn spawn(mut command: Command) -> Child {
+    command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+fn names(workspace: &Workspace, folder: &str) -> Vec<String> {
+    let entries = fs::read_dir(workspace.path(folder)).unwrap();
+    let mut names = Vec::from_iter(entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()));
+    names.sort();
+    names
+}
+
+#[test]
+fn a_closed_terminal_saves_and_stops_a_run_unless_it_is_under_nohup() {
+    let workspace = Workspace::new();
+    // No checkpoint falls due in this test, so all that is saved is saved by the signal.
+    let mut child = spawn(workspace.command(&format!("{ENDLESS} --checkpoint-every 1h --time-limit 4")));
+    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(lines.any(|line| line.unwrap().contains("M/s")));
+    signal(&child, "HUP");
+    assert_eq!(child.wait().unwrap().code(), Some(3));
+    assert!(afterstates(&workspace) > 0);
+    assert!(fs::read_to_string(workspace.path("run/result.json")).unwrap().contains("interrupted"));
+
+    let mut child =
+        spawn(workspace.after("trap '' HUP", &format!("{ENDLESS} --checkpoint-every 20ms --quiet")));
+    for _ in 0..3 {
+        let before = afterstates(&workspace);
+        while afterstates(&workspace) == before {
+            assert!(child.try_wait().unwrap().is_none());
+            sleep(Duration::from_millis(10));
+        }
+        signal(&child, "HUP");
+    }
+    child.kill().unwrap();
+    assert_eq!(child.wait().unwrap().code(), None);
+}
+
+#[test]
+fn a_certificate_that_was_asked_for_is_remembered_after_a_full_disk() {
+    let workspace = Workspace::new();
+    workspace.verdict("--board 2x4 --target 64 --method sweep --out old");
+    for (line, folder, blocks) in
+        [("verdict --board 2x4 --target 64 --method sweep --out new", "new", 2), ("resume old", "old", 0)]
+    {
+        // A limit on file size fails a write half-way, as a full disk does.
+        let mut command =
+            workspace.after(&format!("trap '' XFSZ; ulimit -f {blocks}"), &format!("{line} --certificate"));
+        let ran = Ran::from(command.output().unwrap());
+        assert!(ran.code == Some(1) && ran.stderr.contains("cannot write"), "{}", ran.stderr);
+        let resumed = workspace.json(&format!("resume {folder}"), 0);
+        assert_eq!(resumed["certificate"], format!("{folder}/not-always-64.cert"));
+        assert!(names(&workspace, folder).iter().all(|name| !name.starts_with("unsaved")));
+    }
+}
+
+#[test]
+fn a_damaged_or_missing_file_of_a_proof_is_named() {
+    let workspace = Workspace::new();
+    for name in ["always-16.cert", "always-16.table"] {
+        workspace.verdict("--board 2x3 --target 16 --certificate --out run");
+        workspace.write(&format!("run/{name}"), "cut");
+        let ran = workspace.run("resume run --quiet");
+        assert!(
+            ran.code == Some(0) && ran.stderr.contains(&format!("{name} is missing or damaged")),
+            "{}",
+            ran.stderr
+        );
+    }
+}
+
+#[test]
+fn what_a_kill_left_behind_is_deleted_and_the_users_files_are_not() {
+    let workspace = Workspace::new();
+    for (line, folder, orphans) in [
+        (
+            "verdict --board 2x3 --largest",
+            "verdict",
+            &["always-8.cert", "always-8.table", "always-16.cert.tmp"][..],
+        ),
+        ("count --board 2x2", "count", &["layers.table", "layers.csv.tmp"]),
+        ("limits --board 2x2", "limits", &["largest-tile.cert.tmp"]),
+    ] {
+        workspace.json(&format!("{line} --out {folder}"), 0);
+        for own in ["notes.tmp", "always-1024.cert"] {
+            workspace.write(&format!("{folder}/{own}"), "mine");
+        }
+        let before = names(&workspace, folder);
+        for orphan in orphans.iter().chain(&["checkpoint.bin.tmp", "result.json.tmp", "part-000003.bin"]) {
+            workspace.write(&format!("{folder}/{orphan}"), "half");
+        }
+        workspace.json(&format!("resume {folder}"), 0);
+        assert_eq!(names(&workspace, folder), before);
+    }
+}
+
+#[test]
+fn a_survey_whose_result_is_cut_goes_on() {
+    let workspace = Workspace::new();
+    workspace.write("grid.toml", "board = ['1x3', '2x2']");
+    workspace.json("survey grid.toml --certificate --time-limit 0 --out run", 3);
+    workspace.write("run/result.json", "{\"format\": \"solve2048-su");
+    assert_eq!(workspace.json("resume run", 0)["rows"][1]["guaranteed_tile"], 8);
+    assert!(workspace.path("run/2x2-largest/always-8.cert").exists());
+
+    // A survey of an earlier release has no checkpoint, so it takes its config to go on.
+    workspace.copy_in(&project_file("tests/data/v2/survey"), "old");
+    workspace.write("old/result.json", "{");
+    let config = project_file("tests/data/v2/survey.toml");
+    assert_eq!(workspace.json(&format!("survey '{}' --out old", config.display()), 0)["finished"], true);
+}
+
+#[test]
+fn the_shortest_time_limit_still_advances_the_best_case() {
+    let (workspace, line) = (Workspace::new(), "limits --board 2x2 --target 16");
+    let stops =
+        (0..1000).take_while(|_| workspace.run(&format!("{line} --time-limit 0 --out run")).code == Some(3));
+    assert!((10..1000).contains(&stops.count()));
+    let [stopped, whole] = [workspace.json("resume run", 0), workspace.json(line, 0)];
+    for field in ["fewest_moves", "largest_tile"] {
+        assert!(stopped[field].is_u64() && stopped[field] == whole[field], "{field}");
+    }
+    assert!(names(&workspace, "run").iter().all(|name| !name.starts_with("part-")));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_limit_on_address_space_is_seen_and_kept() {
+    let workspace = Workspace::new();
+    let ran = Ran::from(workspace.after("ulimit -v 250000", &format!("{ENDLESS} --json")).output().unwrap());
+    let result: Value = serde_json::from_str(&ran.stdout).expect(&ran.stderr);
+    assert!(ran.code == Some(3) && result["stopped"].as_str().unwrap().contains("MiB of memory"));
+    assert_eq!(result["verdict"], "unknown");
+}
