@@ -54,7 +54,7 @@ fn boards(captioned: &[(String, &str)]) -> String {
         return cards.iter().map(|card| format!("  {}", card[0])).collect::<Vec<_>>().join("\n");
     }
     let width = GAP + cards.iter().flatten().map(String::len).max().unwrap_or(0);
-    let shelf = |cards: &[Vec<String>]| {
+    let side_by_side = |cards: &[Vec<String>]| {
         let row = |row: usize| {
             cards
                 .iter()
@@ -66,7 +66,7 @@ fn boards(captioned: &[(String, &str)]) -> String {
     };
     cards
         .chunks(((output::columns() + GAP).saturating_sub(2) / width).max(1))
-        .map(shelf)
+        .map(side_by_side)
         .collect::<Vec<_>>()
         .join("\n\n")
 }

@@ -14,9 +14,9 @@ mod plain_speaking;
 mod plan;
 #[cfg(unix)]
 mod play;
-mod repeat;
 #[cfg(unix)]
 mod recovery;
+mod repeat;
 #[cfg(unix)]
 mod run_folders;
 mod survey;

@@ -1,4 +1,7 @@
 //! Takes the two goals in turn, and widens the beam of each until it is settled or its effort is spent.
+//!
+//! The *effort* bounds the boards that one search may look at. A *witness* is the best game found for a
+//! goal, saved as a certificate so that anyone can replay it.
 
 use rules::{Rules, Tile};
 use runtime::control::{Control, Work};
@@ -6,8 +9,8 @@ use runtime::error::Result;
 use serde::{Deserialize, Serialize};
 use store::{Folder, Part};
 
+use crate::beam_search::{BeamSearch, LuckyGame};
 use crate::bounds::fewest_moves;
-use crate::hunt::{Hunt, LuckyGame};
 
 const FIRST_WIDTH: u64 = 8;
 const WIDENING: u64 = 4;
@@ -20,10 +23,11 @@ pub enum Goal {
 
 /// How far a run is, by [`Goal`]. It is stored by its field names.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Snapshot([Standing; 2]);
+pub struct Snapshot([Findings; 2]);
 
+/// What is known of one goal.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Standing {
+struct Findings {
     /// The moves, or the exponent of the tile, of the best game so far.
     found: Option<u64>,
     has_witness: bool,
@@ -31,17 +35,18 @@ struct Standing {
     is_exact: bool,
     /// Beams that have been run to their end.
     beams: u32,
-    /// An effort with which the next beam was tried and did not end.
+    /// The largest effort that has proved too little for the next beam, so that it is not tried again.
     too_little: u64,
     /// The next beam, if it was stopped on its way.
     paused: Option<Part>,
 }
 
 /// Where the engine's results go.
-pub trait Keeper {
+pub trait Recorder {
     /// Saves a better game as a certificate, and gives its moves as the checker counts them.
     fn save_witness(&mut self, goal: Goal, game: &LuckyGame) -> Result<u64>;
 
+    /// Makes this the run's checkpoint.
     fn commit(&mut self, snapshot: &Snapshot) -> Result<()>;
 }
 
@@ -52,45 +57,45 @@ pub fn solve(
     effort: u64,
     folder: &Folder,
     control: &Control,
-    keeper: &mut dyn Keeper,
+    recorder: &mut dyn Recorder,
 ) -> Work<()> {
     while let Some(goal) = snapshot.open_goal(rules, effort) {
-        let (mut standing, is_for_moves) = (snapshot.0[goal as usize].clone(), goal == Goal::FewestMoves);
+        let (mut findings, is_for_moves) = (snapshot.0[goal as usize].clone(), goal == Goal::FewestMoves);
         // Where there is a choice of spawns, each width is tried with the largest alone first.
         let tries = if rules.spawn.tiles_at(0).len() > 1 { 2 } else { 1 };
         let target = if is_for_moves { rules.target } else { rules.tile_ceiling().min(Tile::MAX) };
-        let hunt = Hunt {
+        let search = BeamSearch {
             rules: &rules.with_target(target),
-            width: FIRST_WIDTH.saturating_mul(WIDENING.saturating_pow(standing.beams / tries)) as usize,
-            is_greedy: standing.beams % tries + 1 < tries,
-            moves_to_beat: is_for_moves.then_some(standing.found.unwrap_or(u64::MAX)),
+            width: FIRST_WIDTH.saturating_mul(WIDENING.saturating_pow(findings.beams / tries)) as usize,
+            is_greedy: findings.beams % tries + 1 < tries,
+            moves_to_beat: is_for_moves.then_some(findings.found.unwrap_or(u64::MAX)),
             effort: effort.saturating_mul(1_000_000),
         };
-        control.progress.begin(format!("a beam of {} for {target}", hunt.width), 0, None);
-        let outcome = hunt.run(standing.paused.take(), folder, control, &mut |part| {
+        control.progress.begin(format!("a beam of {} for {target}", search.width), 0, None);
+        let outcome = search.run(findings.paused.take(), folder, control, &mut |part| {
             snapshot.0[goal as usize].paused = Some(part);
-            keeper.commit(&snapshot)
+            recorder.commit(&snapshot)
         })?;
 
         let is_better = |game: &LuckyGame| match goal {
-            Goal::FewestMoves => game.tile >= target && standing.found.is_none_or(|moves| game.moves < moves),
-            Goal::LargestTile => Some(game.tile.exponent().into()) > standing.found,
+            Goal::FewestMoves => game.tile >= target && findings.found.is_none_or(|moves| game.moves < moves),
+            Goal::LargestTile => Some(game.tile.exponent().into()) > findings.found,
         };
         if let Some(game) = outcome.best.filter(is_better) {
             // A 2 is no target, so no certificate can be about it.
-            let moves = (game.tile.value() > 2).then(|| keeper.save_witness(goal, &game)).transpose()?;
-            standing.found = if is_for_moves { moves } else { Some(game.tile.exponent().into()) };
-            standing.has_witness = moves.is_some();
+            let moves = (game.tile.value() > 2).then(|| recorder.save_witness(goal, &game)).transpose()?;
+            findings.found = if is_for_moves { moves } else { Some(game.tile.exponent().into()) };
+            findings.has_witness = moves.is_some();
         }
         // Past the largest target that can be named, nothing is known.
-        let is_cut_short = !is_for_moves && standing.found == Some(Tile::MAX.exponent().into());
-        standing.is_exact = outcome.is_exact && !is_cut_short;
+        let is_cut_short = !is_for_moves && findings.found == Some(Tile::MAX.exponent().into());
+        findings.is_exact = outcome.is_exact && !is_cut_short;
         match outcome.is_out_of_effort || is_cut_short {
-            true => standing.too_little = effort,
-            false => standing.beams += 1,
+            true => findings.too_little = effort,
+            false => findings.beams += 1,
         }
-        snapshot.0[goal as usize] = standing;
-        keeper.commit(&snapshot)?;
+        snapshot.0[goal as usize] = findings;
+        recorder.commit(&snapshot)?;
     }
     Ok(())
 }
@@ -111,13 +116,18 @@ impl Snapshot {
 
     /// The least and the most that the fewest moves can be. `None` if the target is out of reach.
     pub fn moves(&self, rules: &Rules) -> Option<(u64, Option<u64>)> {
-        let Standing { found, is_exact, .. } = self.0[Goal::FewestMoves as usize];
+        let Findings { found, is_exact, .. } = self.0[Goal::FewestMoves as usize];
         (self.tiles(rules).1 >= rules.target)
             .then(|| (found.filter(|_| is_exact).unwrap_or(fewest_moves(rules)), found))
     }
 
     pub fn has_witness(&self, goal: Goal) -> bool {
         self.0[goal as usize].has_witness
+    }
+
+    /// For a witness whose file is gone. What its game showed stays known.
+    pub fn drop_witness(&mut self, goal: Goal) {
+        self.0[goal as usize].has_witness = false;
     }
 
     /// Whether a beam has looked at every game.
@@ -138,6 +148,6 @@ impl Snapshot {
     }
 
     pub fn parts(&self) -> Vec<Part> {
-        self.0.iter().filter_map(|standing| standing.paused.clone()).collect()
+        self.0.iter().filter_map(|findings| findings.paused.clone()).collect()
     }
 }

@@ -3,7 +3,8 @@
 use checker::Claim;
 use rules::{Move, Rules};
 
-/// Choices as digits of two bits.
+/// The proved side's choices, as digits of two bits. A move is one digit. A spawn is its index, written as
+/// digits that add up to it: 7 is `3 3 1`.
 #[derive(Default)]
 pub struct Choices {
     pub count: u64,

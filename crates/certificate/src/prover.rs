@@ -1,4 +1,9 @@
 //! Walks a proof forward in the checker's order, and makes the choices that keep it small.
+//!
+//! The walk takes one *layer* at a time: all boards with the same tile sum. Where the proved side is to act,
+//! the finished engine (the *oracle*) says which options keep the claim true, and one of them is chosen.
+//! Where the other side is to act, every option is followed. A proof is small when many lines of play run
+//! into the same boards, so an option is preferred if it leads to boards that the proof has already.
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
@@ -19,9 +24,11 @@ use runtime::error::Error;
 const WAVES: usize = 16;
 /// Work between looks at the clock.
 const CHUNK: usize = 1 << 14;
-/// Boards that look worse have smaller proofs: by a factor of about e for this much more `Looks::cost`.
+/// A board that looks worse for the player is lost sooner, and so has a smaller proof. The proof is taken
+/// to shrink by a factor of e for each rise of this much in `Looks::cost`.
 const COST_SCALE: f32 = 8.0;
-/// A board of the layer in hand, with its options, takes the memory of this many boards that only wait.
+/// For the memory limit: a board of the current layer is held with its options, and so takes as much room
+/// as this many boards of later layers.
 const BOARDS_IN_HAND: usize = 14;
 
 /// Whether a packed afterstate is safe, if that is known.
@@ -36,9 +43,9 @@ pub(crate) struct Prover<'a, W: Word> {
     held: u64,
     strategy: Option<&'a mut Writer>,
     choices: Choices,
-    /// By tile sum.
+    /// The states that the walk has yet to visit, by tile sum.
     states: BTreeMap<u64, Vec<Key<W>>>,
-    /// The replies to the spawns chosen so far, by tile sum.
+    /// The afterstates that the spawns chosen so far have added to the proof, by tile sum.
     promised: BTreeMap<u64, FxHashSet<Key<W>>>,
 }
 
@@ -83,7 +90,7 @@ impl<'a, W: Word> Prover<'a, W> {
         }
     }
 
-    /// With the start state that the adversary chose, if it chooses.
+    /// Gives the choices and, for `not-always`, the start state that the adversary picks.
     pub fn prove(self) -> Work<(Choices, Option<Grid>)> {
         let rules = &self.expander.rules;
         let is_lost = |start: &Grid| !rules.is_won(start) && self.serves(&self.options(W::pack(start), 0));
@@ -130,6 +137,7 @@ impl<'a, W: Word> Prover<'a, W> {
         Ok(self.choices)
     }
 
+    /// Records the spawns that make this opening. A given position needs none.
     fn open_with(&mut self, start: Grid) -> Work<()> {
         let (mut taken, mut sum) = (W::default(), 0);
         for _ in start.tiles().filter(|_| self.expander.rules.from.is_none()) {
@@ -159,7 +167,7 @@ impl<'a, W: Word> Prover<'a, W> {
         options
     }
 
-    /// The layer's afterstates, in order.
+    /// Makes the player's moves in one layer, and gives the afterstates that the proof goes on from, in order.
     fn play(&mut self, sum: u64, states: &[Key<W>]) -> Work<Vec<Key<W>>> {
         let options = self.map(states, |state| self.options(state.board, state.phase))?;
         let chooses = match self.expander.rules.player {
@@ -187,7 +195,8 @@ impl<'a, W: Word> Prover<'a, W> {
         Ok(with(Standing::InProof))
     }
 
-    /// Chooses a move for each state, preferring afterstates that other states use too. `uses` counts the moves that lead to each key.
+    /// Chooses a move for each state, preferring afterstates that other states use too. `uses` counts the
+    /// moves that lead to each key. States with only one good afterstate go first, as those are in any case needed.
     fn choose_moves(
         &mut self,
         options: &[Options<W>],

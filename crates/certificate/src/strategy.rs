@@ -1,19 +1,24 @@
 //! The afterstates of a proof, stored so that one can be looked up without reading the rest.
+//!
+//! The file has one sorted set of boards for each tile sum, phase and [`Standing`], and ends with a list of
+//! these *sections*. The phase is the player's place in a list of keys, and is 0 for any other player.
 
 use rules::board::{Expander, Key, Word, fits_nibbles};
 use rules::{Grid, Rules};
 use runtime::error::Result;
-use store::{Draft, Extent, Log, Shelf};
+use store::{BoardSet, EncodedBlock, Extent, Log};
 
+/// Boards in a block. A look-up decodes one whole block.
 const BLOCK: usize = 4096;
 
 /// What a strategy knows of an afterstate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
-    /// As the proof claims, and the strategy goes on from here.
+    /// The proof passes through it, so it is safe in a proof of `always` and lost in one of `not-always`.
     InProof,
-    /// The outcome of a move that the proof passed over.
+    /// The proof chose another move, but the engine knew this one to be safe.
     Safe,
+    /// Likewise, but known to be lost.
     Lost,
 }
 
@@ -28,7 +33,7 @@ struct Section {
     sum: u64,
     phase: u32,
     standing: u32,
-    shelf: Extent,
+    boards: Extent,
 }
 
 pub(crate) struct Writer {
@@ -44,12 +49,15 @@ impl Writer {
     /// Sums ascend from call to call, and `keys` by phase and then by board.
     pub fn add<W: Word>(&mut self, sum: u64, standing: Standing, keys: &[Key<W>]) -> Result<()> {
         for keys in keys.chunk_by(|a, b| a.phase == b.phase) {
-            let mut shelf = Shelf::default();
+            let mut set = BoardSet::default();
             for block in keys.chunks(BLOCK) {
-                shelf.push(&self.log, &Draft::new(&block.iter().map(|key| key.board).collect::<Vec<_>>()))?;
+                set.push(
+                    &self.log,
+                    &EncodedBlock::new(&block.iter().map(|key| key.board).collect::<Vec<_>>()),
+                )?;
             }
             let (phase, standing) = (keys[0].phase.into(), standing as u32);
-            self.sections.push(Section { sum, phase, standing, shelf: shelf.save(&self.log)? });
+            self.sections.push(Section { sum, phase, standing, boards: set.save(&self.log)? });
         }
         Ok(())
     }
@@ -105,7 +113,7 @@ impl Strategy {
             let layer = from_layer.iter().take_while(|section| section.sum == sum);
             for section in layer.filter(|section| section.phase == phase) {
                 let boards = queries.iter().map(|&(_, board, _)| board);
-                let found = Shelf::load(&self.log, section.shelf)?.contains_each(&self.log, boards)?;
+                let found = BoardSet::load(&self.log, section.boards)?.contains_each(&self.log, boards)?;
                 for (&(.., place), _) in queries.iter().zip(found).filter(|&(_, is_found)| is_found) {
                     standings[place] = Standing::ALL.get(section.standing as usize).copied();
                 }

@@ -1,17 +1,19 @@
 //! The question of the command `limits`: with lucky spawns, how few moves can win, and how large can a tile get?
+//!
+//! The code calls it the *best case* throughout, and keeps the word `Limits` for threads, memory and time.
 
 use std::io::Cursor;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use best_case::{Goal, Keeper, LuckyGame, Snapshot};
+use best_case::{Goal, LuckyGame, Recorder, Snapshot};
 use rules::setting::{Setting, Topic};
 use rules::text::whole_number;
 use rules::{Rules, Setup, Tile};
 use runtime::control::{Control, Work, step_of};
 use runtime::error::{Error, Result};
 use serde::{Deserialize, Serialize};
-use store::Part;
+use store::{Folder, Part, is_whole};
 
 use crate::question::{self, Context, Question};
 
@@ -104,14 +106,29 @@ impl Question for BestCaseQuestion {
         Ok(())
     }
 
+    fn tidy(&self, history: &mut History, folder: &Folder) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for goal in [Goal::FewestMoves, Goal::LargestTile] {
+            let path = folder.path().join(WITNESSES[goal as usize]);
+            if history.goals.has_witness(goal) && !is_whole(&path) {
+                history.goals.drop_witness(goal);
+                warnings.push(format!(
+                    "{} is missing or damaged. The answer stands, and a run in a new folder finds the game again",
+                    path.display()
+                ));
+            }
+        }
+        warnings
+    }
+
     fn is_finished(&self, history: &History) -> bool {
         history.goals.open_goal(&self.0, history.effort()).is_none()
     }
 
     fn work(&self, history: &mut History, context: &Context<History>) -> Work<()> {
         let (snapshot, effort) = (history.goals.clone(), history.effort());
-        let keeper = &mut FolderKeeper { rules: &self.0, history, context, last_commit: Instant::now() };
-        best_case::solve(&self.0, snapshot, effort, context.folder, context.control, keeper)
+        let recorder = &mut FolderRecorder { rules: &self.0, history, context, last_commit: Instant::now() };
+        best_case::solve(&self.0, snapshot, effort, context.folder, context.control, recorder)
     }
 
     fn answer(&self, history: &History, folder: &Path) -> Result<Answer> {
@@ -146,17 +163,17 @@ impl Question for BestCaseQuestion {
     }
 }
 
-struct FolderKeeper<'a> {
+struct FolderRecorder<'a> {
     rules: &'a Rules,
     history: &'a mut History,
     context: &'a Context<'a, History>,
     last_commit: Instant,
 }
 
-impl Keeper for FolderKeeper<'_> {
+impl Recorder for FolderRecorder<'_> {
     fn save_witness(&mut self, goal: Goal, game: &LuckyGame) -> Result<u64> {
         // One game is quick to write, and to stop now would waste the search that found it.
-        let unhurried = Control::new(u64::MAX, None, Duration::MAX);
+        let unhurried = Control::unlimited();
         let rules = self.rules.with_target(game.tile);
         let bytes = step_of(certificate::witness(&rules, game.start, &game.afterstates, &unhurried))?;
         let bytes = bytes.expect("there is no limit to pause at");

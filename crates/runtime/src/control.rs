@@ -1,4 +1,7 @@
 //! What an engine shares with its caller while it runs: limits going in, progress coming out.
+//!
+//! Nothing interrupts an engine from outside. It calls the `check_` methods between pieces of work, and when
+//! one of them gives a [`Pause`], saves its work and returns that.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};

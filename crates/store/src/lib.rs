@@ -3,13 +3,14 @@
 //! Bulk data goes into *parts*, which are written once under fresh names. The checkpoint lists
 //! the parts that count, so a crash or a full disk at any moment leaves the previous one whole.
 
+mod board_set;
 mod folder;
 mod log;
 pub mod numbers;
 mod sealed;
-mod shelf;
 
+pub use board_set::{BoardBlock, BoardSet, EncodedBlock};
+pub use board_set::{BoardBlock as Block, BoardSet as Shelf, EncodedBlock as Draft};
 pub use folder::{CHECKPOINT, Folder, Part, RESULT};
 pub use log::{Extent, Log, Record};
 pub use sealed::{Magic, Sealed, damaged, is_whole};
-pub use shelf::{Block, Draft, Shelf};

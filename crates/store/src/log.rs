@@ -1,4 +1,8 @@
 //! A file that only grows, whose records are read one at a time and each checked on its own.
+//!
+//! Appending a record gives an [`Extent`]: its place and its checksum. Whoever holds that can read the record
+//! back and detect any damage. The checkpoint stores how long the file was when it was last synced. Anything
+//! past that length is the unfinished work of a killed process, and is cut off when the file is reopened.
 
 use std::fs::File;
 use std::io;
@@ -8,12 +12,12 @@ use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::thread::JoinHandle;
 
 use positioned_io::{ReadAt, WriteAt};
+use runtime::control::lock;
+use runtime::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::sealed::{damaged, newer};
-use runtime::control::lock;
-use runtime::error::{Error, Result};
+use crate::sealed::{damaged, newer};
 
 const HEADER: &[u8; 12] = b"S2048LOG\x01\0\0\0";
 const MOST_PENDING_BYTES: usize = 2 << 20;
@@ -48,6 +52,7 @@ pub struct Log {
     tail: Mutex<Tail>,
 }
 
+/// What has been appended, but may not be on the disk yet.
 #[derive(Default)]
 struct Tail {
     pending: Vec<u8>,
@@ -67,6 +72,7 @@ impl Log {
         Ok(log)
     }
 
+    /// For reading only.
     pub fn look_at(path: &Path, length: u64) -> Result<Self> {
         Self::new(path, File::open(path), length)
     }

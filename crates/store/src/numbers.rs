@@ -1,10 +1,11 @@
-//! Lists of numbers without their leading zero bytes.
+//! Compresses a list of mostly small numbers, by storing each without its leading zero bytes.
 //!
 //! ```text
 //!   | two lengths a byte, the first in the low half | the numbers' low bytes, back to back |
 //! ```
 //!
-//! A length of 15 stands for 16. With the lengths apart, neither direction branches on the data.
+//! A length of 15 stands for 16. Keeping the lengths apart lets packing and unpacking run without a
+//! branch that depends on the data.
 
 use std::ops::{BitAnd, Sub};
 

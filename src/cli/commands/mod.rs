@@ -45,7 +45,8 @@ pub enum Command {
     /// Does a second solver find the same layers as this sweep?
     Repeat(repeat::Repeat),
     /// With lucky spawns, how few moves can win, and how large can a tile get?
-    Limits(Ask<BestCaseQuestion>),
+    #[command(name = "limits")]
+    BestCase(Ask<BestCaseQuestion>),
     /// Which tile does a score imply, and what does a tile score?
     Score(score::Score),
     /// Can these loose tiles be merged into the target?
@@ -76,7 +77,7 @@ impl Command {
             Self::Play(play) => play.run(),
             Self::Check(check) => check.run(),
             Self::Repeat(repeat) => repeat.run(invocation),
-            Self::Limits(ask) => ask.run(invocation),
+            Self::BestCase(ask) => ask.run(invocation),
             Self::Score(score) => score.run(),
             Self::Merge(merge) => merge.run(),
             Self::Survey(survey) => survey.run(invocation),

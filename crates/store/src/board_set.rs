@@ -1,19 +1,23 @@
-//! A *shelf* is a sorted set of packed boards in a log. The boards are cut into blocks, each stored as the
-//! differences between neighbours. An index of each block's first board finds the one to read.
+//! A sorted set of packed boards in a [`Log`], of which a look-up reads only a small piece.
+//!
+//! The boards are cut into blocks. A block is stored as the differences between neighbouring boards, which
+//! are small numbers. Memory holds only an index with each block's first board.
 
-use super::{Extent, Log, Record, numbers};
-use crate::numbers::Number;
 use runtime::error::Result;
 
+use crate::log::{Extent, Log, Record};
+use crate::numbers::{self, Number};
+
+/// A block's entry in the index.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, packed)]
-pub struct Block {
+pub struct BoardBlock {
     first: u128,
     count: u64,
     boards: Extent,
 }
 
-impl Block {
+impl BoardBlock {
     pub fn first<W: Number>(&self) -> W {
         W::narrow(self.first)
     }
@@ -32,14 +36,14 @@ impl Block {
     }
 }
 
-/// A block that is ready to be appended.
-pub struct Draft {
+/// A block that is ready to be appended. Any thread can encode one, while appending is done in order.
+pub struct EncodedBlock {
     first: u128,
     count: u64,
     record: Record,
 }
 
-impl Draft {
+impl EncodedBlock {
     /// `boards` ascend, and are at least one.
     pub fn new<W: Number>(boards: &[W]) -> Self {
         let mut steps = Vec::with_capacity(boards.len() + 1);
@@ -50,14 +54,14 @@ impl Draft {
 }
 
 #[derive(Default)]
-pub struct Shelf {
-    pub blocks: Vec<Block>,
+pub struct BoardSet {
+    pub blocks: Vec<BoardBlock>,
 }
 
-impl Shelf {
-    /// The draft's boards are above all that are on the shelf.
-    pub fn push(&mut self, log: &Log, Draft { first, count, record }: &Draft) -> Result<()> {
-        self.blocks.push(Block { first: *first, count: *count, boards: log.append(record)? });
+impl BoardSet {
+    /// The block's boards must be above all that are in the set.
+    pub fn push(&mut self, log: &Log, EncodedBlock { first, count, record }: &EncodedBlock) -> Result<()> {
+        self.blocks.push(BoardBlock { first: *first, count: *count, boards: log.append(record)? });
         Ok(())
     }
 
@@ -65,6 +69,7 @@ impl Shelf {
         self.blocks.iter().map(|block| block.count).sum()
     }
 
+    /// Appends the index. Its extent is all that `load` needs to find the set again.
     pub fn save(&self, log: &Log) -> Result<Extent> {
         log.append_list(&self.blocks)
     }
@@ -78,7 +83,7 @@ impl Shelf {
         self.blocks.partition_point(|block| { block.first } <= board.into()).checked_sub(1)
     }
 
-    /// Whether each of these boards is on the shelf. If they ascend, each block is read at most once.
+    /// Whether each of these boards is in the set. If they ascend, each block is read at most once.
     pub fn contains_each<W: Number>(&self, log: &Log, boards: impl Iterator<Item = W>) -> Result<Vec<bool>> {
         let (mut found, mut in_hand, mut held) = (Vec::new(), None, Vec::new());
         for board in boards {

@@ -1,6 +1,8 @@
-//! A *hunt* is one beam search, layer by layer, for the largest tile up to the target and the fewest moves to it.
+//! One beam search for a lucky game: the one that makes the largest tile up to the target, in the fewest moves.
 //!
-//! A board is promising when its tiles descend along a snake from a corner, as in a well-played game.
+//! The search picks both the moves and the spawns. It takes the boards by ascending tile sum, and of each
+//! sum keeps only as many as its *width*. It keeps those whose tiles descend along a *snake*, as in a
+//! well-played game. That is a path from a corner along the first row, back along the second, and so on.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -17,7 +19,7 @@ use store::{Folder, Part};
 
 use crate::bounds::moves_to_come;
 
-pub struct Hunt<'a> {
+pub struct BeamSearch<'a> {
     pub rules: &'a Rules,
     pub width: usize,
     /// Only the largest spawn is tried, which is enough for most games and much cheaper.
@@ -54,28 +56,31 @@ struct Candidate<W> {
     board: W,
 }
 
-/// All that a hunt needs to go on after a pause.
+/// All that a search needs to go on after a pause.
 #[derive(Serialize, Deserialize)]
 struct Frontier<W> {
     beam: Beam<W>,
-    /// By tile sum.
+    /// The candidates of the sums that are still to come.
     waiting: BTreeMap<u64, Vec<Candidate<W>>>,
     /// The tile, the moves, and the board of the beam that the game ends at or just after.
     best: Option<(Tile, Reverse<u64>, u32)>,
     /// How many start states have been added, or `None` once all have.
     starts: Option<u64>,
+    /// Boards looked at, to set against the effort.
     spent: u64,
 }
 
-struct Hunter<'a, W> {
-    hunt: &'a Hunt<'a>,
+/// A search under way, on boards packed into a `W`.
+struct Searcher<'a, W> {
+    search: &'a BeamSearch<'a>,
     expander: Expander<W>,
-    /// For each symmetry: the cells along a snake from a corner, as digits from the highest down.
+    /// For each symmetry: reorders a board's cells along one snake, with the corner as the highest digit.
+    /// The larger the resulting number, the more promising the board.
     snakes: Vec<Permutation<W>>,
     frontier: Frontier<W>,
 }
 
-impl Hunt<'_> {
+impl BeamSearch<'_> {
     /// Starts afresh or from a part. At each pause it writes a new part, and hands that to `commit`.
     pub fn run(
         &self,
@@ -85,15 +90,15 @@ impl Hunt<'_> {
         commit: &mut dyn FnMut(Part) -> Result<()>,
     ) -> Work<Outcome> {
         match fits_nibbles(self.rules) {
-            true => Hunter::<u64>::new(self).run(paused, folder, control, commit),
-            false => Hunter::<u128>::new(self).run(paused, folder, control, commit),
+            true => Searcher::<u64>::new(self).run(paused, folder, control, commit),
+            false => Searcher::<u128>::new(self).run(paused, folder, control, commit),
         }
     }
 }
 
-impl<'a, W: Word + Serialize + DeserializeOwned> Hunter<'a, W> {
-    fn new(hunt: &'a Hunt<'a>) -> Self {
-        let shape = hunt.rules.shape;
+impl<'a, W: Word + Serialize + DeserializeOwned> Searcher<'a, W> {
+    fn new(search: &'a BeamSearch<'a>) -> Self {
+        let shape = search.rules.shape;
         let digit = |cell: usize| {
             let (row, column) = (cell / shape.columns(), cell % shape.columns());
             let along_row = if row % 2 == 0 { column } else { shape.columns() - 1 - column };
@@ -104,11 +109,11 @@ impl<'a, W: Word + Serialize + DeserializeOwned> Hunter<'a, W> {
                 (0..shape.cells()).map(|cell| digit(symmetry.cell(shape, cell))),
             ))
         };
-        let beam = Beam::new(hunt.width);
+        let beam = Beam::new(search.width);
         Self {
-            hunt,
-            expander: Expander::new(hunt.rules),
-            snakes: hunt.rules.symmetries().into_iter().map(snake).collect(),
+            search,
+            expander: Expander::new(search.rules),
+            snakes: search.rules.symmetries().into_iter().map(snake).collect(),
             frontier: Frontier { beam, waiting: BTreeMap::new(), best: None, starts: Some(0), spent: 0 },
         }
     }
@@ -144,7 +149,7 @@ impl<'a, W: Word + Serialize + DeserializeOwned> Hunter<'a, W> {
 
     /// It looks at the clock only after a piece of work, so that even the shortest time limit makes headway.
     fn advance(&mut self, control: &Control) -> Step<Outcome> {
-        let (rules, mut has_effort) = (self.hunt.rules, true);
+        let (rules, mut has_effort) = (self.search.rules, true);
         if let Some(mut to_skip) = self.frontier.starts {
             let flow = rules.for_each_start(|start| {
                 if to_skip > 0 {
@@ -174,14 +179,14 @@ impl<'a, W: Word + Serialize + DeserializeOwned> Hunter<'a, W> {
             control.progress.advance(self.follow_layer(sum, candidates));
             has_effort = self.check(control)?;
         }
-        let is_exact = has_effort && !self.hunt.is_greedy && !self.frontier.beam.was_cut();
+        let is_exact = has_effort && !self.search.is_greedy && !self.frontier.beam.was_cut();
         Ok(Outcome { best: self.best_game(), is_exact, is_out_of_effort: !has_effort })
     }
 
     /// Whether there is effort left.
     fn check(&self, control: &Control) -> Step<bool> {
         let Frontier { beam, waiting, spent, .. } = &self.frontier;
-        if *spent > self.hunt.effort || beam.is_full() {
+        if *spent > self.search.effort || beam.is_full() {
             return Ok(false);
         }
         // The next layer is listed, copied and sorted beside those that wait.
@@ -210,7 +215,7 @@ impl<'a, W: Word + Serialize + DeserializeOwned> Hunter<'a, W> {
 
     /// Keeps the best boards of a layer, lists what follows them, and gives their number.
     fn follow_layer(&mut self, sum: u64, mut candidates: Vec<Candidate<W>>) -> u64 {
-        let Hunt { rules, is_greedy, moves_to_beat, .. } = *self.hunt;
+        let BeamSearch { rules, is_greedy, moves_to_beat, .. } = *self.search;
         candidates.par_sort_unstable();
         candidates.dedup_by_key(|candidate| candidate.snake);
         let largest = |board| Tile::from_exponent(self.expander.exponents(board).fold(1, u8::max));
@@ -260,7 +265,7 @@ impl<'a, W: Word + Serialize + DeserializeOwned> Hunter<'a, W> {
 
     fn best_game(&self) -> Option<LuckyGame> {
         let (tile, Reverse(moves), last) = self.frontier.best?;
-        let path = self.frontier.beam.path(last).map(|board| board.unpack(self.hunt.rules.shape));
+        let path = self.frontier.beam.path(last).map(|board| board.unpack(self.search.rules.shape));
         let mut afterstates = Vec::from_iter(path);
         Some(LuckyGame { tile, moves, start: afterstates.pop()?, afterstates })
     }
