@@ -54,16 +54,17 @@ pub fn columns() -> usize {
     terminal_size::terminal_size().map_or(USUAL_COLUMNS, |(width, _)| width.0.into())
 }
 
-/// Breaks lines between words to fit the terminal. Indented lines are boards, tables or commands to copy,
-/// and are left whole.
+/// Breaks lines between words to fit the terminal. An indented command is left whole, so that it can be copied.
 pub fn wrapped(text: &str) -> String {
     let options = textwrap::Options::new(columns())
         .break_words(false)
         .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    let lines = text
-        .lines()
-        .map(|line| if line.starts_with(' ') { line.into() } else { textwrap::fill(line, &options) });
-    Vec::from_iter(lines).join("\n")
+    let wrap = |line: &str| match line.strip_prefix(' ').map(str::trim_start) {
+        Some(rest) if rest.starts_with("solve2048 ") => line.into(),
+        Some(_) => textwrap::fill(line, options.clone().subsequent_indent("    ")),
+        None => textwrap::fill(line, &options),
+    };
+    Vec::from_iter(text.lines().map(wrap)).join("\n")
 }
 
 /// As a shell would need it.

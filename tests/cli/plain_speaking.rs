@@ -23,7 +23,34 @@ fn a_start_that_is_already_won_or_lost_is_said_to_be() {
         let words = format!("The start is already {}", start.as_str().unwrap_or_default());
         assert_eq!(workspace.run(line).stdout.contains(&words), start.is_string(), "{line}");
     }
-    assert!(workspace.run("verdict --from 121f010f002fffff --target 256").stdout.contains("--board"));
+}
+
+#[test]
+fn a_survey_marks_the_rows_whose_start_is_decided() {
+    let workspace = Workspace::new();
+    workspace.write(
+        "grid.toml",
+        "question = 'odds'\ntarget = 16\nfrom = ['8 2 / . .', '16 2 / . .', '2 4 / 4 2']",
+    );
+    let rows = workspace.json("survey grid.toml --out run", 0)["rows"].take();
+    assert_eq!(json!([rows[0]["start"], rows[1]["start"], rows[2]["start"]]), json!([null, "won", "lost"]));
+    assert!(workspace.run("status run").stdout.contains("1 (the start is already won)"));
+    let csv = std::fs::read_to_string(workspace.path("run/survey.csv")).unwrap();
+    assert_eq!(
+        Vec::from_iter(csv.lines().filter_map(|row| row.rsplit(',').next())),
+        ["start", "", "won", "lost"]
+    );
+}
+
+#[test]
+fn a_code_with_walls_is_read_on_its_own_board_and_questioned_on_any_other() {
+    let workspace = Workspace::new();
+    for command in ["odds --target 256", "verdict --largest", "odds --objective score", "count"] {
+        let ran = workspace.run(&format!("{command} --from 121f010f002fffff --time-limit 0"));
+        assert!(ran.stdout.contains("7 tiles of 32768") && ran.stdout.contains("--board"), "{command}");
+    }
+    let result = workspace.json("odds --board 3x3 --from 121f010f002fffff --target 16", 0);
+    assert!(result["rules"]["from"] == "2 4 2 / . 2 . / . . 4" && result["start"].is_null());
 }
 
 #[test]
@@ -89,6 +116,8 @@ fn an_empty_config_starts_nothing() {
             workspace.assert_fails(&format!("{command} empty.toml"), 2, "empty.toml: it sets nothing");
         }
     }
+    workspace.write("idle.toml", "threads = 1");
+    workspace.assert_fails("survey idle.toml", 2, "no rule to survey");
     assert!(!workspace.path("results").exists());
     assert_eq!(workspace.verdict("empty.toml --board 2x2")["verdict"], "not-always");
 }

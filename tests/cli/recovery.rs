@@ -88,6 +88,55 @@ fn a_damaged_or_missing_file_of_a_proof_is_named() {
 }
 
 #[test]
+fn a_damaged_file_is_also_named_in_a_survey_and_among_the_lucky_games() {
+    let workspace = Workspace::new();
+    workspace.write("grid.toml", "board = '2x2'");
+    for (line, file) in [
+        ("survey grid.toml --certificate --out survey", "survey/2x2-largest/always-8.cert"),
+        ("limits --board 2x2 --target 16 --out limits", "limits/fewest-moves.cert"),
+    ] {
+        workspace.json(line, 0);
+        workspace.write(file, "cut");
+        let ran = workspace.run(&format!("{line} --quiet"));
+        assert!(ran.stderr.contains(&format!("{file} is missing or damaged")), "{}", ran.stderr);
+    }
+    workspace.json("check survey/2x2-largest/always-8.cert", 0);
+    let result = workspace.json("resume limits", 0);
+    assert!(result["fewest_moves"] == 4 && result["fewest_moves_witness"].is_null());
+    assert_eq!(result["largest_tile_witness"], "limits/largest-tile.cert");
+}
+
+#[test]
+fn a_survey_remembers_that_certificates_were_asked_for() {
+    let workspace = Workspace::new();
+    workspace.write("grid.toml", "board = '2x2'");
+    for folder in ["full", "late"] {
+        workspace.json(&format!("survey grid.toml --out {folder}"), 0);
+    }
+    let ran = Ran::from(workspace.after("ulimit -f 0", "resume full --certificate").output().unwrap());
+    assert!(ran.code == Some(1) && ran.stderr.contains("cannot write"), "{}", ran.stderr);
+    let ran = workspace.run("resume late --certificate --time-limit 0");
+    assert!(ran.stdout.contains("1 of 1 rows still lack a certificate"), "{}", ran.stdout);
+    for (line, folder) in [("resume full", "full"), ("survey grid.toml --out late", "late")] {
+        workspace.json(line, 0);
+        workspace.json(&format!("check {folder}/2x2-largest/always-8.cert"), 0);
+    }
+}
+
+#[test]
+fn a_limit_on_processor_time_saves_and_stops_a_run() {
+    let workspace = Workspace::new();
+    let mut command = workspace.after("ulimit -S -t 1", &format!("{ENDLESS} --checkpoint-every 1h --quiet"));
+    assert_eq!(command.output().unwrap().status.code(), Some(3));
+    assert!(afterstates(&workspace) > 0);
+
+    let stopped = workspace.json("resume run --time-limit 0", 3)["stopped"].take();
+    assert_eq!(stopped, "the time limit was reached before any new work could be saved");
+    let stopped = workspace.json("limits --board 3x3 --time-limit 0", 3)["stopped"].take();
+    assert_eq!(stopped, "the time limit was reached");
+}
+
+#[test]
 fn what_a_kill_left_behind_is_deleted_and_the_users_files_are_not() {
     let workspace = Workspace::new();
     for (line, folder, orphans) in [

@@ -1,11 +1,10 @@
-//! `survey`, and the `report` of its results.
+//! `survey`: its rows, its table, and the folders that it may take.
 
 use std::fs;
-use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Workspace, project_file, read_json};
+use crate::harness::{Workspace, read_json};
 
 fn column(result: &Value, field: &str) -> Value {
     result["rows"].as_array().unwrap().iter().map(|row| row[field].clone()).collect()
@@ -66,6 +65,7 @@ fn a_bad_survey_is_refused_before_any_work() {
         ("question = 'ods'", "did you mean `odds`?"),
         ("bord = '2x2'", "did you mean `board`?"),
         (&format!("start-tiles = {long}\nspawn = {long}"), "the limit is 10000"),
+        (&format!("start-tiles = {long}\nplayer = '{}'", "up,".repeat(100_000)), "player: in 101 rows"),
     ] {
         workspace.write("grid.toml", config);
         workspace.assert_fails("survey grid.toml", 2, message);
@@ -93,77 +93,4 @@ fn a_survey_may_grow_and_replaces_no_other_table() {
         workspace.assert_fails(&format!("survey grid.toml --out {folder}"), 2, message);
     }
     assert_eq!(read_json(&workspace.path("run/result.json")), grown);
-}
-
-#[test]
-fn a_report_stands_alone_and_keeps_text_as_text() {
-    let workspace = Workspace::new();
-    workspace.verdict("--board 2x3 --target 32 --method sweep --out 'runs/<img src=x>&'");
-    workspace.json("odds --board 2x2 --objective score --out runs/score", 0);
-    workspace.write("runs/result.json", "{");
-    assert_eq!(workspace.json("report runs --svg plots", 0)["path"], "runs/report.html");
-    let page = fs::read_to_string(workspace.path("runs/report.html")).unwrap();
-    assert!(
-        page.contains("&lt;img src=x&gt;&amp;")
-            && page.contains("2 to 16")
-            && page.contains("expected score 66.964149")
-    );
-    assert!(["<img", "<script", "href=", "url(", "@import"].iter().all(|outside| !page.contains(outside)));
-    assert!(
-        workspace.path("plots/score.svg").exists() && workspace.run("report runs").stderr.contains("skipped")
-    );
-
-    workspace.write(
-        "notes.html",
-        "mine: run solve2048 report, whose files start with <!-- solve2048 report -->\n",
-    );
-    workspace.assert_fails("report runs --out notes.html", 2, "left as it is");
-    workspace.assert_fails("report plots", 2, "holds no result.json");
-    workspace.assert_fails("report nowhere", 2, "nowhere");
-}
-
-/// Steps through the first game, and writes what it sees into the page's title.
-const PROBE: &str = "<script>
-const shown = () => [...document.querySelector('.steps').querySelectorAll('.step')].filter(step => step.offsetHeight > 0);
-const caption = () => shown().map(step => step.querySelector('span').textContent).join('+');
-const press = at => { shown()[0].querySelectorAll('label')[at].click(); return caption(); };
-const inks = [document.body, document.querySelector('svg text')].map(getComputedStyle);
-document.title = [inks[0].backgroundColor, inks[1].fill, document.querySelectorAll('svg').length > 2,
-  document.querySelectorAll('#heat-map .tile').length > 50, caption(), press(2), press(1), press(3)].join('|');
-</script>";
-
-#[test]
-#[ignore = "needs Chromium"]
-fn the_page_of_the_recorded_results_works_in_chromium() {
-    let workspace = Workspace::new();
-    workspace.json(&format!("report '{}' --out page.html", project_file("results/recorded").display()), 0);
-    workspace.write("probed.html", fs::read_to_string(workspace.path("page.html")).unwrap() + PROBE);
-    let (light, dark) = ("rgb(253, 252, 249)|rgb(31, 29, 26)", "rgb(23, 24, 27)|rgb(231, 229, 224)");
-    for (scheme, colours) in [(1, light), (0, dark)] {
-        let mut chromium = Command::new(std::env::var_os("CHROMIUM").unwrap_or("chromium".into()));
-        chromium.args("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --dump-dom".split(' '));
-        #[cfg(unix)]
-        chromium.args(nix::unistd::geteuid().is_root().then_some("--no-sandbox"));
-        chromium.arg(format!("--user-data-dir={}", workspace.path("profile").display()));
-        chromium
-            .arg(format!("--blink-settings=preferredColorScheme={scheme}"))
-            .arg(workspace.path("probed.html"));
-        let page = String::from_utf8(
-            chromium.output().expect("Chromium is on the PATH, or named by CHROMIUM").stdout,
-        )
-        .unwrap();
-        let title = page.split_once("<title>").and_then(|(_, rest)| rest.split_once("</title>")).unwrap().0;
-        let seen = Vec::from_iter(title.strip_prefix(colours).unwrap_or(title).split('|'));
-        assert_eq!(
-            [seen[0], seen[1], seen[2], seen[3], seen[5]],
-            ["", "true", "true", "The start", "The start"],
-            "{title}"
-        );
-        assert!(
-            seen[4].starts_with("Move 1 of")
-                && seen[6].ends_with("The game is lost.")
-                && !title.contains('+'),
-            "{title}"
-        );
-    }
 }

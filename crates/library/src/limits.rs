@@ -34,8 +34,13 @@ impl Limits {
     /// In bytes.
     pub fn memory(&self) -> Result<u64> {
         let threads = self.threads()?;
-        Ok(self.memory.unwrap_or_else(|| runtime::machine::free_memory(threads) / 5 * 4))
+        Ok(self.memory.unwrap_or_else(|| with_margin(runtime::machine::free_memory(threads))))
     }
+}
+
+/// How much of this much free memory a run takes when left to itself.
+pub(crate) fn with_margin(free: u64) -> u64 {
+    free / 5 * 4
 }
 
 /// A bare number is bytes. One below a mebibyte was surely meant to have a unit, and is refused.

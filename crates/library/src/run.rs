@@ -3,17 +3,17 @@
 use std::fs;
 use std::path::Path;
 
-use runtime::control::{Control, bytes_in_words, step_of};
+use runtime::control::{Control, Pause, bytes_in_words, step_of};
 use runtime::error::Result;
 use serde_json::Value;
-use store::{CHECKPOINT, Folder, RESULT};
+use store::{CHECKPOINT, Folder, Part, RESULT};
 
 use crate::checkpoint::{self, Checkpoint};
 use crate::cost::{Machine, free_disk};
 use crate::question::{Context, History, Question};
 use crate::report::Report;
 use crate::runner::Runner;
-use crate::storage::{self, Build, unsaved};
+use crate::storage::{self, Build, EngineRecord, unsaved};
 
 /// A run that is likely to take longer than this states its cost as it starts.
 const LONG_SECONDS: f64 = 15.0;
@@ -64,17 +64,30 @@ impl<Q: Question> Run<Q> {
         })
     }
 
+    /// `answer` for one of a survey's many rows: it warns of damaged files, and is otherwise silent.
+    pub(crate) fn answer_as_row(self, runner: &Runner) -> Result<Report<Q>> {
+        self.warnings.iter().for_each(|text| runner.observer.warning(text));
+        runner.run(|control| self.work(control, &|_| ()))
+    }
+
     /// `answer` for a caller that brings its own threads and limits.
     pub fn work(self, control: &Control, note: &dyn Fn(&str)) -> Result<Report<Q>> {
         let Self { folder, mut checkpoint, .. } = self;
         let (was_finished, mut pause) = (checkpoint.is_finished(), None);
+        let work_before = saved_work(&checkpoint.history);
         if !was_finished {
             let Checkpoint { question, history, built_from } = &mut checkpoint;
             let save = &|history: &_| checkpoint::write(&folder, question, history, built_from);
             pause = step_of(question.work(history, &Context { folder: &folder, control, note, save }))?.err();
         }
         let mut report = Report::new(&checkpoint, folder.path())?;
-        report.stopped = pause.map(|pause| pause.in_words(control.memory));
+        // Loading earlier work and writing a certificate cannot be saved half-way, so a loop of short turns
+        // could go on for ever.
+        let is_stuck = work_before.is_some() && work_before == saved_work(&checkpoint.history);
+        report.stopped = pause.map(|pause| match pause.in_words(control.memory) {
+            why if pause == Pause::TimeLimit && is_stuck => why + " before any new work could be saved",
+            why => why,
+        });
         let (json, path) = (report.to_json(), folder.path().join(RESULT));
         if was_finished {
             note(&format!("{} holds this run, already finished", folder.path().display()));
@@ -126,6 +139,12 @@ pub(crate) fn earlier_run<Q: Question>(folder: &Folder, question: &Q) -> Result<
             }
         }
     }
+}
+
+/// All that an engine has saved of its unfinished work, if it has any.
+fn saved_work(history: &impl History) -> Option<(Option<EngineRecord>, Vec<Part>)> {
+    Some((history.engine_record(), history.parts()))
+        .filter(|(record, parts)| record.is_some() || !parts.is_empty())
 }
 
 /// A result of an earlier release lacks some fields, which is no contradiction.

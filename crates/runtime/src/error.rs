@@ -16,8 +16,8 @@ pub enum Error {
     Io { action: String, path: PathBuf, kind: io::ErrorKind, cause: String },
     /// A file is not what was written.
     Damaged { path: PathBuf, why: String },
-    /// A later release wrote this file.
-    NewerFormat { path: PathBuf, version: u32 },
+    /// A later release wrote this. `what` is the thing in it that is not known here, such as a version.
+    NewerFormat { path: PathBuf, what: String },
     /// Two computations that must agree do not, which means a bug or faulty hardware.
     Contradiction(String),
     /// Anything else, such as a terminal or a thread that cannot be had.
@@ -64,11 +64,9 @@ impl fmt::Display for Error {
                 "{} is damaged: {why}. Restore it from a copy, or start again in another folder",
                 path.display()
             ),
-            Self::NewerFormat { path, version } => write!(
-                f,
-                "{} has format version {version}, which this solve2048 does not read: use a newer one",
-                path.display()
-            ),
+            Self::NewerFormat { path, what } => {
+                write!(f, "this solve2048 cannot read {} ({what}): use a newer one", path.display())
+            }
         }
     }
 }

@@ -21,45 +21,52 @@ pub fn thread_pool(threads: usize) -> Result<rayon::ThreadPool> {
     pool.map_err(|cause| Error::Failed(format!("cannot start {threads} threads: {cause}{hint}")))
 }
 
-/// Makes Ctrl-C, SIGTERM and a closed terminal set the returned flag, instead of ending the process.
+/// Makes the signals that would end the process set the returned flag instead: Ctrl-C, SIGTERM, a closed
+/// terminal, and passing a limit of `ulimit` on processor time or file size.
 pub fn catch_signals() -> Result<Arc<AtomicBool>> {
     let signalled = Arc::default();
-    for signal in [SIGINT, SIGTERM].into_iter().chain(hangup()) {
+    for signal in [SIGINT, SIGTERM].into_iter().chain(unix_signals()) {
         signal_hook::flag::register(signal, Arc::clone(&signalled))
             .map_err(|cause| Error::Failed(format!("cannot catch signals: {cause}")))?;
     }
     Ok(signalled)
 }
 
-/// SIGHUP, unless it is being ignored: a run under `nohup` must outlive its terminal.
+/// SIGHUP is left out if it is being ignored: a run under `nohup` must outlive its terminal.
 #[cfg(unix)]
 #[allow(unsafe_code)]
-fn hangup() -> Option<i32> {
+fn unix_signals() -> Vec<i32> {
     // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills in the old one.
     let action = unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
         libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action);
         action
     };
-    (action.sa_sigaction != libc::SIG_IGN).then_some(libc::SIGHUP)
+    let hangup = (action.sa_sigaction != libc::SIG_IGN).then_some(libc::SIGHUP);
+    [libc::SIGXCPU, libc::SIGXFSZ].into_iter().chain(hangup).collect()
 }
 
 #[cfg(not(unix))]
-fn hangup() -> Option<i32> {
-    None
+fn unix_signals() -> Vec<i32> {
+    Vec::new()
 }
 
 /// The bytes that a process of this many threads can still allocate, under every limit that the system sets.
 pub fn free_memory(threads: usize) -> u64 {
     let mut system = sysinfo::System::new();
     system.refresh_memory();
+    system.available_memory().min(allowed_memory(threads).unwrap_or(u64::MAX))
+}
+
+/// The bytes past which the system would end such a process, if a control group or `ulimit` sets a limit.
+pub fn allowed_memory(threads: usize) -> Option<u64> {
     let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
     let reserved = PROGRAM_BYTES + (threads * STACK_BYTES) as u64;
     let limits = [
         free_in_control_groups(&groups, Path::new("/sys/fs/cgroup")),
         address_space_limit().map(|limit| limit.saturating_sub(reserved)),
     ];
-    limits.into_iter().flatten().fold(system.available_memory(), u64::min)
+    limits.into_iter().flatten().min()
 }
 
 /// What `ulimit -v` and `ulimit -d` allow.

@@ -1,4 +1,6 @@
 //! The envelope of every binary file: magic, version, payload, and a BLAKE3 hash of all before it.
+//!
+//! Such a file is called *sealed*. The hash comes last, so a file that was cut short never passes for whole.
 
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Take, Write};
@@ -113,7 +115,7 @@ fn magic_of(path: &Path) -> Magic {
 }
 
 pub fn newer(path: &Path, version: u32) -> Error {
-    Error::NewerFormat { path: path.into(), version }
+    Error::NewerFormat { path: path.into(), what: format!("it has format version {version}") }
 }
 
 pub fn damaged(path: &Path, why: &str) -> Error {

@@ -29,8 +29,7 @@ impl Resume {
         match Contents::read(&self.run_dir)? {
             Contents::Verdict(run) => self.go_on(run.question, preferences, invocation),
             Contents::Survey(rows) => {
-                let certifies = preferences.certificate.or(preferences.no_certificate.map(|none| !none));
-                survey::answer(rows, &self.run_dir, certifies, (&self.limits.0, &self.printing), invocation)
+                survey::answer(rows, &self.run_dir, preferences, (&self.limits.0, &self.printing), invocation)
             }
             _ if preferences.certificate == Some(true) => Err(Error::Usage(format!(
                 "certificate: it is for verdicts, and {} holds none",

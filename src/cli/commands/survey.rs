@@ -1,10 +1,10 @@
 //! `survey`: one question over a grid of rules.
 
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use library::survey::{Axes, CSV, RowStatus, USUAL_TIME_LIMIT};
+use library::verdict::Preferences;
 use library::{Limits, Result, Survey};
 
 use crate::cli::flags::{CONFIG, Flags, Out, Printing};
@@ -40,23 +40,21 @@ impl SurveyArgs {
         let name = self.config.file_stem().unwrap_or_default().to_string_lossy();
         let folder =
             self.out.folder(&if name.starts_with("survey") { name.into() } else { format!("survey-{name}") });
-        answer(survey, &folder, Some(self.certificate), (&self.limits.0, &self.printing), invocation)
+        let preferences = Preferences { certificate: self.certificate.then_some(true), no_certificate: None };
+        answer(survey, &folder, &preferences, (&self.limits.0, &self.printing), invocation)
     }
 }
 
 pub fn answer(
     survey: Survey,
     folder: &Path,
-    certifies: Option<bool>,
+    preferences: &Preferences,
     (limits, printing): (&Limits, &Printing),
     invocation: &Invocation,
 ) -> Result<ExitCode> {
     let limits = Limits { time_limit: limits.time_limit.or(Some(USUAL_TIME_LIMIT)), ..limits.clone() };
-    let table = survey.answer(folder, certifies, &invocation.runner(&limits, printing.quiet)?)?;
-    let unknown = table.count(RowStatus::Unknown);
-    let advice = (unknown > 0).then(|| {
-        format!("{unknown} of {} rows are unknown. The same command gives them more time.", table.rows.len())
-    });
+    let table = survey.answer(folder, preferences, &invocation.runner(&limits, printing.quiet)?)?;
+    let advice = words::survey::advice(&table);
     if printing.json {
         output::print_json(&table.to_json())?;
         advice.filter(|_| !printing.quiet).inspect(|advice| output::remark(advice));
@@ -64,5 +62,5 @@ pub fn answer(
         let saved = format!("{}, and as {CSV} beside it", common::saved(folder));
         output::print_paragraphs([Some(words::survey::table(&table)), advice, Some(saved)])?;
     }
-    Ok(output::exit_code(unknown == 0))
+    Ok(output::exit_code(table.count(RowStatus::Unknown) == 0))
 }

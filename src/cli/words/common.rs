@@ -51,23 +51,22 @@ pub fn next_step<Q: Words>(report: &Report<Q>, folder: &Path) -> Option<String> 
     }
 }
 
+/// A warning about a start that may not be the game that the user meant to ask about.
 pub fn decided_start<Q: Question>(report: &Report<Q>) -> Option<String> {
-    let target = report.rules.target.unwrap_or_default();
-    Some(match report.start? {
+    let Setup { target, from, .. } = &report.rules;
+    let ending = report.start.map(|start| match start {
         Start::Lost => "The start is already lost: there is no move to make.".into(),
-        // That is the tile `f` of a code, which some tools write for a cell outside a smaller board.
-        Start::Won
-            if report.rules.from.as_ref().is_some_and(|position| position.matches("32768").count() > 3) =>
-        {
-            format!(
-                "The start is already won: it holds a tile of {target} or more, so no move was played. \
-             If each f in its code stands for a wall, give the smaller board with --board."
-            )
-        }
-        Start::Won => {
-            format!("The start is already won: it holds a tile of {target} or more, so no move was played.")
-        }
-    })
+        Start::Won => format!(
+            "The start is already won: it holds a tile of {} or more, so no move was played.",
+            target.unwrap_or_default()
+        ),
+    });
+    // In a code 32768 is `f`, which some tools write for the four or more cells outside a smaller board.
+    let walls = from.as_ref().map(|position| position.matches("32768").count()).filter(|&walls| walls >= 4);
+    let hint = walls.map(|walls| {
+        format!("The start was read with {walls} tiles of 32768. If each f in a code stands for a wall, give the smaller board with --board.")
+    });
+    Some(join(ending.into_iter().chain(hint), " ")).filter(|words| !words.is_empty())
 }
 
 pub fn rules(setup: &Setup) -> String {

@@ -35,7 +35,22 @@ pub fn table(Table { rows, .. }: &Table) -> String {
     join(lines.iter().map(|line| padded(line).trim_end().to_string()), "\n")
 }
 
+/// What is left to do, if anything is.
+pub fn advice(table: &Table) -> Option<String> {
+    let uncertified = table.rows.iter().filter(|row| row.status == RowStatus::Answered && row.is_unfinished);
+    let (count, lack) = match (table.count(RowStatus::Unknown), uncertified.count()) {
+        (0, 0) => return None,
+        (0, uncertified) => (uncertified, "still lack a certificate"),
+        (unknown, _) => (unknown, "are unknown"),
+    };
+    Some(format!("{count} of {} rows {lack}. The same command gives them more time.", table.rows.len()))
+}
+
 fn answer(row: &RowReport) -> String {
+    value(row) + &row.start.map_or(String::new(), |start| format!(" (the start is already {start})"))
+}
+
+fn value(row: &RowReport) -> String {
     match (row.status, &row.at_least, &row.at_most) {
         (RowStatus::Refused, ..) => format!("refused: {}", row.reason.as_deref().unwrap_or_default()),
         (RowStatus::Answered, Some(least), Some(most)) if least == most => {

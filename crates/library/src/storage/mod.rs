@@ -25,7 +25,7 @@ pub fn read(folder: &Folder) -> Result<Option<Stored>> {
         (MAGIC, 1 | 2) => released::verdict(&payload, version),
         (released::ODDS_MAGIC, 1) => released::odds(&payload),
         (released::LIMITS_MAGIC, 1) => released::limits(&payload),
-        (MAGIC, _) => return Err(Error::NewerFormat { path, version }),
+        (MAGIC, _) => return Err(too_new(folder, format!("it has format version {version}"))),
         _ => Err("it does not start with the magic of a checkpoint".into()),
     };
     stored.map(Some).map_err(|why| damaged(&path, &why))
@@ -33,6 +33,5 @@ pub fn read(folder: &Folder) -> Result<Option<Stored>> {
 
 /// For a checkpoint that is whole, but names a rule, a kind of run or an engine's format that is not known here.
 pub fn too_new(folder: &Folder, why: impl std::fmt::Display) -> Error {
-    let name = folder.path().display();
-    Error::Failed(format!("{name} holds a run that this solve2048 cannot read ({why}): use a newer one"))
+    Error::NewerFormat { path: folder.path().join(CHECKPOINT), what: why.to_string() }
 }

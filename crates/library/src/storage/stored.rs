@@ -26,7 +26,7 @@ pub struct Stored {
 
 /// An engine's account of its unfinished work, in bincode. That stores fields by position, so a changed
 /// layout needs a new name, and the engine keeps a reader for the old one. Nothing else changes with it.
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub struct EngineRecord {
     /// Such as `sweep-1`.
     pub format: String,

@@ -10,6 +10,8 @@ use super::row::{Row, Subject};
 use crate::input::{Config, with_positions_read};
 
 const MOST_ROWS: usize = 10_000;
+/// Every row keeps its own copy of its rules as text.
+const MOST_TEXT_MIB: usize = 16;
 
 rules::settings! {
     pub struct SubjectSetting {
@@ -27,6 +29,9 @@ type Axis = Vec<(&'static str, String)>;
 /// `fixed` holds the values that all rows share. The first axis changes slowest.
 pub fn rows(config: &Config, fixed: &Axes) -> Result<Vec<Row>> {
     let axes = axes(config)?;
+    if axes.is_empty() && *fixed == Axes::default() {
+        return Err(config.fault("it sets no rule to survey. Write one, such as board = [\"2x2\", \"2x3\"]"));
+    }
     let count = axes.iter().fold(1usize, |count, axis| count.saturating_mul(axis.len()));
     if count > MOST_ROWS {
         return Err(config.fault(format!("it has {count} combinations, and the limit is {MOST_ROWS}")));
@@ -44,6 +49,13 @@ pub fn rows(config: &Config, fixed: &Axes) -> Result<Vec<Row>> {
             rest /= axis.len();
         }
         let (subject, setup) = with_positions_read(&settings)?;
+        let is_too_long = |text: &String| text.len() * count > MOST_TEXT_MIB << 20;
+        if let Some((rule, _)) = setup.texts().iter().find(|(_, text)| text.as_ref().is_some_and(is_too_long))
+        {
+            let key = rule.key;
+            return Err(config
+                .fault(format!("{key}: in {count} rows it would pass the limit of {MOST_TEXT_MIB} MiB")));
+        }
         let row = Row::new(subject.question.unwrap_or(Subject::GuaranteedTile), setup);
         match &row.question {
             Ok(_) => accepted.extend(chosen),

@@ -22,7 +22,8 @@ pub use table::Table;
 use crate::checkpoint::typed;
 use crate::input::Config;
 use crate::runner::Runner;
-use crate::storage::{self, Stored};
+use crate::storage::{self, Stored, unsaved};
+use crate::verdict::Preferences;
 
 pub const CSV: &str = "survey.csv";
 /// For each row, unless the runner is given another.
@@ -79,13 +80,19 @@ impl Survey {
         Ok(Table::new(rows, self.history.is_finished, self.options.command.clone()))
     }
 
-    /// Gives each open row a turn, as long as the runner's time limit. `certifies` says whether guaranteed
-    /// tiles get certificates; with `None` a survey that is resumed keeps its own choice.
-    pub fn answer(self, path: &Path, certifies: Option<bool>, runner: &Runner) -> Result<Table> {
-        let (folder, certifies) = (self.claim(path)?, certifies.unwrap_or(self.history.certifies));
+    /// Gives each open row a turn, as long as the runner's time limit. `preferences` say whether
+    /// guaranteed tiles get certificates. If they do not say, a survey that is taken up keeps its own choice.
+    pub fn answer(self, path: &Path, preferences: &Preferences, runner: &Runner) -> Result<Table> {
+        let (folder, earlier) = self.claim(path)?;
         folder.warnings().iter().for_each(|text| runner.observer.warning(text));
+        let choice = |each: &Preferences| each.certificate.or(each.no_certificate.map(|none| !none));
+        let certifies =
+            choice(preferences).or(choice(&unsaved::recall(&folder))).unwrap_or(earlier.certifies);
         let mut table = self.table(path)?;
         table.finished = false;
+        let mut next_save =
+            self.save(&folder, &table, certifies).inspect_err(|_| unsaved::remember(&folder, preferences))?;
+        unsaved::forget::<Preferences>(&folder);
 
         let spellings = self.rows.iter().enumerate().filter_map(|(at, row)| Some((at, row.spelling()?)));
         let is_open = |&(at, _): &(usize, _)| certifies || table.rows[at].status != RowStatus::Answered;
@@ -93,26 +100,24 @@ impl Survey {
         // After a stop, the rows that have had no time at all come before those that ran out of it.
         open.sort_by_cached_key(|(_, spelling)| path.join(spelling.folder_name()).exists());
 
-        let (mut next_save, mut failure) = (Instant::now(), Ok(()));
+        let mut failure = Ok(());
         for (at, spelling) in open.into_iter().take_while(|_| !runner.is_cancelled()) {
-            let now = Instant::now();
-            if now >= next_save {
-                self.save(&folder, &table, certifies)?;
-                next_save = now + WORK_PER_SAVE * now.elapsed();
+            if Instant::now() >= next_save {
+                next_save = self.save(&folder, &table, certifies)?;
             }
             runner.observer.note(&format!("row {} of {}: {}", at + 1, self.rows.len(), spelling.command()));
-            let row = &self.rows[at];
-            failure =
-                runner.run(|control| row.answer(path, certifies, control)).map(|row| table.rows[at] = row);
+            failure = self.rows[at].answer(path, certifies, runner).map(|row| table.rows[at] = row);
             if failure.is_err() {
                 break;
             }
         }
         table.finished = failure.is_ok() && !runner.is_cancelled();
-        failure.and(self.save(&folder, &table, certifies)).map(|()| table)
+        failure.and(self.save(&folder, &table, certifies)).map(|_| table)
     }
 
-    fn save(&self, folder: &Folder, table: &Table, certifies: bool) -> Result<()> {
+    /// Gives the time at which it is worth saving again.
+    fn save(&self, folder: &Folder, table: &Table, certifies: bool) -> Result<Instant> {
+        let started = Instant::now();
         let answered = table.rows.iter().filter(|row| row.status == RowStatus::Answered);
         let answered = answered.filter_map(|row| row.command.clone()).collect();
         let stored = Stored {
@@ -125,19 +130,22 @@ impl Survey {
         };
         stored.write(folder, &[])?;
         folder.write_file(RESULT, format!("{:#}\n", table.to_json()).as_bytes())?;
-        folder.write_file(CSV, &table.to_csv())
+        folder.write_file(CSV, &table.to_csv())?;
+        Ok(started + WORK_PER_SAVE * started.elapsed())
     }
 
-    /// Locks a folder that holds nothing that these rows would replace. A survey may grow, and not shrink.
-    fn claim(&self, path: &Path) -> Result<Folder> {
-        let folder = Folder::lock(path)?;
+    /// Locks a folder that holds nothing that these rows would replace, and gives the history of the survey
+    /// that it holds. A survey may grow, and not shrink.
+    fn claim(&self, path: &Path) -> Result<(Folder, History)> {
+        let (folder, mut earlier) = (Folder::lock(path)?, History::default());
         let spellings = self.rows.iter().filter_map(Row::spelling);
         let has_run: HashMap<String, bool> = spellings
             .map(|spelling| (spelling.command(), path.join(spelling.folder_name()).exists()))
             .collect();
         let refusal = match storage::read(&folder)? {
             Some(stored) if stored.kind == Self::COMMAND => {
-                let History { answered, .. } = typed(stored.history, &folder)?;
+                earlier = typed(stored.history, &folder)?;
+                let answered = &earlier.answered;
                 match answered.iter().find(|&command| !has_run.contains_key(command)) {
                     Some(command) => Some(format!("another survey, which has the row `{command}`")),
                     None => (!answered.is_empty() && answered.iter().all(|command| !has_run[command]))
@@ -152,7 +160,7 @@ impl Survey {
         };
         match refusal {
             Some(what) => Err(folder.occupied(&what)),
-            None => folder.tidy(&[]).map(|()| folder),
+            None => folder.tidy(&[]).map(|()| (folder, earlier)),
         }
     }
 }

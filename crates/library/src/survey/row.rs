@@ -4,7 +4,6 @@ use std::path::Path;
 
 use expectimax::Worth;
 use rules::{Setup, Tile, keywords};
-use runtime::control::Control;
 use runtime::error::Result;
 use serde::Serialize;
 use serde_json::Number;
@@ -13,8 +12,9 @@ use store::Folder;
 use crate::checkpoint::Checkpoint;
 use crate::odds::{self, Objective, OddsQuestion};
 use crate::question::Question;
-use crate::report::Report;
+use crate::report::{Report, Start};
 use crate::run::{Run, earlier_run};
+use crate::runner::Runner;
 use crate::spelling::Spelling;
 use crate::storage::Build;
 use crate::verdict::{self, Decision, VerdictQuestion};
@@ -58,7 +58,13 @@ pub struct RowReport {
     pub command: Option<String>,
     /// Why the row was refused, or stopped.
     pub reason: Option<String>,
+    /// Set when the game has ended before its first move.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start: Option<Start>,
     pub rules: Setup,
+    /// Whether its run has work left. Even an answered row may: its certificate.
+    #[serde(skip)]
+    pub is_unfinished: bool,
     #[serde(skip)]
     pub(super) built_from: Vec<Build>,
 }
@@ -105,22 +111,22 @@ impl Row {
         })
     }
 
-    pub fn answer(&self, survey: &Path, certifies: bool, control: &Control) -> Result<RowReport> {
+    pub fn answer(&self, survey: &Path, certifies: bool, runner: &Runner) -> Result<RowReport> {
         fn report<Q: Question>(
             question: &Q,
             preferences: &Q::Preferences,
             survey: &Path,
-            control: &Control,
+            runner: &Runner,
         ) -> Result<Report<Q>> {
             let path = survey.join(question.spelling().folder_name());
-            Run::open(&path, question.clone(), preferences)?.work(control, &|_| ())
+            Run::open(&path, question.clone(), preferences)?.answer_as_row(runner)
         }
         let preferences = verdict::Preferences { certificate: Some(certifies), no_certificate: None };
         match &self.question {
             Ok(RowQuestion::Tile(question)) => {
-                Ok(self.of_tile(&report(question, &preferences, survey, control)?))
+                Ok(self.of_tile(&report(question, &preferences, survey, runner)?))
             }
-            Ok(RowQuestion::Odds(question)) => Ok(self.of_odds(&report(question, &(), survey, control)?)),
+            Ok(RowQuestion::Odds(question)) => Ok(self.of_odds(&report(question, &(), survey, runner)?)),
             Err(_) => self.saved(survey),
         }
     }
@@ -161,6 +167,8 @@ impl Row {
             seconds: Some(report.seconds),
             command: Some(report.command.clone()),
             reason: report.stopped.clone(),
+            start: report.start,
+            is_unfinished: !report.finished,
             built_from: report.built_from.clone(),
             ..self.blank()
         }
@@ -180,6 +188,8 @@ impl Row {
             seconds: None,
             command: None,
             reason: None,
+            start: None,
+            is_unfinished: false,
             rules: self.setup.clone(),
             built_from: Vec::new(),
         }

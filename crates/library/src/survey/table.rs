@@ -42,12 +42,14 @@ impl Table {
 
     pub fn to_csv(&self) -> Vec<u8> {
         let rows = Vec::from_iter(self.rows.iter().map(|row| json!(row)));
-        // A rule that no row has is in no row's JSON, and gets no column.
-        let rules = Vec::from_iter(Axes::declared().into_iter().map(|setting| setting.key));
-        let others = rows.first().and_then(Value::as_object).into_iter().flat_map(|row| row.keys());
-        let others = others.map(String::as_str).filter(|key| *key != "rules" && !rules.contains(key));
-        let used = rules.iter().copied().filter(|&key| rows.iter().any(|row| row.get(key).is_some()));
-        let keys = Vec::from_iter(used.chain(others));
+        // The rules come first, in the order of their declaration. A field that no row has gets no column.
+        let mut keys = Vec::from_iter(Axes::declared().into_iter().map(|setting| setting.key));
+        keys.retain(|key| rows.iter().any(|row| row.get(key).is_some()));
+        for key in rows.iter().filter_map(Value::as_object).flat_map(|row| row.keys()) {
+            if key != "rules" && !keys.contains(&key.as_str()) {
+                keys.push(key);
+            }
+        }
 
         let mut writer = csv::Writer::from_writer(Vec::new());
         writer.write_record(&keys).expect("memory can be written to");
