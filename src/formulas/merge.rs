@@ -2,12 +2,12 @@
 
 use rules::text;
 
-const LARGEST: u64 = 1 << 29;
+const LARGEST: u32 = 1 << 29;
 
 /// The tile that each merge joins two of, in an order that works. `None` if the target cannot be made.
 ///
 /// Taken largest first, tiles that are not above the target never overshoot it, since each divides what is missing.
-pub fn merges(tiles: &[u64], target: u64) -> Option<Vec<u64>> {
+pub fn merges(tiles: &[u32], target: u32) -> Option<Vec<u32>> {
     let mut counts = [0u64; 64];
     tiles.iter().filter(|&&tile| tile <= target).for_each(|tile| counts[tile.ilog2() as usize] += 1);
     let (mut wanted, mut merges) = (1u64, Vec::new());
@@ -24,53 +24,67 @@ pub fn merges(tiles: &[u64], target: u64) -> Option<Vec<u64>> {
     Some(merges)
 }
 
-pub fn parse_tile(typed: &str) -> Result<u64, String> {
-    match typed.trim_matches('"').trim_end_matches(".0").parse::<u64>() {
+pub fn parse_tile(typed: &str) -> Result<u32, String> {
+    match typed.trim_matches('"').trim_end_matches(".0").parse::<u32>() {
         Ok(tile) if tile.is_power_of_two() && tile <= LARGEST => Ok(tile),
-        _ => Err(format!("`{typed}` is not a power of two from 1 to 2^29")),
+        _ => Err(format!("`{typed:.40}` is not a power of two from 1 to 2^29")),
     }
 }
 
-/// A query's tiles follow its count on the same line, or fill the next one. A file of one line may hold everything.
-pub fn parse_queries(content: &str) -> Result<Vec<Vec<u64>>, String> {
-    let lines = (1..).zip(content.lines());
-    let words: Vec<(usize, &str)> =
-        lines.flat_map(|(number, line)| text::items(line).map(move |word| (number, word))).collect();
-    let (Some(&(first_line, _)), Some(&(last_line, _))) = (words.first(), words.last()) else {
-        return Err("there is no input: it starts with the number of queries".into());
-    };
-    let count = |what: &str, (line, word): (usize, &str)| {
-        word.trim_matches('"')
-            .parse::<usize>()
-            .map_err(|_| format!("line {line}: `{word}` is not a number of {what}"))
-    };
-    let (promised, mut rest, mut queries) = (count("queries", words[0])?, &words[1..], Vec::new());
-    while let Some(&(count_line, word)) = rest.split_off_first() {
-        if queries.len() == promised {
-            return Err(format!(
-                "line {count_line}: more follows the {promised} queries that line {first_line} announces"
-            ));
-        }
-        let size = count("tiles", (count_line, word))?;
-        let line = rest.first().filter(|_| size > 0).map_or(count_line, |&(line, _)| line);
-        let on_line = rest.iter().take_while(|&&(each, _)| each == line).count();
-        if on_line < size || on_line > size && first_line != last_line {
-            return Err(format!(
-                "line {line}: it has {on_line} tiles, but the count on line {count_line} is {size}"
-            ));
-        }
-        let tiles = rest.split_off(..size).unwrap_or_default().iter();
-        queries.push(
-            tiles
-                .map(|(_, word)| parse_tile(word).map_err(|why| format!("line {line}: {why}")))
-                .collect::<Result<_, _>>()?,
-        );
+/// The tiles of each query. They lie in one list, with a 0 after each query, since there can be millions.
+#[derive(Debug)]
+pub struct Queries(Vec<u32>);
+
+impl Queries {
+    pub fn one(mut tiles: Vec<u32>) -> Self {
+        tiles.push(0);
+        Self(tiles)
     }
-    match queries.len() {
-        found if found == promised => Ok(queries),
-        found => Err(format!(
-            "line {first_line}: it announces {promised} queries, but the input ends at line {last_line} after {found}"
-        )),
+
+    /// A query's tiles follow its count on the same line, or fill the next one. A file of one line may hold everything.
+    pub fn parse(content: &str) -> Result<Self, String> {
+        let lines = || (1..).zip(content.lines()).filter(|(_, line)| text::items(line).next().is_some());
+        let mut words =
+            lines().flat_map(|(number, line)| text::items(line).map(move |word| (number, word))).peekable();
+        let (Some((first_line, first)), Some((last_line, _))) = (words.next(), lines().last()) else {
+            return Err("there is no input: it starts with the number of queries".into());
+        };
+        let count = |what: &str, line: usize, word: &str| {
+            let count = word.trim_matches('"').parse::<usize>();
+            count.map_err(|_| format!("line {line}: `{word:.40}` is not a number of {what}"))
+        };
+        let (promised, mut found, mut tiles) = (count("queries", first_line, first)?, 0, Vec::new());
+        while let Some((count_line, word)) = words.next() {
+            if found == promised {
+                return Err(format!(
+                    "line {count_line}: more follows the {promised} queries that line {first_line} announces"
+                ));
+            }
+            let size = count("tiles", count_line, word)?;
+            let line = words.peek().filter(|_| size > 0).map_or(count_line, |&(line, _)| line);
+            let (before, most) = (tiles.len(), if first_line == last_line { size } else { usize::MAX });
+            for (_, word) in std::iter::from_fn(|| words.next_if(|&(each, _)| each == line)).take(most) {
+                tiles.push(parse_tile(word).map_err(|why| format!("line {line}: {why}"))?);
+            }
+            let on_line = tiles.len() - before;
+            if on_line != size {
+                return Err(format!(
+                    "line {line}: it has {on_line} tiles, but the count on line {count_line} is {size}"
+                ));
+            }
+            tiles.push(0);
+            found += 1;
+        }
+        if found < promised {
+            return Err(format!(
+                "line {first_line}: it announces {promised} queries, but the input ends at line {last_line} after {found}"
+            ));
+        }
+        Ok(Self(tiles))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &[u32]> {
+        self.0.split_inclusive(|&tile| tile == 0).map(|query| &query[..query.len() - 1])
     }
 }
 
@@ -79,7 +93,7 @@ mod tests {
     use super::*;
 
     /// Takes two equal tiles out and puts their sum in.
-    fn merge(tiles: &mut Vec<u64>, tile: u64) {
+    fn merge(tiles: &mut Vec<u32>, tile: u32) {
         for _ in 0..2 {
             tiles.swap_remove(tiles.iter().position(|&each| each == tile).expect("the tile is there"));
         }
@@ -90,7 +104,7 @@ mod tests {
     fn agrees_with_a_simulation_and_its_merges_work() {
         let (random, mut yes) = (&mut fastrand::Rng::with_seed(7), 0);
         for _ in 0..3000 {
-            let given: Vec<u64> = (0..random.usize(..40)).map(|_| 1 << random.u32(..9)).collect();
+            let given: Vec<u32> = (0..random.usize(..40)).map(|_| 1 << random.u32(..9)).collect();
             let (target, mut tiles) = (1 << random.u32(..13), given.clone());
             while let Some(&pair) = tiles
                 .iter()
@@ -115,7 +129,8 @@ mod tests {
         for content in
             ["3\n2\n1 4\n0\n1\n536870912", "\n3\n\n2 1 4\n0\n\n1\t536870912\n\n", "3 2 1 4 0 1 536870912"]
         {
-            assert_eq!(parse_queries(content), Ok(vec![vec![1, 4], vec![], vec![LARGEST]]), "{content}");
+            let queries = Queries::parse(content).unwrap();
+            assert_eq!(Vec::from_iter(queries.iter()), [&[1, 4][..], &[], &[LARGEST]], "{content}");
         }
     }
 
@@ -133,7 +148,7 @@ mod tests {
             ("2\n1\n2", "line 1: it announces 2"),
             ("1\n1\n2\n\n1\n2", "line 5: more follows"),
         ] {
-            let error = parse_queries(content).unwrap_err();
+            let error = Queries::parse(content).unwrap_err();
             assert!(error.contains(expected), "{content}: {error}");
         }
     }

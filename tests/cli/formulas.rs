@@ -76,9 +76,31 @@ fn scores_are_read_as_people_write_them() {
         ("--tile 3000", "power of two"),
         ("99999999999999999999", "limit"),
         ("5 --seconds-per-merge nan", "seconds"),
+        ("4,100,000", "any more than 3,932,100"),
+        ("1300 --board 2x3", "any more than 1,260"),
+        ("1,001", "multiple of 4"),
+        ("200 --from '32 4 / 2 .'", "any more than 180"),
+        ("136 --from '32 4 / 2 .'", "from 96 to 132, not 136"),
+        ("108 --from '32 4 / 2 .' --spawn 2,8", "132 less a multiple of 16"),
+        ("0 --from '2 . / . .'", "no spawn for a move"),
+        ("0 --from '2 4 / . .' --spawn 4", "has the tile 2"),
     ] {
         workspace.assert_fails(&format!("score {flags}"), 2, message);
     }
+    assert!(workspace.run("score 3,932,100").stdout.contains("This is an estimate"));
+}
+
+#[test]
+fn a_board_and_its_score_tell_the_moves_and_the_fours() {
+    let workspace = Workspace::new();
+    let facts = |flags: &str| {
+        let result = workspace.json(&format!("score {flags} --from '32 4 2 / . . .'"), 0);
+        json!(["tile", "fours", "moves", "moves_at_least", "moves_at_most"].map(|field| &result[field]))
+    };
+    assert_eq!(facts("108"), json!([32, 6, 11, 11, 11]));
+    assert_eq!(facts("108 --spawn-sequence 2,4"), json!([32, 6, 11, 11, 11]));
+    assert_eq!(facts("132 --spawn 2 --start-tiles 1"), json!([32, 0, 18, 18, 18]));
+    assert_eq!(facts("108 --spawn 2,4,8"), json!([32, null, null, 4, 17]));
 }
 
 #[test]

@@ -6,10 +6,10 @@ use std::process::ExitCode;
 
 use library::{Error, Result, input};
 use rules::text;
-use serde_json::json;
+use serde::{Serialize, Serializer};
 
 use crate::cli::output;
-use crate::formulas::merge::{merges, parse_queries, parse_tile};
+use crate::formulas::merge::{Queries, merges, parse_tile};
 
 #[derive(clap::Args)]
 pub struct Merge {
@@ -18,7 +18,7 @@ pub struct Merge {
     file: Option<PathBuf>,
     /// A power of two, 1 to 2^29
     #[arg(long, value_name = "TILE", default_value = "2048", value_parser = parse_tile, allow_negative_numbers = true)]
-    target: u64,
+    target: u32,
     /// One query, such as 1024,512,512
     #[arg(long, allow_negative_numbers = true)]
     tiles: Option<String>,
@@ -36,38 +36,65 @@ impl Merge {
         let queries = match &self.tiles {
             Some(typed) => {
                 let tiles: std::result::Result<_, _> = text::items(typed).map(parse_tile).collect();
-                vec![tiles.map_err(|why| Error::Usage(format!("tiles: {why}")))?]
+                Queries::one(tiles.map_err(|why| Error::Usage(format!("tiles: {why}")))?)
             }
             None => read(self.file)?,
         };
-        let answers = queries.iter().map(|tiles| merges(tiles, target));
-        let word = |answer: &Option<Vec<u64>>| if answer.is_some() { "YES" } else { "NO" };
         if self.json {
-            let rows: Vec<_> =
-                answers.map(|answer| json!({ "answer": word(&answer), "merges": answer })).collect();
-            output::print_json(&json!({ "target": target, "rows": rows }))?;
+            output::print_json(&Answers { target, rows: Rows { queries, target } })?;
         } else {
-            let lines = |answer: Option<Vec<u64>>| {
-                let steps = answer
-                    .iter()
-                    .flatten()
-                    .filter(|_| explains)
-                    .map(|tile| format!("  {tile} + {tile} = {}\n", 2 * tile));
-                format!("{}\n{}", word(&answer), steps.collect::<String>())
-            };
-            output::print(&answers.map(lines).collect::<String>())?;
+            output::stream(|out| {
+                for answer in queries.iter().map(|tiles| Answer::new(tiles, target)) {
+                    writeln!(out, "{}", answer.answer)?;
+                    for tile in answer.merges.iter().flatten().filter(|_| explains) {
+                        writeln!(out, "  {tile} + {tile} = {}", 2 * tile)?;
+                    }
+                }
+                Ok(())
+            })?;
         }
         Ok(ExitCode::SUCCESS)
     }
 }
 
-fn read(path: Option<PathBuf>) -> Result<Vec<Vec<u64>>> {
+#[derive(Serialize)]
+struct Answer {
+    answer: &'static str,
+    merges: Option<Vec<u32>>,
+}
+
+impl Answer {
+    fn new(tiles: &[u32], target: u32) -> Self {
+        let merges = merges(tiles, target);
+        Self { answer: if merges.is_some() { "YES" } else { "NO" }, merges }
+    }
+}
+
+#[derive(Serialize)]
+struct Answers {
+    target: u32,
+    rows: Rows,
+}
+
+/// Answers each query as it is written, so that only one answer is in memory.
+struct Rows {
+    queries: Queries,
+    target: u32,
+}
+
+impl Serialize for Rows {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.queries.iter().map(|tiles| Answer::new(tiles, self.target)))
+    }
+}
+
+fn read(path: Option<PathBuf>) -> Result<Queries> {
     if path.is_none() && io::stdin().is_terminal() {
         output::remark("Type the queries, and end with Ctrl-D. For a single one, --tiles is quicker.");
     }
     let name = path.as_ref().map_or(String::new(), |path| format!("{}, ", path.display()));
     let content = input::read_list(&path.unwrap_or("-".into())).map_err(Error::Usage)?;
-    parse_queries(&content).map_err(|why| {
+    Queries::parse(&content).map_err(|why| {
         let hint = match content.trim().lines().count() {
             1 => ". The input starts with the number of queries; for tiles alone, use --tiles",
             _ => "",

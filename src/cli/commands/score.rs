@@ -7,15 +7,17 @@ use std::time::Duration;
 use indicatif::HumanCount;
 use library::{Error, Result, input};
 use rules::setting::Topic;
-use rules::{Rules, Setup, Tile, text};
+use rules::{Grid, Rules, Setup, Tile, text};
 use serde_json::{Value, json};
 
 use crate::cli::flags::{CONFIG, Flags, hide_rules_unless};
 use crate::cli::output;
+use crate::formulas::possible_score::{self, Spawned};
 use crate::formulas::score::{MOST_POINTS, Mix};
 
 #[derive(clap::Args)]
 #[command(mut_args(hide_rules_unless(Topic::Score)))]
+#[command(mut_arg("from", |flag| flag.help("The board on which the score was reached, in any notation")))]
 pub struct Score {
     /// A score, such as 20492, 20,492 or 20 492
     #[arg(allow_negative_numbers = true)]
@@ -42,7 +44,14 @@ impl Score {
             input::with_positions_read(&self.setup.0)?.validate_for(Topic::Score).map_err(Error::usage)?;
         let (typed, pace) = (self.points.join(" "), self.seconds_per_merge);
         let (mut json, words, tile) = match (self.points.is_empty(), self.tile) {
-            (false, None) => of_points(parse_points(typed.trim()).map_err(Error::Usage)?, &rules, pace),
+            (false, None) => {
+                let points = parse_points(typed.trim()).map_err(Error::Usage)?;
+                possible_score::check(points, &rules).map_err(Error::Usage)?;
+                match &rules.from {
+                    Some(board) => of_board(points, board, &rules, pace)?,
+                    None => of_points(points, &rules, pace),
+                }
+            }
             (true, Some(tile)) => of_tile(tile, &rules, pace)?,
             _ => return Err(Error::Usage("give either a score or --tile".into())),
         };
@@ -93,19 +102,74 @@ fn of_points(points: u64, rules: &Rules, pace: f64) -> (Value, String, Tile) {
     // Rounding up could show a level that is not reached.
     let short = |level: f64| (level * 1e4).floor() / 1e4;
     let words = format!(
-        "A score of {} is level {:.4} if only 2s appear, so the largest tile is {tile}.\n\
-         With the spawns {} it is level {:.4}, and the largest tile is {corrected_tile}.\n\n\
+        "A score of {} suggests that the largest tile is {corrected_tile}. This is an estimate: it assumes the \
+         usual share of each spawn ({}), and that tiles were merged as soon as they could be. With the board, \
+         --from gives exact figures.\n\n\
          Likely tiles: {}, besides those that appeared and never merged.\n\
-         That is about {} merges, or {}.",
+         That is about {} merges, or {}.\n\n\
+         The level is the n for which a single tile 2^n scores this much. It is {:.4} with these spawns, and \
+         {:.4} with only 2s, which suggests the tile {tile}.",
         HumanCount(points),
-        short(level),
         rules.spawn,
-        short(corrected_level),
         if likely.is_empty() { "none".into() } else { text::join(&likely, " ") },
         rounded(merges),
         playing_time(merges, pace),
+        short(corrected_level),
+        short(level),
     );
     (json, words, tile)
+}
+
+/// The board is the one on which the score was reached, so nothing is estimated.
+fn of_board(points: u64, board: &Grid, rules: &Rules, pace: f64) -> Result<(Value, String, Tile)> {
+    let spawned = possible_score::spawned(points, board, rules).map_err(Error::Usage)?;
+    let mut tiles = Vec::from_iter(board.tiles());
+    tiles.sort_by(|a, b| b.cmp(a));
+    let (fewest, most, counts) = match &spawned {
+        Spawned::Exactly(counts) => (counts.values().sum(), counts.values().sum(), Some(counts)),
+        &Spawned::Between(fewest, most) => (fewest, most, None),
+    };
+    // Every move is followed by one spawn, and every merge leaves one tile fewer.
+    let (opening, kept) = (rules.start_tiles as u64, tiles.len() as u64);
+    if most < opening || most == opening && most > kept {
+        return Err(Error::Usage(format!(
+            "no game has this board and this score: they leave no spawn for a move after the {opening} of the opening"
+        )));
+    }
+    let (moves, merges) = ([fewest.saturating_sub(opening), most - opening], [fewest - kept, most - kept]);
+    let (mut json, ..) = of_points(points, rules, pace);
+    let mean_merges = (merges[0] + merges[1]) as f64 / 2.0;
+    let exact = json!({
+        "tile": tiles[0], "corrected_tile": tiles[0], "likely_tiles": tiles,
+        "merges": mean_merges, "seconds": mean_merges * pace,
+        "moves": counts.and(Some(moves[0])), "moves_at_least": moves[0], "moves_at_most": moves[1],
+        "fours": counts.map(|counts| counts.get(&Tile::from_exponent(2)).unwrap_or(&0)),
+        "spawned": counts.map(|counts| Vec::from_iter(counts.iter().map(|(tile, count)| json!({ "tile": tile, "count": count })))),
+    });
+    for (field, value) in exact.as_object().into_iter().flatten() {
+        json[field] = value.clone();
+    }
+    let range = |[least, most]: [u64; 2]| match least == most {
+        true => HumanCount(least).to_string(),
+        false => format!("from {} to {}", HumanCount(least), HumanCount(most)),
+    };
+    let appeared = counts.map_or("not known, since three or more values can appear".into(), |counts| {
+        text::join(
+            counts.iter().map(|(tile, &count)| format!("{} of the tile {tile}", HumanCount(count))),
+            ", ",
+        )
+    });
+    let words = format!(
+        "With a score of {} on this board, the largest tile is {}.\n\n  \
+         moves:  {}\n  merges: {}\n  spawns: {appeared}\n\n\
+         The spawns include the {opening} of the opening, and the one after the last move. That is about {}.",
+        HumanCount(points),
+        tiles[0],
+        range(moves),
+        range(merges),
+        playing_time(mean_merges, pace),
+    );
+    Ok((json, words, tiles[0]))
 }
 
 fn of_tile(tile: Tile, rules: &Rules, pace: f64) -> Result<(Value, String, Tile)> {
