@@ -6,7 +6,8 @@
 //! 3. Cells are parted by bars, or else by commas, semicolons or white space. Nothing between two
 //!    bars, commas or semicolons is an empty cell.
 //! 4. Lines of words above and below the board are captions.
-//! 5. A table's header and row numbers are left out, if what remains is the board.
+//! 5. A table's header and row numbers are left out, if what remains is the board. So are the blank
+//!    rows and columns that a spreadsheet adds, if the board's size is given.
 
 use super::{Layout, Row, code, is_empty, number};
 use crate::Shape;
@@ -42,7 +43,10 @@ pub fn layout(typed: &str, board: Option<Shape>) -> Result<Layout, String> {
     }
     let is_one_list = lines.iter().map(|line| line.text.matches('[').count()).sum::<usize>() == 1;
     let has_row_marks = lines.iter().any(|line| line.rows.len() > 1);
-    let rows = without_header(&lines, board)?;
+    let mut rows = without_header(&lines, board)?;
+    if let Some(board) = board {
+        drop_margins(&mut rows, board);
+    }
     let has_blank_row = rows.iter().any(|row| row.iter().all(String::is_empty));
     let has_blank_end = rows.iter().all(|row| row.last().is_some_and(String::is_empty));
     let is_grid = rows.len() > 1 && (has_row_marks || rows.iter().all(|row| row.len() == rows[0].len()));
@@ -53,6 +57,32 @@ pub fn layout(typed: &str, board: Option<Shape>) -> Result<Layout, String> {
         _ if is_one_list && !is_grid => Ok(Layout::Flat(rows.concat())),
         [row] if row.len() == 1 => code::layout(&row[0], board),
         _ => Ok(Layout::Rows(rows)),
+    }
+}
+
+fn drop_margins(rows: &mut Vec<Row>, board: Shape) {
+    let width = rows.first().map_or(0, Vec::len);
+    if rows.len() < board.rows() || rows.iter().any(|row| row.len() != width) {
+        return;
+    }
+    let is_blank_column = |column: usize| rows.iter().all(|row| row[column].is_empty());
+    let columns = inside_margins(&Vec::from_iter((0..width).map(is_blank_column)), board.columns());
+    let is_blank_row = Vec::from_iter(rows.iter().map(|row| row.iter().all(String::is_empty)));
+    let kept = inside_margins(&is_blank_row, board.rows()).into_iter();
+    *rows = kept.map(|row| columns.iter().map(|&column| rows[row][column].clone()).collect()).collect();
+}
+
+/// The `wanted` rows or columns that are the board's. All of them if there is more than one way to choose.
+fn inside_margins(is_blank: &[bool], wanted: usize) -> Vec<usize> {
+    let all = 0..is_blank.len();
+    let written = Vec::from_iter(all.clone().filter(|&at| !is_blank[at]));
+    match (written.first(), written.last()) {
+        (Some(&first), Some(&last)) if last + 1 - first == wanted => (first..=last).collect(),
+        (Some(0), Some(&last)) if last < wanted => all.take(wanted).collect(),
+        (Some(&first), Some(&last)) if last + 1 == all.end && all.end - first <= wanted => {
+            all.skip(is_blank.len().saturating_sub(wanted)).collect()
+        }
+        _ => all.collect(),
     }
 }
 

@@ -41,7 +41,9 @@ fn faults_are_located() {
         ("{}", "", "grid.cells"),
         ("2,4,0,\n0,8,2,", "", "size is unclear"),
         ("2,4,0\n0,8,2\n,,", "", "size is unclear"),
-        ("2,4,0,\n0,8,2,", "2x3", "is 2x4"),
+        ("2,4,0,0\n0,8,2,", "2x3", "is 2x4"),
+        (",2,4,\n,8,2,", "2x3", "is 2x4"),
+        ("2,,4,8\n8,,2,2", "2x3", "is 2x4"),
         ("[]", "", "2 to 25 cells"),
     ] {
         let error = read(typed, board).unwrap_err();
@@ -120,6 +122,20 @@ fn empty_rows_are_not_taken_for_decoration() {
     ] {
         assert_eq!(read(typed, "").as_deref(), Ok(". . / 2 ."), "{typed}");
     }
+}
+
+#[test]
+fn a_spreadsheets_margins_are_left_out_where_the_board_tells_them() {
+    for typed in [
+        "2,4,,\n,8,,",
+        "2,4,\n,8,\n,,\n,,",
+        "My game,,,\n,,,\n2,4,0,\n0,8,0,",
+        ",2,4,0\n,0,8,0",
+        "2\t4\t\t\n\t8\t\t",
+    ] {
+        assert_eq!(read(typed, "2x3").as_deref(), Ok("2 4 . / . 8 ."), "{typed}");
+    }
+    assert_eq!(read("\t2\n4\t\n", "").as_deref(), Ok(". 2 / 4 ."));
 }
 
 #[test]
