@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::dead::Forgetter;
 use super::scout::Scout;
 use super::table::{Entry, Table};
 use super::worker::{Halt, Journal, Shared, Worker};
@@ -35,6 +36,7 @@ pub struct SearchSnapshot {
 
 pub struct Engine<W: Word> {
     expander: Expander<W>,
+    forgetter: Forgetter,
     table: Table<W>,
     /// The most afterstates to settle.
     budget: u64,
@@ -46,6 +48,7 @@ impl<W: Word> Engine<W> {
     pub fn new(rules: &Rules, budget: Option<u64>) -> Self {
         Self {
             expander: Expander::new(rules),
+            forgetter: Forgetter::new(rules),
             table: Table::new(),
             budget: budget.unwrap_or(u64::MAX),
             journal: Vec::new(),
@@ -67,7 +70,7 @@ impl<W: Word> Engine<W> {
     }
 
     pub fn is_safe(&self, afterstate: &Grid, phase: usize) -> Option<bool> {
-        let key = self.expander.key(W::pack(afterstate), phase);
+        let key = self.forgetter.key(self.expander.key(W::pack(afterstate), phase));
         self.table.get(key).filter(|&entry| entry != Entry::Busy).map(|entry| entry == Entry::Safe)
     }
 
@@ -78,6 +81,7 @@ impl<W: Word> Engine<W> {
         let threads = if self.budget < PARALLEL_BUDGET { 1 } else { rayon::current_num_threads() };
         let shared = Shared {
             expander: &self.expander,
+            forgetter: self.forgetter,
             table: &self.table,
             control,
             budget: self.budget,
@@ -157,7 +161,7 @@ impl<W: Word> Engine<W> {
         for part in &snapshot.parts {
             control.check_stop()?;
             control.check_memory(base_bytes(1) + Table::<W>::bytes_for(snapshot.settled))?;
-            folder.read_part(part, |input| self.table.read(input))?;
+            folder.read_part(part, |input| self.table.read(input, |key| self.forgetter.key(key)))?;
         }
         self.saved = snapshot.clone();
         Ok(())

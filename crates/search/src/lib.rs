@@ -5,6 +5,7 @@
 //! visits only what a proof needs, at about a microsecond an afterstate. So it is the best engine where a
 //! proof is small: on a line, for a list of keys, and from a single position.
 
+mod dead;
 mod duel;
 mod engine;
 mod scout;

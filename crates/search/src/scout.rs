@@ -6,6 +6,7 @@
 
 use std::ops::ControlFlow;
 
+use super::dead::Forgetter;
 use super::table::{Entry, Table};
 use rules::Player;
 use rules::board::{Beam, Expander, Key, Replies, Word};
@@ -45,7 +46,7 @@ impl<'a, W: Word> Scout<'a, W> {
             if rules.is_won(&start) {
                 return ControlFlow::Continue(());
             }
-            let replies = self.expander.replies(W::pack(&start), 0);
+            let replies = self.replies(W::pack(&start));
             for width in WIDTHS {
                 match self.beam(&replies, width) {
                     Ok(Trail::Path(path)) => {
@@ -89,9 +90,13 @@ impl<'a, W: Word> Scout<'a, W> {
         Ok(if beam.was_cut() { Trail::TooNarrow } else { Trail::Hopeless })
     }
 
+    fn replies(&self, state: W) -> Replies<W> {
+        Forgetter::new(&self.expander.rules).replies(self.expander.replies(state, 0))
+    }
+
     /// The afterstates that the player can reach after every spawn that leaves no win. `None` if all do.
     fn certain_replies(&self, key: Key<W>) -> Option<Replies<W>> {
-        let options = self.expander.spawns(key.board).map(|state| self.expander.replies(state, 0));
+        let options = self.expander.spawns(key.board).map(|state| self.replies(state));
         options.filter(|replies| !replies.can_win).reduce(|certain, replies| {
             let mut common = Replies::default();
             certain

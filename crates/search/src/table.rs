@@ -80,14 +80,16 @@ impl<W: Word> Table<W> {
         })
     }
 
-    pub fn read(&self, input: &mut dyn Read) -> io::Result<()> {
+    /// `rename` gives the key to file an entry under, since a release wrote lines with their own dead tiles.
+    pub fn read(&self, input: &mut dyn Read, rename: impl Fn(Key<W>) -> Key<W>) -> io::Result<()> {
         let mut count = [0; 8];
         input.read_exact(&mut count)?;
         let mut entry = vec![0; Self::ENTRY_BYTES];
         for _ in 0..u64::from_le_bytes(count) {
             input.read_exact(&mut entry)?;
             let (board, rest) = entry.split_at(size_of::<W>());
-            self.settle(Key { board: bytemuck::pod_read_unaligned(board), phase: rest[0] }, rest[1] == 1);
+            let key = Key { board: bytemuck::pod_read_unaligned(board), phase: rest[0] };
+            self.settle(rename(key), rest[1] == 1);
         }
         self.count_settled(u64::from_le_bytes(count));
         Ok(())

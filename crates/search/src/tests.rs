@@ -5,8 +5,8 @@ use fastrand::Rng;
 use crate::engine::Engine;
 use crate::{Conclusion, duel};
 use rules::board::Word;
-use rules::plain_solver::{PlainSolver, random_rules};
-use rules::{Play, Rules, Setup};
+use rules::plain_solver::{PlainSolver, random_grid, random_rules};
+use rules::{Play, Rules, Setup, Shape};
 use runtime::control::{Control, Pause};
 use store::Folder;
 
@@ -59,6 +59,28 @@ fn agrees_with_the_plain_solver_on_random_rules() {
         wins += u32::from(expected);
     }
     assert!((75..225).contains(&wins), "the rules are one-sided: {wins} wins");
+}
+
+#[test]
+fn agrees_with_the_plain_solver_on_random_lines_with_dead_tiles() {
+    let (random, mut verdicts) = (&mut Rng::with_seed(7), [0; 2]);
+    for _ in 0..200 {
+        let shape = Shape::new(1, random.usize(7..=9)).unwrap();
+        let setup = Setup {
+            board: Some(shape.to_string()),
+            target: Some(16 << random.u8(..2)),
+            spawn: Some(["2", "2", "4", "2,4"][random.usize(..4)].into()),
+            player: Some(["best", "best", "any", "left,right,right"][random.usize(..4)].into()),
+            from: Some(random_grid(random, shape, 3).to_string()),
+            ..Setup::default()
+        };
+        let Ok(rules) = setup.validate() else { continue };
+        let solver = &mut PlainSolver::new(&rules);
+        let expected = solver.always_wins();
+        assert_eq!(always_wins::<u64>(&rules, solver, 1), expected, "{setup:?}");
+        verdicts[usize::from(expected)] += 1;
+    }
+    assert!(verdicts.iter().all(|&count| count > 20), "{verdicts:?}");
 }
 
 #[test]

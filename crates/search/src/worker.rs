@@ -7,6 +7,7 @@
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::dead::Forgetter;
 use super::table::{Entry, Table};
 use rules::Player;
 use rules::board::{Expander, Key, Replies, Reply, Word};
@@ -28,6 +29,7 @@ pub enum Halt {
 
 pub struct Shared<'a, W: Word> {
     pub expander: &'a Expander<W>,
+    pub forgetter: Forgetter,
     pub table: &'a Table<W>,
     pub control: &'a Control,
     pub budget: u64,
@@ -151,8 +153,8 @@ impl<'a, W: Word> Worker<'a, W> {
 
     /// Pushes what is still open in a state. False if the state is already lost.
     fn demand(&mut self, state: W, phase: usize) -> bool {
-        let Shared { expander, table, .. } = self.shared;
-        let replies = expander.replies(state, phase);
+        let Shared { expander, forgetter, table, .. } = self.shared;
+        let replies = forgetter.replies(expander.replies(state, phase));
         let must_all_win = expander.rules.player == Player::Any;
         if replies.as_slice().is_empty() || replies.can_win && !must_all_win {
             return replies.can_win;
