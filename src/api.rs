@@ -7,7 +7,7 @@ use std::time::Duration;
 use checker::{Claim, Fault};
 use expectimax::Worth;
 use library::verdict::{Decision, Verdict};
-use library::{Limits, OddsQuestion, Report, Request, Run, Runner, VerdictQuestion};
+use library::{Limits, OddsQuestion, Question as _, Report, Request, Run, Runner, VerdictQuestion};
 use rules::setting::Settings;
 use rules::text::choose;
 
@@ -83,6 +83,8 @@ impl Question {
         let request = self.request::<OddsQuestion>()?;
         if request.options.beam.is_some() {
             return Err(Error::Usage("beam: it gives bounds, and not one number".into()));
+        } else if request.question().map_err(Error::of)?.rules().is_restricted() {
+            return Err(Error::Usage("a region gives a lower bound, and not the odds".into()));
         }
         Ok(match ask(&request, folder.as_ref()).map_err(Error::of)?.answer.worth {
             Some(Worth::Probability(chance)) => Some(chance.to_win()),

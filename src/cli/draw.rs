@@ -2,6 +2,7 @@
 
 use super::output;
 use library::verdict::Line;
+use rules::formation::read_position;
 use rules::{Grid, notation};
 
 const GAP: usize = 5;
@@ -34,10 +35,10 @@ pub fn line(line: &Line) -> String {
 
 /// Captioned positions, side by side as far as the page allows.
 fn boards(captioned: &[(String, &str)]) -> String {
-    let grids: Vec<(&str, Grid)> = captioned
-        .iter()
-        .filter_map(|(caption, text)| Some((&caption[..], notation::parse(text, None).ok()?)))
-        .collect();
+    let read =
+        |text: &str| if text.contains('x') { read_position(text, None) } else { notation::parse(text, None) };
+    let grids: Vec<(&str, Grid)> =
+        captioned.iter().filter_map(|(caption, text)| Some((&caption[..], read(text).ok()?))).collect();
     let cell_width =
         grids.iter().filter_map(|(_, grid)| grid.largest()).max().map_or(1, |tile| tile.to_string().len());
     let caption_width = grids.iter().map(|(caption, _)| caption.len()).max().unwrap_or(0);

@@ -10,6 +10,8 @@ mod input;
 mod install;
 mod known_results;
 mod odds;
+mod odds_regions;
+mod odds_study;
 mod plain_speaking;
 mod plan;
 #[cfg(unix)]

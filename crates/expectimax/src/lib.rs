@@ -1,30 +1,32 @@
-//! Expectimax: forward over layers to list the reachable afterstates, then backward for their values.
+//! Expectimax: the odds of the target, or the expected score, when tiles appear at random.
 //!
-//! Layers live in one log on disk. Memory holds the layers within one spawn of the one in hand if
-//! they fit, and works from the disk if they do not. Each value is summed in a fixed order, so no
-//! result depends on threads, memory or interruptions.
+//! An afterstate is worth the mean, over the tiles that can appear, of its best move. Every spawn raises the
+//! tile sum, so afterstates fall into *layers* by that sum, and each layer depends only on the next few.
+//! [`solve`] first goes forward to list the afterstates that play reaches, and then backward to value them.
+//!
+//! | Folder | Job |
+//! |---|---|
+//! | `moves` | gives each afterstate a number, its *key*, and finds the moves that follow a batch of keys |
+//! | `layers` | holds sets of keys with their values, in memory and on disk |
+//! | `passes` | lists, counts and solves one layer |
+//!
+//! All layers go into one file, which [`Table`] reads afterwards. Each value is summed in a fixed order, so
+//! no result depends on threads, memory or interruptions.
 
-mod average;
-mod backward;
-mod beam;
-mod census;
-mod engine;
-mod forward;
-mod frames;
-mod game;
-mod gather;
-mod index;
-mod kernel;
-mod opening;
+mod layers;
+mod moves;
+mod passes;
 mod per_thread;
-mod spawner;
+mod problem;
+mod snapshot;
+mod solve;
 mod table;
 #[cfg(test)]
 mod tests;
 mod value;
 
-pub use census::Tally;
-pub use engine::{Snapshot, TABLE, solve};
-pub use game::{Game, Goal};
-pub use table::Table;
+pub use problem::{Goal, Problem};
+pub use snapshot::{ReleasedSnapshot, Snapshot, TABLE, Tally};
+pub use solve::solve;
+pub use table::{Lookup, Table};
 pub use value::{Chance, Worth};

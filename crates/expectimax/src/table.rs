@@ -1,118 +1,158 @@
-//! Solved layers on disk, read a block at a time.
+//! The values of a finished run, looked up in its file.
 
-use super::engine::{Layer, Snapshot, TABLE};
-use super::frames;
-use super::game::{Game, Goal};
-use super::value::{Bounds, Objective, Probability, Score, Worth};
+use std::collections::BTreeMap;
+
 use rules::board::Word;
-use rules::{Grid, Move};
+use rules::{Grid, Move, Player, Rules, Symmetry};
+use runtime::Vectors;
 use runtime::error::Result;
-use store::{Extent, Folder, Log, Record, Shelf, numbers};
+use store::{Folder, Log};
 
-/// A block's values. Each code is 0 if it repeats that of the board before, and else one more than itself.
-pub fn encode<const N: usize>(values: &[[u64; N]]) -> Record {
-    let (codes, mut coded) = (values.as_flattened(), Vec::with_capacity(N * values.len() + 1));
-    coded.extend(codes.iter().take(N).map(|code| code + 1));
-    coded
-        .extend(codes.iter().skip(N).zip(codes).map(|(code, before)| (code + 1) * u64::from(code != before)));
-    numbers::pack(coded).into()
+use crate::layers::Stored;
+use crate::moves::Spawner;
+use crate::problem::{Goal, Problem};
+use crate::snapshot::{LayerId, Snapshot, TABLE};
+use crate::value::{Bounds, CappedScore, Objective, Probability, Score, Worth};
+
+/// What a run says of one move in a position.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lookup {
+    /// It changes nothing, or the game is over.
+    Illegal,
+    /// The run's player may not make it: it leaves the region, or is not in the list of keys.
+    Forbidden,
+    /// Play from the run's start never comes to its afterstate.
+    NotCovered,
+    Worth(Worth),
 }
 
-#[derive(Default)]
-pub struct Stored {
-    pub shelf: Shelf,
-    /// By block.
-    values: Vec<Extent>,
-}
+/// Keys, and for each the place of its move among all moves, with that move's score.
+type Wanted<W> = (Vec<W>, Vec<(usize, u64)>);
 
-impl Stored {
-    pub fn load(log: &Log, layer: Option<&Layer>) -> Result<Self> {
-        let Some(layer) = layer else { return Ok(Self::default()) };
-        let values = layer.values.ok_or_else(|| log.damaged("a layer has no values"))?;
-        Ok(Self { shelf: Shelf::load(log, layer.shelf)?, values: log.read_list(values)? })
-    }
-
-    pub fn values<const N: usize>(&self, log: &Log, block: usize) -> Result<Vec<[u64; N]>> {
-        let count = N * self.shelf.blocks[block].count();
-        let codes = self.values.get(block).map(|&extent| log.read(extent)).transpose()?;
-        let mut codes = codes
-            .and_then(|bytes| numbers::unpack(bytes, count, |code: u64| code))
-            .ok_or_else(|| log.damaged("a block does not hold a value for each board"))?;
-        for at in 0..count {
-            codes[at] = codes[at].checked_sub(1).unwrap_or(codes[at.saturating_sub(N)]);
-        }
-        Ok(codes.as_chunks().0.to_vec())
-    }
-
-    /// Puts each key's value at its place in `values`, and gives the places of the keys that are missing.
-    pub fn look_up<W: Word, const N: usize>(
-        &self,
-        log: &Log,
-        keys: &[W],
-        places: &[u32],
-        values: &mut [[u64; N]],
-    ) -> Result<Vec<u32>> {
-        let mut sorted: Vec<(W, u32)> = keys.iter().copied().zip(places.iter().copied()).collect();
-        sorted.sort_unstable_by_key(|&(key, _)| key);
-        let (mut rest, mut missing) = (&sorted[..], Vec::new());
-        while let Some(&(first, _)) = rest.first() {
-            let block = self.shelf.block_of(first);
-            let within;
-            (within, rest) =
-                rest.split_at(rest.partition_point(|&(key, _)| self.shelf.block_of(key) == block));
-            let (boards, stored) = match block {
-                Some(block) => (self.shelf.blocks[block].read::<W>(log)?, self.values(log, block)?),
-                None => Default::default(),
-            };
-            for &(key, place) in within {
-                match boards.binary_search(&key) {
-                    Ok(at) => values[place as usize] = stored[at],
-                    Err(_) => missing.push(place),
-                }
-            }
-        }
-        Ok(missing)
-    }
-}
-
-/// The values of a finished run.
 pub struct Table {
-    game: Game,
+    /// As the user gave them. In those of `problem`, the target may be a lower tile that play cannot reach.
+    rules: Rules,
+    problem: Problem,
     log: Log,
     snapshot: Snapshot,
 }
 
 impl Table {
-    pub fn open(folder: &Folder, game: Game, snapshot: Snapshot) -> Result<Self> {
-        Ok(Self { log: Log::look_at(&folder.path().join(TABLE), snapshot.bytes)?, game, snapshot })
+    pub fn open(folder: &Folder, rules: &Rules, problem: &Problem, snapshot: Snapshot) -> Result<Self> {
+        let log = Log::look_at(&folder.path().join(TABLE), snapshot.bytes)?;
+        Ok(Self { rules: rules.clone(), problem: snapshot.adapt(problem), log, snapshot })
     }
 
-    /// What a legal move is worth, if the run has its afterstate.
-    pub fn worth(&self, state: &Grid, towards: Move) -> Result<Option<Worth>> {
-        match (self.game.goal, self.game.fits_nibbles()) {
-            (Goal::Probability, true) => self.find::<u64, Probability, 1>(state, towards),
-            (Goal::Probability, false) => self.find::<u128, Probability, 1>(state, towards),
-            (Goal::Bounds { .. }, true) => self.find::<u64, Bounds, 2>(state, towards),
-            (Goal::Bounds { .. }, false) => self.find::<u128, Bounds, 2>(state, towards),
-            (Goal::Score, true) => self.find::<u64, Score, 1>(state, towards),
-            (Goal::Score, false) => self.find::<u128, Score, 1>(state, towards),
-            (Goal::Count { .. }, _) => Ok(None),
+    /// For each state, its moves in the order of `Move::ALL`. Each block of the file is read at most once.
+    ///
+    /// A formation lies in one corner, so a position that it does not cover is tried in each other orientation.
+    /// A list of keys cannot be turned with it.
+    pub fn moves(&self, states: &[Grid]) -> Result<Vec<[Lookup; 4]>> {
+        let mut all = self.moves_as_they_lie(states)?;
+        let turns = if self.rules.formation.is_some() && self.rules.player == Player::Best {
+            Symmetry::of(self.rules.shape)
+        } else {
+            Vec::new()
+        };
+        for symmetry in turns.into_iter().skip(1) {
+            let open = Vec::from_iter((0..states.len()).filter(|&at| fit(&all[at]) < Fit::Covered));
+            let images = Vec::from_iter(open.iter().map(|&at| symmetry.image(&states[at])));
+            for (at, turned) in open.into_iter().zip(self.moves_as_they_lie(&images)?) {
+                if fit(&turned) > fit(&all[at]) {
+                    all[at] = Move::ALL.map(|towards| turned[symmetry.image_of_move(towards) as usize]);
+                }
+            }
+        }
+        Ok(all)
+    }
+
+    fn moves_as_they_lie(&self, states: &[Grid]) -> Result<Vec<[Lookup; 4]>> {
+        match self.problem.fits_nibbles() {
+            true => self.moves_by_keys::<u64>(states),
+            false => self.moves_by_keys::<u128>(states),
         }
     }
 
-    fn find<W: Word, O: Objective<N>, const N: usize>(
-        &self,
-        state: &Grid,
-        towards: Move,
-    ) -> Result<Option<Worth>> {
-        // A tile past the game's own target is in no layer. Whether it wins is for the caller to say.
-        let Some(after) = state.slide(towards).filter(|after| !self.game.rules.is_won(after)) else {
-            return Ok(None);
+    fn moves_by_keys<W: Word>(&self, states: &[Grid]) -> Result<Vec<[Lookup; 4]>> {
+        match (self.problem.goal, self.snapshot.cap) {
+            (Goal::Bounds { .. }, _) => self.find::<W, Bounds, 2>(states),
+            (Goal::Score, None) => self.find::<W, Score, 1>(states),
+            (Goal::Score, Some(_)) => self.find::<W, CappedScore, 2>(states),
+            _ => self.find::<W, Probability, 1>(states),
+        }
+    }
+
+    fn find<W: Word, O: Objective<N>, const N: usize>(&self, states: &[Grid]) -> Result<Vec<[Lookup; 4]>> {
+        let (rules, spawner) = (&self.rules, Spawner::<W>::new(&self.problem, Vectors::PORTABLE));
+        let worth = |value| {
+            let worth = O::worth(value, rules).map(|worth| self.snapshot.proved(&self.problem, worth));
+            worth.map_or(Lookup::NotCovered, Lookup::Worth)
         };
-        let (stored, mut value) = (Stored::load(&self.log, self.snapshot.layer(after.sum()))?, [[0; N]]);
-        let missing = stored.look_up(&self.log, &[frames::key::<W>(&after)], &[0], &mut value)?;
-        let value = missing.is_empty().then_some(value[0]);
-        let worth = value.map(|value| O::worth(O::with_gain(value, state.gain(&after) as f64)));
-        Ok(worth.map(|worth| self.snapshot.widened(&self.game, worth)))
+        let (mut all, reach) = (vec![[Lookup::Illegal; 4]; states.len()], rules.spawn.largest().value());
+        let mut wanted: BTreeMap<LayerId, Wanted<W>> = BTreeMap::new();
+        for (place, found) in all.as_flattened_mut().iter_mut().enumerate() {
+            let (state, towards) = (&states[place / 4], Move::ALL[place % 4]);
+            let is_won = |grid: &Grid| !O::HAS_GAIN && rules.is_won(grid);
+            let is_over = rules.is_lost_by_filling(state) && !is_won(state);
+            let Some(after) = state.slide(towards).filter(|_| !is_over) else { continue };
+            let phases = self.phases_after(towards);
+            *found = match () {
+                () if phases.is_empty() || !rules.allows(&after) => Lookup::Forbidden,
+                () if is_won(&after) => worth(O::WON),
+                // No state of the table is further past the horizon than one spawn.
+                () if rules.region.is_past_horizon(after.sum().saturating_sub(reach)) => Lookup::NotCovered,
+                () if rules.region.is_past_horizon(after.sum()) => worth([0; N]),
+                () => Lookup::NotCovered,
+            };
+            if *found == Lookup::NotCovered && self.problem.has_key_for(&after) {
+                for (layer, key) in phases.into_iter().map(|phase| spawner.locate(&after, phase)) {
+                    wanted.entry(layer).or_default().extend([(key, (place, state.gain(&after)))]);
+                }
+            }
+        }
+        let mut values = Vec::new();
+        for (layer, (keys, moves)) in wanted {
+            let (places, mut found) = (Vec::from_iter(0..keys.len() as u32), vec![[0; N]; keys.len()]);
+            let stored = Stored::load(&self.log, self.snapshot.layer(layer))?;
+            let mut is_present = vec![true; keys.len()];
+            stored
+                .look_up(&self.log, &keys, &places, &mut found)?
+                .into_iter()
+                .for_each(|at| is_present[at as usize] = false);
+            let present = moves.into_iter().zip(found).zip(is_present).filter(|(_, is_present)| *is_present);
+            values
+                .extend(present.map(|(((place, gain), value), _)| (place, O::with_gain(value, gain as f64))));
+        }
+        // A position does not show the place in a list of keys, so all the places that play has for it must agree.
+        values.sort_unstable();
+        values.dedup();
+        for same_move in values.chunk_by(|a, b| a.0 == b.0) {
+            if let &[(place, value)] = same_move {
+                all.as_flattened_mut()[place] = worth(value);
+            }
+        }
+        Ok(all)
+    }
+
+    /// The places in the player's list of keys that can follow this move.
+    fn phases_after(&self, towards: Move) -> Vec<usize> {
+        let Player::Keys(keys) = &self.rules.player else { return vec![0] };
+        (0..keys.len()).filter(|&at| keys[at] == towards).map(|at| (at + 1) % keys.len()).collect()
+    }
+}
+
+/// How well one orientation of a position suits a formation.
+#[derive(PartialEq, PartialOrd)]
+enum Fit {
+    NoMoveAllowed,
+    NotCovered,
+    Covered,
+}
+
+fn fit(moves: &[Lookup; 4]) -> Fit {
+    match () {
+        () if moves.contains(&Lookup::NotCovered) => Fit::NotCovered,
+        () if moves.iter().any(|value| matches!(value, Lookup::Worth(_))) => Fit::Covered,
+        () => Fit::NoMoveAllowed,
     }
 }

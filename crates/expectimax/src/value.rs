@@ -1,12 +1,16 @@
 //! What an afterstate is worth. Values are coded as integers in the order that the player prefers.
 
+use rules::Rules;
 use serde::{Deserialize, Serialize};
 
 const HALF: u64 = 0.5f64.to_bits();
-/// A term that is not 0 never falls below this, so 0 and 1 are exact.
+/// A term that is not 0 never falls below this, so a chance is exactly 0 or 1 only when that is certain.
 const FLOOR: f64 = 1e-300;
+/// The part of an expected score that cutting games off may hide. Rounding costs far more.
+pub const CAP_TOLERANCE: f64 = 1e-13;
 
-/// The smaller of the chances to win and to lose, so that both have full relative precision.
+/// A probability. It holds the smaller of the chances to win and to lose, so that 1e-20 and 1 - 1e-20 both
+/// keep all their digits.
 ///
 /// ```text
 ///   0 ........ bits of the chance to win ........ HALF ........ 2 HALF - bits of the chance to lose
@@ -26,7 +30,7 @@ impl Chance {
         let smaller = f64::from_bits(if is_small { self.0 } else { 2 * HALF - self.0 });
         let (smaller, larger) = (smaller.to_bits(), (1.0 - smaller).to_bits());
         let win = std::hint::select_unpredictable(is_small, smaller, larger);
-        [win, win ^ smaller ^ larger].map(f64::from_bits)
+        [f64::from_bits(win), f64::from_bits(win ^ smaller ^ larger)]
     }
 
     /// Exactly 1 only for a certain win.
@@ -71,14 +75,16 @@ pub enum Worth {
     Score(f64),
 }
 
-/// `N` codes a value. All zeros is a lost game.
+/// What the player wants to be high. A value is `N` codes, each maximised on its own. All zeros is a lost game.
 pub trait Objective<const N: usize> {
+    /// Whether a move's merges add to its value.
     const HAS_GAIN: bool = false;
     const WON: [u64; N];
     /// The value of a board that is in no layer, where that is no fault.
     const DROPPED: Option<[u64; N]> = None;
 
-    fn worth(value: [u64; N]) -> Worth;
+    /// `None` if the value says too little.
+    fn worth(value: [u64; N], rules: &Rules) -> Option<Worth>;
 
     /// The value of a move, from that of its afterstate.
     #[inline(always)]
@@ -86,13 +92,14 @@ pub trait Objective<const N: usize> {
         value
     }
 
-    /// What a code adds to its two sums.
+    /// What a code adds to its two sums: that of the chances to win, and that of the chances to lose.
     #[inline(always)]
     fn terms(code: u64, weight: f64) -> [f64; 2] {
-        Chance(code).sides().map(|side| if side > 0.0 { at_least(weight * side, FLOOR) } else { 0.0 })
+        let [win, loss] = Chance(code).sides();
+        [floored(win, weight), floored(loss, weight)]
     }
 
-    /// From the means of the terms.
+    /// The code of a mean, from the means of its terms.
     #[inline(always)]
     fn code([win, loss]: [f64; 2]) -> u64 {
         let smaller = (-at_least(at_least(-win, -loss), -0.5)).to_bits();
@@ -100,7 +107,12 @@ pub trait Objective<const N: usize> {
     }
 }
 
-/// One instruction, which `f64::max` is not.
+#[inline(always)]
+fn floored(chance: f64, weight: f64) -> f64 {
+    at_least(weight * chance, if chance > 0.0 { FLOOR } else { 0.0 })
+}
+
+/// Like `f64::max`, which takes more than one instruction because it allows for NaN.
 #[inline(always)]
 fn at_least(number: f64, least: f64) -> f64 {
     if number > least { number } else { least }
@@ -109,12 +121,17 @@ fn at_least(number: f64, least: f64) -> f64 {
 pub struct Probability;
 pub struct Bounds;
 pub struct Score;
+/// The score of games that are cut off at a tile, the *cap*, and the greatest chance of reaching that tile.
+///
+/// The real score is at least the first. It is at most the first plus the second times the most that any
+/// game scores. Where those two agree to [`CAP_TOLERANCE`], the score is known.
+pub struct CappedScore;
 
 impl Objective<1> for Probability {
     const WON: [u64; 1] = [Chance::WON.0];
 
-    fn worth([code]: [u64; 1]) -> Worth {
-        Worth::Probability(Chance(code))
+    fn worth([code]: [u64; 1], _: &Rules) -> Option<Worth> {
+        Some(Worth::Probability(Chance(code)))
     }
 }
 
@@ -122,8 +139,8 @@ impl Objective<2> for Bounds {
     const WON: [u64; 2] = [Chance::WON.0; 2];
     const DROPPED: Option<[u64; 2]> = Some([Chance::LOST.0, Chance::WON.0]);
 
-    fn worth([least, most]: [u64; 2]) -> Worth {
-        Worth::Bounds(Chance(least), Chance(most))
+    fn worth([least, most]: [u64; 2], _: &Rules) -> Option<Worth> {
+        Some(Worth::Bounds(Chance(least), Chance(most)))
     }
 }
 
@@ -132,8 +149,8 @@ impl Objective<1> for Score {
     /// The target is out of reach.
     const WON: [u64; 1] = [0];
 
-    fn worth([code]: [u64; 1]) -> Worth {
-        Worth::Score(f64::from_bits(code))
+    fn worth([code]: [u64; 1], _: &Rules) -> Option<Worth> {
+        Some(Worth::Score(f64::from_bits(code)))
     }
 
     #[inline(always)]
@@ -152,9 +169,42 @@ impl Objective<1> for Score {
     }
 }
 
+impl Objective<2> for CappedScore {
+    const HAS_GAIN: bool = true;
+    const WON: [u64; 2] = [0, 1f64.to_bits()];
+
+    fn worth(value: [u64; 2], rules: &Rules) -> Option<Worth> {
+        // Building a tile scores less than its exponent times its value.
+        let ceiling = rules.tile_ceiling();
+        let most = rules.shape.cells() as f64 * f64::from(ceiling.exponent()) * ceiling.value() as f64;
+        let [score, chance] = value.map(f64::from_bits);
+        (chance * most <= CAP_TOLERANCE * score).then_some(Worth::Score(score))
+    }
+
+    #[inline(always)]
+    fn with_gain([score, chance]: [u64; 2], gain: f64) -> [u64; 2] {
+        [Score::with_gain([score], gain)[0], chance]
+    }
+
+    #[inline(always)]
+    fn terms(code: u64, weight: f64) -> [f64; 2] {
+        Score::terms(code, weight)
+    }
+
+    #[inline(always)]
+    fn code(means: [f64; 2]) -> u64 {
+        Score::code(means)
+    }
+}
+
+// The loops below are written out, because `array::map` is not always inlined, and then nothing vectorises.
+
 #[inline(always)]
-pub fn better<const N: usize>(a: [u64; N], b: [u64; N]) -> [u64; N] {
-    std::array::from_fn(|lane| (a[lane] as i64).max(b[lane] as i64) as u64)
+pub fn better<const N: usize>(mut a: [u64; N], b: [u64; N]) -> [u64; N] {
+    for at in 0..N {
+        a[at] = (a[at] as i64).max(b[at] as i64) as u64;
+    }
+    a
 }
 
 /// A weighted sum of values.
@@ -166,17 +216,35 @@ impl<const N: usize> Sum<N> {
 
     #[inline(always)]
     pub fn of<O: Objective<N>>(value: [u64; N], weight: f64) -> Self {
-        Self(value.map(|code| O::terms(code, weight)))
+        let mut sum = Self::ZERO;
+        for (terms, code) in sum.0.iter_mut().zip(value) {
+            *terms = O::terms(code, weight);
+        }
+        sum
     }
 
     #[inline(always)]
     pub fn add(&mut self, other: Self) {
-        self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened()).for_each(|(sum, term)| *sum += term);
+        for (sum, term) in self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened()) {
+            *sum += term;
+        }
+    }
+
+    #[inline(always)]
+    pub fn times(mut self, factor: f64) -> Self {
+        for sum in self.0.as_flattened_mut() {
+            *sum *= factor;
+        }
+        self
     }
 
     /// `total` is the sum of the weights.
     #[inline(always)]
     pub fn mean<O: Objective<N>>(self, total: f64) -> [u64; N] {
-        self.0.map(|sums| O::code(sums.map(|sum| sum / total)))
+        let mut value = [0; N];
+        for (code, [first, second]) in value.iter_mut().zip(self.0) {
+            *code = O::code([first / total, second / total]);
+        }
+        value
     }
 }

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use certificate::{Proof, Standing, Strategy};
-use expectimax::{Chance, Goal, Table, Worth};
+use expectimax::{Chance, Goal, Lookup, Table, Worth};
 use rayon::prelude::*;
 use rules::text::join;
-use rules::{Grid, Move, Player, Rules, Tile, keywords};
+use rules::{Grid, Move, Player, Rules, Symmetry, Tile, keywords};
 use runtime::error::{Error, Result};
 use store::Folder;
 
@@ -53,6 +53,8 @@ keywords! {
 pub struct Advice {
     /// Every legal move. `None` for odds that the run does not have.
     pub moves: Vec<(Move, Option<MoveValue>)>,
+    /// Those of them that the run's region or list of keys does not allow.
+    pub forbidden: Vec<Move>,
     /// `None` unless the run knows a move that is worth something: no move is best when all of them lose.
     pub best: Option<Move>,
     pub status: Status,
@@ -84,10 +86,13 @@ impl Advisor {
             let command = question.spelling().command();
             return Err(Error::Usage(format!("target: {name} holds another question: `{command}`")));
         }
-        let (game, rules) = (question.game()?, question.rules());
+        let (problem, rules) = (question.problem()?, question.rules());
         Ok(Self {
             rules: rules.with_target(if question.has_target() { rules.target } else { Tile::OUT_OF_REACH }),
-            source: Source::Odds(game.goal, Table::open(folder, game, checkpoint.history.snapshot)?),
+            source: Source::Odds(
+                problem.goal,
+                Table::open(folder, rules, &problem, checkpoint.history.snapshot)?,
+            ),
         })
     }
 
@@ -146,7 +151,7 @@ impl Advisor {
         for (advice, state) in advice.iter_mut().zip(states) {
             advice.status = match () {
                 // An empty board is no state, though it has no legal move.
-                () if state.largest().is_none() => Status::NotCovered,
+                () if state.tiles().next().is_none() => Status::NotCovered,
                 () if self.rules.is_won(state) => Status::Won,
                 () if advice.moves.is_empty() => Status::Lost,
                 () => advice.status,
@@ -209,40 +214,58 @@ impl Advisor {
     }
 
     fn by_odds(&self, goal: Goal, table: &Table, states: &[Grid]) -> Result<Vec<Advice>> {
-        // A board that a beam dropped may be worth anything.
-        let (won, dropped) = match goal {
-            Goal::Bounds { .. } => {
-                (Worth::Bounds(Chance::WON, Chance::WON), Some(Worth::Bounds(Chance::LOST, Chance::WON)))
-            }
-            _ => (Worth::Probability(Chance::WON), None),
-        };
-        let advise = |state: &Grid| {
-            let worth = |(towards, after)| {
-                Ok((
-                    towards,
-                    if self.rules.is_won(&after) { Some(won) } else { table.worth(state, towards)? },
-                ))
+        let advise = |(state, found): (&Grid, [Lookup; 4])| {
+            let has_any = found.iter().any(|found| matches!(found, Lookup::Worth(_)));
+            let worth = |towards: Move| match found[towards as usize] {
+                Lookup::Worth(worth) => Some(worth),
+                // A board that a beam dropped may be worth anything.
+                Lookup::NotCovered if has_any && matches!(goal, Goal::Bounds { .. }) => {
+                    Some(Worth::Bounds(Chance::LOST, Chance::WON))
+                }
+                _ => None,
             };
-            let mut moves: Vec<_> = self.legal_moves(state).map(worth).collect::<Result<_>>()?;
-            if moves.iter().any(|(_, worth)| worth.is_some()) {
-                moves.iter_mut().for_each(|(_, worth)| *worth = worth.or(dropped));
-            }
-            let is_covered = moves.iter().all(|(_, worth)| worth.is_some())
-                || moves.iter().any(|&(_, worth)| worth == Some(won));
-            let best = moves.iter().copied().reduce(|best, next| if next.1 > best.1 { next } else { best });
-            let best = best.filter(|(_, worth)| {
-                !matches!(worth, Some(Worth::Probability(Chance::LOST) | Worth::Bounds(Chance::LOST, _)))
+            let legal = Move::ALL.into_iter().filter(|&towards| found[towards as usize] != Lookup::Illegal);
+            let (forbidden, allowed): (Vec<_>, Vec<_>) =
+                legal.clone().partition(|&towards| found[towards as usize] == Lookup::Forbidden);
+            let best = allowed
+                .iter()
+                .copied()
+                .reduce(|best, next| if worth(next) > worth(best) { next } else { best });
+            let is_covered = match best.map(worth) {
+                Some(Some(Worth::Probability(Chance::WON) | Worth::Bounds(Chance::WON, _))) => true,
+                // A list of keys never makes most moves.
+                Some(_) if self.rules.player != Player::Best => has_any,
+                Some(_) => allowed.iter().all(|&towards| worth(towards).is_some()),
+                // To have no allowed move loses a formation, and says nothing of the real game.
+                None => {
+                    let mut images = Symmetry::of(state.shape()).into_iter().map(|turn| turn.image(state));
+                    self.rules
+                        .formation
+                        .as_ref()
+                        .is_some_and(|formation| images.any(|image| formation.fits(&image)))
+                }
+            };
+            let best = best.filter(|&best| {
+                !matches!(
+                    worth(best),
+                    Some(Worth::Probability(Chance::LOST) | Worth::Bounds(Chance::LOST, _))
+                )
             });
-            let moves = moves.into_iter().map(|(towards, worth)| (towards, worth.map(MoveValue::Worth)));
-            Ok(Advice::new(moves.collect(), best.map(|(towards, _)| towards), is_covered))
+            let moves = legal.map(|towards| (towards, worth(towards).map(MoveValue::Worth)));
+            Advice { forbidden, ..Advice::new(moves.collect(), best, is_covered) }
         };
-        states.iter().map(advise).collect()
+        Ok(states.iter().zip(table.moves(states)?).map(advise).collect())
     }
 }
 
 impl Advice {
     fn new(moves: Vec<(Move, Option<MoveValue>)>, best: Option<Move>, is_covered: bool) -> Self {
-        Self { moves, best, status: if is_covered { Status::Covered } else { Status::NotCovered } }
+        Self {
+            moves,
+            forbidden: Vec::new(),
+            best,
+            status: if is_covered { Status::Covered } else { Status::NotCovered },
+        }
     }
 
     /// `None` for a move that is not legal, or whose odds the run does not have.

@@ -70,10 +70,13 @@ impl<Q: Question> Report<Q> {
 
 fn decided_start(question: &impl Question) -> Option<Start> {
     let rules = question.rules();
-    let is_won = rules.from.map_or(rules.tile_at_start() >= rules.target, |position| rules.is_won(&position));
+    let start = rules.from.or(rules.first_seed());
+    let is_won = start.map_or(rules.tile_at_start() >= rules.target, |position| rules.is_won(&position));
+    // To have no move within a region is not to have lost.
+    let real = rules.going_on_from(Vec::new(), Default::default());
     match rules.from {
         _ if is_won && question.has_target() => Some(Start::Won),
-        Some(position) if rules.replies(&position, 0).is_empty() => Some(Start::Lost),
+        Some(position) if real.replies(&position, 0).is_empty() => Some(Start::Lost),
         _ => None,
     }
 }

@@ -38,12 +38,17 @@ impl Grid {
         (0..self.shape.cells()).filter_map(|cell| self.get(cell))
     }
 
+    /// All but the large tiles of a formation.
+    pub fn numbered_tiles(&self) -> impl Iterator<Item = Tile> {
+        self.tiles().filter(|&tile| tile != Tile::LARGE)
+    }
+
     pub fn sum(&self) -> u64 {
-        self.tiles().map(Tile::value).sum()
+        self.numbered_tiles().map(Tile::value).sum()
     }
 
     pub fn largest(&self) -> Option<Tile> {
-        self.tiles().max()
+        self.numbered_tiles().max()
     }
 
     pub fn is_full(&self) -> bool {
@@ -83,7 +88,8 @@ impl Grid {
             let mut tiles = self.line(towards, line).peekable();
             let mut distance = 0;
             while let Some(tile) = tiles.next() {
-                let placed = tiles.next_if_eq(&tile).map_or(tile, Tile::doubled);
+                let partner = tiles.next_if(|&next| next == tile && tile != Tile::LARGE);
+                let placed = partner.map_or(tile, Tile::doubled);
                 after = after.with(self.shape.cell(towards, line, distance), Some(placed));
                 distance += 1;
             }
@@ -94,8 +100,9 @@ impl Grid {
     /// The points for the move that makes this afterstate. A merge scores the tile that it makes, which
     /// is also what it adds to the sum over all tiles of value times exponent.
     pub fn gain(&self, afterstate: &Self) -> u64 {
-        let built =
-            |grid: &Self| grid.tiles().map(|tile| u64::from(tile.exponent()) * tile.value()).sum::<u64>();
+        let built = |grid: &Self| {
+            grid.numbered_tiles().map(|tile| u64::from(tile.exponent()) * tile.value()).sum::<u64>()
+        };
         built(afterstate) - built(self)
     }
 

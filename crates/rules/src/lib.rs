@@ -6,11 +6,13 @@
 
 pub mod board;
 pub mod coarse;
+pub mod formation;
 mod grid;
 pub mod notation;
 mod opening;
 mod options;
 pub mod plain_solver;
+mod region;
 mod rules;
 pub mod setting;
 mod setup;
@@ -20,8 +22,10 @@ mod symmetry;
 pub mod text;
 mod tile;
 
+pub use formation::Formation;
 pub use grid::Grid;
 pub use options::{Loss, Player, SpawnCells};
+pub use region::{Kept, Region};
 pub use rules::{Play, RuleValues, Rules};
 pub use setup::Setup;
 pub use shape::{MAX_CELLS, Move, Shape};

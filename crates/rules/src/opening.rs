@@ -6,9 +6,12 @@ use super::{Grid, Loss, Rules, Spawn, Tile};
 
 impl Rules {
     /// Visits each start state once. There can be billions, so they are never listed.
+    /// A game that starts from [`Self::seeds`] has none.
     pub fn for_each_start<B>(&self, mut visit: impl FnMut(Grid) -> ControlFlow<B>) -> ControlFlow<B> {
         if let Some(position) = self.from {
             return visit(position);
+        } else if self.first_seed().is_some() {
+            return ControlFlow::Continue(());
         }
         let mut stock: Vec<(Tile, usize)> = match &self.spawn {
             Spawn::Weighted { tiles, .. } => tiles.iter().map(|&tile| (tile, self.start_tiles)).collect(),
@@ -24,7 +27,7 @@ impl Rules {
 
     /// The least and the greatest tile sum of a start state.
     pub fn start_sums(&self) -> RangeInclusive<u64> {
-        let sum = |pick| match self.from {
+        let sum = |pick| match self.from.or(self.first_seed()) {
             Some(position) => position.sum(),
             None => self.opening_tiles(pick).iter().map(|tile| tile.value()).sum(),
         };
@@ -33,7 +36,7 @@ impl Rules {
 
     /// The largest tile that every start state holds, or exceeds.
     pub fn tile_at_start(&self) -> Tile {
-        let largest = match self.from {
+        let largest = match self.from.or(self.first_seed()) {
             Some(position) => position.largest(),
             None => self.opening_tiles(<[Tile]>::first).into_iter().max(),
         };

@@ -6,9 +6,11 @@
 use std::ops::Deref;
 use std::str::FromStr;
 
+use crate::formation::{self, Formation};
 use crate::grid::Grid;
 use crate::notation;
 use crate::options::{Loss, Player, SpawnCells};
+use crate::region::{Kept, Region};
 use crate::setting::{Invalid, Settings, Topic};
 use crate::setup::Setup;
 use crate::shape::{Move, Shape};
@@ -31,6 +33,10 @@ pub struct RuleValues {
     pub loss: Loss,
     pub from: Option<Grid>,
     pub player: Player,
+    pub region: Region,
+    pub formation: Option<Formation>,
+    /// Set only by [`Rules::going_on_from`].
+    afterstates: Vec<Grid>,
 }
 
 impl Deref for Rules {
@@ -52,21 +58,33 @@ impl Setup {
     pub fn validate(&self) -> Result<Rules, Invalid> {
         let setup = self.with_defaults();
         let board: Shape = parsed("board", &setup.board)?;
-        // A position that shows its rows sets the board, so only a board that was given binds it.
-        let from =
-            setup.from.as_ref().map(|text| notation::parse(text, self.board.as_ref().and(Some(board))));
+        let target = target(setup.target.unwrap_or_default()).map_err(Invalid::at("target"))?;
+        let formation = setup.formation.as_ref().map(|typed| Formation::read(typed, &setup, board));
+        let formation = formation.transpose()?;
+        let from = setup.from.as_ref().map(|text| match formation {
+            Some(_) => formation::read_position(text, Some(board)),
+            // A position that shows its rows sets the board, so only a board that was given binds it.
+            None => notation::parse(text, self.board.as_ref().and(Some(board))),
+        });
         let from = from.transpose().map_err(Invalid::at("from"))?;
+        let region = Region {
+            kept: setup.keep.map(|least| kept(least, from)).transpose().map_err(Invalid::at("keep"))?,
+            horizon: setup.horizon.or(formation.as_ref().map(|formation| formation.usual_horizon(target))),
+        };
         let rules = Rules(RuleValues {
             shape: from.map_or(board, |grid| grid.shape()),
-            target: target(setup.target.unwrap_or_default()).map_err(Invalid::at("target"))?,
+            target,
             spawn: spawn(&setup)?,
             spawn_cells: parsed("spawn-cells", &setup.spawn_cells)?,
             start_tiles: setup.start_tiles.unwrap_or_default().try_into().unwrap_or(usize::MAX),
             loss: parsed("loss", &setup.loss)?,
             from,
             player: parsed("player", &setup.player)?,
+            region,
+            formation,
+            afterstates: Vec::new(),
         });
-        rules.check_start().map(|()| rules)
+        rules.check_formation(&setup).and_then(|()| rules.check_start()).map(|()| rules)
     }
 
     /// Also refuses a rule that this kind of question would ignore.
@@ -85,7 +103,8 @@ impl Rules {
     /// The rules in full and in one spelling, so that equal rules give equal setups.
     pub fn setup(&self) -> Setup {
         let is_sequence = matches!(self.spawn, Spawn::Sequence(_));
-        Setup {
+        let usual_horizon = self.formation.as_ref().map(|formation| formation.usual_horizon(self.target));
+        let setup = Setup {
             board: Some(self.shape.to_string()),
             target: Some(self.target.value()),
             spawn: (!is_sequence).then(|| self.spawn.to_string()),
@@ -95,10 +114,47 @@ impl Rules {
             loss: Some(self.loss.to_string()),
             from: self.from.map(|grid| grid.to_string()),
             player: Some(self.player.to_string()),
+            keep: self.region.kept.as_ref().map(|kept| kept.least.value()),
+            horizon: self.region.horizon.filter(|_| self.region.horizon != usual_horizon),
+            ..Setup::default()
+        };
+        self.formation.iter().fold(setup, |setup, formation| formation.write(setup))
+    }
+
+    /// The same game within a region, going on from afterstates that lie in it and may hold large tiles.
+    /// It serves to study one position, and no [`Setup`] describes it, so it cannot be stored.
+    pub fn going_on_from(&self, afterstates: Vec<Grid>, region: Region) -> Self {
+        Self(RuleValues { from: None, afterstates, region, ..self.0.clone() })
+    }
+
+    /// The afterstates that play starts from, if it does not start from a state.
+    pub fn seeds(&self) -> Box<dyn Iterator<Item = Grid> + '_> {
+        match &self.formation {
+            Some(formation) if self.from.is_none() => formation.seeds(),
+            _ => Box::new(self.afterstates.iter().copied()),
         }
     }
 
-    /// The same game to another target. No other rule limits the target, so the result is valid.
+    /// The seed whose value is that of the game.
+    pub fn first_seed(&self) -> Option<Grid> {
+        self.seeds().next()
+    }
+
+    /// Whether odds under these rules are only a lower bound on those of the game that was asked about.
+    /// A formation is a game of its own, horizon and all, so its odds are exact.
+    pub fn is_restricted(&self) -> bool {
+        self.formation.is_none() && !self.region.is_whole_game()
+    }
+
+    /// Reads a position of this game, in any notation.
+    pub fn read_position(&self, typed: &str) -> Result<Grid, String> {
+        match self.formation {
+            Some(_) => formation::read_position(typed, Some(self.shape)),
+            None => notation::parse(typed, Some(self.shape)),
+        }
+    }
+
+    /// The same game to another target. Only a formation limits its target, and it keeps its horizon.
     pub fn with_target(&self, target: Tile) -> Self {
         Self(RuleValues { target, ..self.0.clone() })
     }
@@ -115,10 +171,15 @@ impl Rules {
             let mut cells = 0..self.shape.cells();
             cells.all(|cell| self.may_spawn_in(cell) == self.may_spawn_in(symmetry.cell(self.shape, cell)))
         };
+        let keeps_region = |&symmetry: &Symmetry| {
+            self.region.is_kept_by(symmetry) && self.formation.iter().all(|each| each.is_kept_by(symmetry))
+        };
         match self.player {
             // Someone who presses fixed keys plays a board and its mirror image differently.
             Player::Keys(_) => vec![Symmetry::IDENTITY],
-            Player::Best | Player::Any => Symmetry::of(self.shape).into_iter().filter(keeps_spawns).collect(),
+            Player::Best | Player::Any => {
+                Symmetry::of(self.shape).into_iter().filter(keeps_spawns).filter(keeps_region).collect()
+            }
         }
     }
 
@@ -135,7 +196,18 @@ impl Rules {
     }
 
     pub fn is_won(&self, grid: &Grid) -> bool {
-        grid.largest() >= Some(self.target)
+        match &self.formation {
+            Some(formation) => formation.is_won(grid, self.target),
+            None => grid.largest() >= Some(self.target),
+        }
+    }
+
+    /// Whether the player may choose this afterstate: it wins, or has the kept and the large tiles in place.
+    /// One that is past the horizon may be chosen, and loses.
+    pub fn allows(&self, afterstate: &Grid) -> bool {
+        let is_in_place = self.region.kept.iter().all(|kept| kept.holds_in(afterstate))
+            && self.formation.iter().all(|formation| formation.fits(afterstate));
+        is_in_place || self.is_won(afterstate)
     }
 
     /// Whether the board-full rule ends the game in this state. Test for the win first.
@@ -145,17 +217,51 @@ impl Rules {
 
     /// The player's options as `(move, afterstate, next phase)`. The *phase* is the place in a
     /// list of keys, and stays 0 for other players. No option means that the game is lost.
+    /// A move that leaves the region is no option.
     pub fn replies(&self, state: &Grid, phase: usize) -> Vec<(Move, Grid, usize)> {
         if self.is_lost_by_filling(state) {
             return Vec::new();
         }
         let reply = |key, next| state.slide(key).map(|after| (key, after, next));
-        match &self.player {
+        let mut replies: Vec<_> = match &self.player {
             Player::Keys(keys) => (phase..phase + keys.len())
                 .find_map(|at| reply(keys[at % keys.len()], (at + 1) % keys.len()))
                 .into_iter()
                 .collect(),
             Player::Best | Player::Any => Move::ALL.into_iter().filter_map(|key| reply(key, 0)).collect(),
+        };
+        if !self.region.is_whole_game() {
+            let is_in_time = |after: &Grid| !self.region.is_past_horizon(after.sum()) || self.is_won(after);
+            replies.retain(|(_, after, _)| self.allows(after) && is_in_time(after));
+        }
+        replies
+    }
+
+    fn check_formation(&self, setup: &Setup) -> Result<(), Invalid> {
+        let refuse = |key, why: &str| Err(Invalid { key, why: why.into() });
+        let is_blocked = |seed: Grid| self.spawns(&seed, 0).next().is_none();
+        match self.formation {
+            None if setup.goal_cells.is_some() => refuse("goal-cells", "it needs a formation"),
+            None if setup.seeds.is_some() => refuse("seeds", "it needs a formation"),
+            None => Ok(()),
+            Some(_) if setup.keep.is_some() => refuse("keep", "a formation has its own tiles to keep"),
+            Some(_) if setup.spawn_sequence.is_some() => {
+                refuse("spawn-sequence", "large tiles have no value, so the place in the sequence is unknown")
+            }
+            Some(_) if self.target <= self.spawn.largest() => {
+                refuse("target", "that of a formation must be above every spawn")
+            }
+            Some(_) if self.target.value() > 16384 => {
+                refuse("target", "that of a formation is at most 16384, as larger tiles are its large tiles")
+            }
+            Some(_) if self.region.horizon > Some(32768) => {
+                refuse("horizon", "that of a formation is at most 32768, as such a tile is a large tile")
+            }
+            // Seeds that a move has made always have room, and there can be 400,000 of them.
+            Some(_) if self.seeds().take(setup.seeds.as_ref().map_or(1, String::len)).any(is_blocked) => {
+                refuse("seeds", "one of them has no cell for a spawn")
+            }
+            Some(_) => Ok(()),
         }
     }
 
@@ -168,7 +274,9 @@ impl Rules {
             )));
         }
         match self.from.map(|grid| grid.sum()) {
-            Some(0) => Err(Invalid::at("from")("the position has no tile".into())),
+            Some(0) if self.formation.is_none() => {
+                Err(Invalid::at("from")("the position has no tile".into()))
+            }
             Some(sum) if self.spawn.tiles_at(sum).is_empty() => Err(Invalid::at("from")(format!(
                 "its tiles add up to {sum}, a sum that the spawn sequence {} never has",
                 self.spawn
@@ -183,6 +291,11 @@ fn target(value: u64) -> Result<Tile, String> {
         return Err(format!("{value} is below the smallest target, 4"));
     }
     value.try_into()
+}
+
+fn kept(least: u64, from: Option<Grid>) -> Result<Kept, String> {
+    let start = from.ok_or("it keeps tiles of the start, so give a position with --from")?;
+    Ok(Kept::of(&start, least.try_into()?))
 }
 
 fn spawn(setup: &Setup) -> Result<Spawn, Invalid> {

@@ -30,7 +30,22 @@ crate::settings! {
         "from" from: String = unchecked, Setting::POSITION;
         /// best, any, or a repeating list of keys such as left,right
         "player" player: String = unchecked,
-            Setting::value("PLAYER").default("best").only_for(&[Topic::Verdict]);
+            Setting::value("PLAYER").default("best").only_for(&[Topic::Verdict, Topic::Odds]);
+        /// Tiles of --from that are at least TILE stay in their cells until they merge. Gives a lower bound
+        #[serde(skip_serializing_if = "Option::is_none")]
+        "keep" keep: u64 = face_value, Setting::value("TILE").only_for(&[Topic::Odds]);
+        /// A game is lost once its tiles add up to SUM. Gives a lower bound
+        #[serde(skip_serializing_if = "Option::is_none")]
+        "horizon" horizon: u64 = whole_number, Setting::value("SUM").only_for(&[Topic::Odds]);
+        /// L3, 442, t, LL, 444, 4431, 4432, free8 to free12, or masks such as 000000000fff0fff
+        #[serde(skip_serializing_if = "Option::is_none")]
+        "formation" formation: String = unchecked, Setting::value("NAME").only_for(&[Topic::Odds]);
+        /// Where a formation's target must stand: any, or rows and columns from 0, as in "(2,1),(2,2)"
+        #[serde(skip_serializing_if = "Option::is_none")]
+        "goal-cells" goal_cells: String = unchecked, Setting::numbers("CELLS").only_for(&[Topic::Odds]);
+        /// Codes of the afterstates that a formation starts from, in place of its own
+        #[serde(skip_serializing_if = "Option::is_none")]
+        "seeds" seeds: String = unchecked, Setting::value("CODES").only_for(&[Topic::Odds]);
     }
 }
 

@@ -15,6 +15,9 @@ impl Tile {
     /// The target of a game that goes on to its end.
     pub const OUT_OF_REACH: Self = Self(62);
 
+    /// The large tile of a formation, written `x`. It slides, never merges, and adds nothing to a board's sum.
+    pub const LARGE: Self = Self(63);
+
     pub const fn from_exponent(exponent: u8) -> Self {
         assert!(exponent >= 1 && exponent < 64);
         Self(exponent)
@@ -74,6 +77,6 @@ impl FromStr for Tile {
 
 impl fmt::Display for Tile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.value().fmt(f)
+        if *self == Self::LARGE { f.pad("x") } else { self.value().fmt(f) }
     }
 }

@@ -1,6 +1,7 @@
 //! The commands. Each has a file with its arguments and what it does with them.
 
 mod ask;
+mod batch;
 mod best;
 mod check;
 mod count;
@@ -73,7 +74,7 @@ impl Command {
             Self::Verdict(ask) => ask.run(invocation),
             Self::Odds(ask) => ask.run(invocation),
             Self::Count(count) => count.run(invocation),
-            Self::Best(best) => best.run(),
+            Self::Best(best) => best.run(invocation),
             Self::Play(play) => play.run(),
             Self::Check(check) => check.run(),
             Self::Repeat(repeat) => repeat.run(invocation),

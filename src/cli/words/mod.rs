@@ -5,5 +5,6 @@ pub mod common;
 mod count;
 pub mod moves;
 mod odds;
+pub mod study;
 pub mod survey;
 mod verdict;

@@ -1,14 +1,21 @@
-//! The values of moves in words.
+//! The values of moves in words, and as JSON.
 
-use expectimax::{Chance, Worth};
-use library::advisor::{Advice, MoveValue, Status};
-use rules::Move;
+use expectimax::{Chance, Goal, Worth};
+use library::Advisor;
+use library::advisor::{Advice, MoveValue, Source, Status};
+use rules::{Grid, Move};
+use serde_json::{Map, Value, json};
 
 use super::common::{in_full, number};
 
 /// In full, since rounding could move a bound the wrong way.
 pub fn between(least: Chance, most: Chance) -> String {
-    format!("at least {} and at most {}", in_full(least.to_win_at_least()), in_full(most.to_win_at_most()))
+    let at_least = format!("at least {}", in_full(least.to_win_at_least()));
+    if most == Chance::WON {
+        at_least
+    } else {
+        format!("{at_least} and at most {}", in_full(most.to_win_at_most()))
+    }
 }
 
 pub fn value(value: MoveValue) -> String {
@@ -53,5 +60,46 @@ pub fn cost(played: Move, advice: &Advice) -> String {
     match own == top {
         true => format!("{played} was best, at no cost. Now: {left}."),
         false => format!("{played} cost {}, against {best}. Now: {left}.", short(lost)),
+    }
+}
+
+pub fn to_json(advisor: &Advisor, state: &Grid, advice: &Advice) -> Value {
+    let by_move = |field: fn(Option<MoveValue>) -> Value| {
+        Map::from_iter(advice.moves.iter().map(|&(towards, value)| (towards.to_string(), field(value))))
+    };
+    let mut json = json!({
+        "position": state.to_string(),
+        "status": advice.status,
+        "best": advice.best,
+        "moves": by_move(main_value),
+        "target": advisor.rules.target,
+    });
+    match advisor.source {
+        Source::Odds(Goal::Score, _) => json["target"] = Value::Null,
+        Source::Odds(..) if advisor.rules.is_restricted() => json["moves_are"] = "lower-bounds".into(),
+        Source::Odds(Goal::Bounds { .. }, _) => json["moves_at_most"] = by_move(other_value).into(),
+        Source::Odds(..) => json["moves_losing"] = by_move(other_value).into(),
+        Source::Proof(..) => {}
+    }
+    json
+}
+
+/// The verdict, the chance to win or its lower bound, or the score.
+pub fn main_value(value: Option<MoveValue>) -> Value {
+    match value {
+        Some(MoveValue::Verdict(verdict)) => json!(verdict),
+        Some(MoveValue::Worth(Worth::Probability(chance))) => json!(chance.to_win()),
+        Some(MoveValue::Worth(Worth::Bounds(least, _))) => json!(least.to_win_at_least()),
+        Some(MoveValue::Worth(Worth::Score(score))) => json!(score),
+        None => Value::Null,
+    }
+}
+
+/// The chance to lose, or the upper bound.
+pub fn other_value(value: Option<MoveValue>) -> Value {
+    match value {
+        Some(MoveValue::Worth(Worth::Probability(chance))) => json!(chance.to_lose()),
+        Some(MoveValue::Worth(Worth::Bounds(_, most))) => json!(most.to_win_at_most()),
+        _ => Value::Null,
     }
 }

@@ -2,27 +2,48 @@
 
 use std::path::Path;
 
-use expectimax::Worth;
+use expectimax::{Chance, Worth};
 use library::{OddsQuestion, Report};
 
-use super::common::{Words, number};
+use super::common::{Words, in_full, number};
 use super::moves::between;
+use crate::cli::draw;
 use crate::cli::output::quoted;
 
 impl Words for OddsQuestion {
     fn headline(report: &Report<Self>) -> String {
         let (answer, target) = (&report.answer, report.rules.target.unwrap_or_default());
-        let chances = |win, lose| {
-            format!(
-                "Under best play, {target} is reached with probability {win}.\nThe chance of losing is {lose}."
-            )
+        let play = match report.rules.player.as_deref() {
+            Some("best") | None => "Under best play".into(),
+            Some(keys) => format!("With the keys {keys} in turn"),
         };
+        let goal = match &report.rules.formation {
+            Some(name) if answer.seed.is_some() => {
+                format!("from its first seed, the formation {name} makes {target}")
+            }
+            Some(name) => format!("the formation {name} makes {target}"),
+            None => format!("{target} is reached"),
+        };
+        let chances =
+            |win, lose| format!("{play}, {goal} with probability {win}.\nThe chance of losing is {lose}.");
+        let is_restricted = report.rules.formation.is_none()
+            && (report.rules.keep.is_some() || report.rules.horizon.is_some());
         let worth = match answer.worth {
             Some(Worth::Probability(chance)) => chances(number(chance.to_win()), number(chance.to_lose())),
+            Some(Worth::Bounds(Chance::WON, _)) if is_restricted => {
+                format!(
+                    "{play}, {target} is always reached, whatever tiles appear: the player wins without leaving the region."
+                )
+            }
+            Some(Worth::Bounds(least, most)) if is_restricted => {
+                let lose = format!("at most {}", in_full(least.opposite().to_win_at_most()));
+                chances(between(least, most), lose)
+                    + "\nThis is a lower bound: a game that leaves the region counts as lost."
+            }
             Some(Worth::Bounds(least, most)) => {
                 chances(between(least, most), between(most.opposite(), least.opposite()))
             }
-            Some(Worth::Score(score)) => format!("Under best play, the expected score is {}.", number(score)),
+            Some(Worth::Score(score)) => format!("{play}, the expected score is {}.", number(score)),
             None => "No answer yet.".into(),
         };
         let rounding = match (answer.worth, answer.rounding_bound) {
@@ -39,6 +60,9 @@ impl Words for OddsQuestion {
             "To look up a position, or to play:\n  solve2048 best {0} POSITION\n  solve2048 play {0}",
             quoted(folder)
         );
-        vec![(report.is_settled() && folder.join(expectimax::TABLE).exists()).then_some(uses)]
+        let seed = report.answer.seed.map(|seed| {
+            format!("The first seed, before a tile appears on it:\n{}", draw::position(&seed.to_string()))
+        });
+        vec![seed, (report.is_settled() && folder.join(expectimax::TABLE).exists()).then_some(uses)]
     }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use csv::StringRecord;
 use rules::setting::{Form, Settings};
-use rules::{Grid, Shape, notation};
+use rules::{Grid, Rules};
 use runtime::error::{Error, Result};
 
 use super::text::{read_file, read_list};
@@ -47,13 +47,13 @@ pub fn with_positions_read<S: Settings>(settings: &S) -> Result<S> {
 }
 
 /// The positions of a list, or of standard input for `-`.
-pub fn read_positions(path: &Path, shape: Shape) -> Result<Vec<Grid>> {
+pub fn read_positions(path: &Path, rules: &Rules) -> Result<Vec<Grid>> {
     let content = read_list(path).map_err(Error::Usage)?;
     let fault = |line: usize, why| Error::Usage(format!("{}, line {line}: {why}", path.display()));
     if let Some(index) = content.lines().position(|line| line.len() > LONGEST_LINE) {
         return Err(fault(index + 1, "it is longer than the limit of 1 MiB".to_string()));
     }
-    let Layout { start, delimiter, column } = Layout::of(&content, shape);
+    let Layout { start, delimiter, column } = Layout::of(&content, rules);
     let mut positions = Vec::new();
     for record in records(&content[start..], delimiter) {
         // In a table, a row that starts with `#` is data, such as `#1`, unless that is its only field.
@@ -66,7 +66,7 @@ pub fn read_positions(path: &Path, shape: Shape) -> Result<Vec<Grid>> {
             text if text.len() > LONGEST_LINE => {
                 Err("a quote opens here, and is not closed within 1 MiB".into())
             }
-            text => notation::parse(text, Some(shape)),
+            text => rules.read_position(text),
         };
         positions.push(position.map_err(|why| {
             // The reader counts the blank lines before a record as part of it.
@@ -87,7 +87,7 @@ struct Layout {
 }
 
 impl Layout {
-    fn of(content: &str, shape: Shape) -> Self {
+    fn of(content: &str, rules: &Rules) -> Self {
         let mut start = 0;
         for line in content.split_inclusive('\n').take(HEADER_LINES) {
             start += line.len();
@@ -102,7 +102,7 @@ impl Layout {
                     return Self { start, delimiter, column };
                 }
             }
-            if notation::parse(line, Some(shape)).is_ok() {
+            if rules.read_position(line).is_ok() {
                 break;
             }
         }

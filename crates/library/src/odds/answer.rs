@@ -1,8 +1,11 @@
 //! The odds, as `result.json` holds them.
 
-use expectimax::{Game, Goal, Snapshot, Worth};
+use expectimax::{Chance, Goal, Problem, Snapshot, Worth};
+use rules::Grid;
 use serde::Serialize;
 use serde_json::{Value, json};
+
+use crate::verdict::Verdict;
 
 #[derive(Serialize)]
 pub struct Answer {
@@ -12,6 +15,9 @@ pub struct Answer {
     /// The same, under the names that its kind has in `result.json`.
     #[serde(flatten)]
     fields: Value,
+    /// The afterstate that a formation's odds are those of.
+    #[serde(skip)]
+    pub seed: Option<Grid>,
     /// On the relative error of the answer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rounding_bound: Option<f64>,
@@ -31,22 +37,26 @@ pub struct Listing {
 }
 
 impl Answer {
-    pub(super) fn new(game: &Game, snapshot: &Snapshot) -> Self {
-        let worth = snapshot.answer.map(|worth| snapshot.widened(game, worth));
+    pub(super) fn new(problem: &Problem, snapshot: &Snapshot) -> Self {
+        let worth = snapshot.answer.map(|worth| snapshot.proved(problem, worth));
         let (chance, bounds, score) = match worth {
             Some(Worth::Probability(chance)) => (Some(chance), None, None),
             Some(Worth::Bounds(least, most)) => (None, Some((least, most)), None),
             Some(Worth::Score(score)) => (None, None, Some(score)),
             None => (None, None, None),
         };
-        let fields = match game.goal {
-            Goal::Bounds { beam } => json!({
+        let mut fields = match problem.goal {
+            // Outside the region nothing is known, so there is no upper bound to give.
+            _ if problem.rules.is_restricted() => json!({
+                "probability_at_least": bounds.map(|(least, _)| least.to_win_at_least()),
+                "probability_of_losing_at_most": bounds.map(|(least, _)| least.opposite().to_win_at_most()),
+                "verdict": bounds.map(|(least, _)| if least == Chance::WON { Verdict::Always } else { Verdict::Unknown }),
+            }),
+            Goal::Bounds { .. } => json!({
                 "probability_at_least": bounds.map(|(least, _)| least.to_win_at_least()),
                 "probability_at_most": bounds.map(|(_, most)| most.to_win_at_most()),
                 "probability_of_losing_at_least": bounds.map(|(_, most)| most.opposite().to_win_at_least()),
                 "probability_of_losing_at_most": bounds.map(|(least, _)| least.opposite().to_win_at_most()),
-                "beam": beam,
-                "dropped": dropped(snapshot),
             }),
             Goal::Score => json!({ "expected_score": score }),
             _ => json!({
@@ -54,25 +64,34 @@ impl Answer {
                 "probability_of_losing": chance.map(|chance| chance.to_lose()),
             }),
         };
-        let rounding_bound = worth.map(|_| snapshot.rounding_bound(game));
-        Self { worth, fields, rounding_bound, listing: Listing::new(game.goal, snapshot) }
+        if let Goal::Bounds { beam } = problem.goal {
+            (fields["beam"], fields["dropped"]) = (beam.into(), dropped(snapshot).into());
+        }
+        let seed = problem.rules.first_seed();
+        if let Some(seed) = seed {
+            fields["seed"] = seed.to_string().into();
+        }
+        let rounding_bound = worth.map(|_| snapshot.rounding_bound(problem));
+        Self { worth, fields, seed, rounding_bound, listing: Listing::new(problem, snapshot) }
     }
 }
 
 impl Listing {
-    pub(super) fn new(goal: Goal, snapshot: &Snapshot) -> Self {
-        let (layers, is_solved) = (&snapshot.layers, snapshot.answer.is_some());
+    pub(super) fn new(problem: &Problem, snapshot: &Snapshot) -> Self {
+        let (goal, layers, is_solved) = (problem.goal, &snapshot.layers, snapshot.answer.is_some());
         let boards = layers.iter().map(|layer| layer.boards).sum();
         let solved: u64 =
             layers.iter().filter(|layer| layer.values.is_some()).map(|layer| layer.boards).sum();
         let listed = format!("{boards} afterstates in {} layers", layers.len());
         let reason = match (layers.last(), goal) {
             (_, Goal::Count { .. }) if snapshot.is_listed => format!("Counted {} layers.", layers.len()),
+            (None, _) if is_solved => "No afterstates had to be listed.".into(),
             (_, Goal::Bounds { .. }) if is_solved => {
                 format!("Solved {listed}, and dropped {} next to them.", dropped(snapshot))
             }
             _ if is_solved => format!("Solved {listed}."),
             _ if snapshot.is_listed => format!("Listed all {listed}, and solved {solved} of them."),
+            (Some(_), _) if problem.forgets_dead_tiles() => format!("Listed {listed} so far."),
             (Some(last), _) => format!("Listed {listed} so far, up to the tile sum {}.", last.sum),
             (None, _) => "Nothing has been computed.".into(),
         };

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use expectimax::{Game, Goal, Tally};
+use expectimax::{Goal, Problem, Tally};
 use rules::setting::{Setting, Topic};
 use rules::text::whole_number;
 use rules::{Rules, Setup};
@@ -62,8 +62,8 @@ impl CountAnswer {
 }
 
 impl CountQuestion {
-    fn game(&self) -> Result<Game> {
-        history::game(&self.rules, self.has_target, Goal::Count { max_sum: self.max_sum })
+    fn problem(&self) -> Result<Problem> {
+        history::problem(&self.rules, self.has_target, Goal::Count { max_sum: self.max_sum })
     }
 }
 
@@ -80,7 +80,7 @@ impl Question for CountQuestion {
     fn new(setup: &Setup, options: &CountOptions) -> Result<Self> {
         let rules = setup.validate_for(Self::TOPIC).map_err(Error::usage)?;
         let question = Self { rules, has_target: setup.target.is_some(), max_sum: options.max_sum };
-        question.game().map(|_| question)
+        question.problem().map(|_| question)
     }
 
     fn rules(&self) -> &Rules {
@@ -103,7 +103,7 @@ impl Question for CountQuestion {
     }
 
     fn cost(&self, _: &History, machine: &Machine) -> Result<Option<Cost>> {
-        Ok(Some(cost::of_game(&self.game()?, machine)))
+        Ok(Some(cost::of_problem(&self.problem()?, machine)))
     }
 
     fn is_finished(&self, history: &History) -> bool {
@@ -111,7 +111,7 @@ impl Question for CountQuestion {
     }
 
     fn work(&self, history: &mut History, context: &Context<History>) -> Work<()> {
-        history.work(&self.game()?, context)
+        history.work(&self.problem()?, context)
     }
 
     fn answer(&self, history: &History, _: &Path) -> Result<CountAnswer> {
@@ -127,7 +127,7 @@ impl Question for CountQuestion {
             afterstates: total(|tally| tally.afterstates),
             dead: total(|tally| tally.dead),
             max_sum: self.max_sum,
-            listing: Listing::new(Goal::Count { max_sum: self.max_sum }, &history.snapshot),
+            listing: Listing::new(&self.problem()?, &history.snapshot),
             layers,
         })
     }

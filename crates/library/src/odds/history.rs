@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use expectimax::{Game, Goal, Snapshot};
+use expectimax::{Goal, Problem, ReleasedSnapshot, Snapshot};
 use rules::Rules;
 use runtime::control::Work;
 use runtime::error::{Error, Result};
@@ -11,8 +11,9 @@ use serde::{Deserialize, Serialize};
 use crate::question::{self, Context};
 use crate::storage::EngineRecord;
 
-/// The name of the layout of [`Snapshot`].
-const RECORD_FORMAT: &str = "expectimax-1";
+/// The names of the layouts of [`Snapshot`] and of [`ReleasedSnapshot`].
+const RECORD_FORMAT: &str = "expectimax-2";
+const RELEASED_FORMAT: &str = "expectimax-1";
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct History {
@@ -31,26 +32,29 @@ impl question::History for History {
     }
 
     fn restore(&mut self, record: &EngineRecord) -> std::result::Result<(), String> {
-        self.snapshot = if record.format == RECORD_FORMAT { record.decode() } else { Err(record.unknown()) }?;
+        self.snapshot = match record.format.as_str() {
+            RECORD_FORMAT => record.decode()?,
+            RELEASED_FORMAT => record.decode::<ReleasedSnapshot>()?.into(),
+            _ => return Err(record.unknown()),
+        };
         Ok(())
     }
 }
 
 impl History {
-    pub fn work(&mut self, game: &Game, context: &Context<Self>) -> Work<()> {
-        if let Some(last) = self.snapshot.layers.last() {
-            (context.note)(&format!("resuming, with the boards listed up to the tile sum {}", last.sum));
+    pub fn work(&mut self, problem: &Problem, context: &Context<Self>) -> Work<()> {
+        if !self.snapshot.layers.is_empty() {
+            (context.note)(&format!("resuming, with {} layers of boards listed", self.snapshot.layers.len()));
         }
         let (mut snapshot, started, before) = (self.snapshot.clone(), Instant::now(), self.seconds);
         let commit = &mut |snapshot: &Snapshot| {
             *self = Self { snapshot: snapshot.clone(), seconds: before + started.elapsed().as_secs_f64() };
             (context.save)(self)
         };
-        expectimax::solve(game, &mut snapshot, context.folder, context.control, commit)
+        expectimax::solve(problem, &mut snapshot, context.folder, context.control, commit)
     }
 }
 
-pub fn game(rules: &Rules, has_target: bool, goal: Goal) -> Result<Game> {
-    Game::new(rules, has_target, goal)
-        .map_err(|why| Error::Usage(format!("these rules are too large to list: {why}")))
+pub fn problem(rules: &Rules, has_target: bool, goal: Goal) -> Result<Problem> {
+    Problem::new(rules, has_target, goal).map_err(Error::Usage)
 }

@@ -1,12 +1,14 @@
-//! The two questions that the expectimax engine answers: the odds under best play, and a count of the boards.
+//! What the expectimax engine answers: the odds of a game, a count of its boards, and a study of one position.
 
 mod answer;
 mod cost;
 mod count;
 mod history;
 mod question;
+mod study;
 
 pub use answer::{Answer, Listing};
 pub(crate) use cost::reachable;
 pub use count::{CountAnswer, CountOptions, CountQuestion, LayerCount};
 pub use question::{Objective, OddsQuestion, Options};
+pub use study::{Bound, Study};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use expectimax::{Game, Goal};
+use expectimax::{Goal, Problem};
 use rules::setting::{Setting, Topic};
 use rules::text::whole_number;
 use rules::{Rules, Setup, keywords};
@@ -35,8 +35,8 @@ pub struct OddsQuestion {
 }
 
 impl OddsQuestion {
-    pub(crate) fn game(&self) -> Result<Game> {
-        history::game(&self.rules, self.has_target(), self.goal)
+    pub(crate) fn problem(&self) -> Result<Problem> {
+        history::problem(&self.rules, self.has_target(), self.goal)
     }
 }
 
@@ -61,8 +61,13 @@ impl Question for OddsQuestion {
                 return refuse("it bounds a probability, and a score has no value for a won game");
             }
         };
+        if setup.formation.is_some() && setup.target.is_none() && goal != Goal::Score {
+            return Err(Error::Usage(
+                "formation: give the tile to make in it with --target, such as 256".into(),
+            ));
+        }
         let question = Self { rules: setup.validate_for(Self::TOPIC).map_err(Error::usage)?, goal };
-        question.game().map(|_| question)
+        question.problem().map(|_| question)
     }
 
     fn rules(&self) -> &Rules {
@@ -81,7 +86,7 @@ impl Question for OddsQuestion {
     }
 
     fn cost(&self, _: &History, machine: &Machine) -> Result<Option<Cost>> {
-        Ok(Some(cost::of_game(&self.game()?, machine)))
+        Ok(Some(cost::of_problem(&self.problem()?, machine)))
     }
 
     fn is_finished(&self, history: &History) -> bool {
@@ -89,11 +94,11 @@ impl Question for OddsQuestion {
     }
 
     fn work(&self, history: &mut History, context: &Context<History>) -> Work<()> {
-        history.work(&self.game()?, context)
+        history.work(&self.problem()?, context)
     }
 
     fn answer(&self, history: &History, _: &Path) -> Result<Answer> {
-        Ok(Answer::new(&self.game()?, &history.snapshot))
+        Ok(Answer::new(&self.problem()?, &history.snapshot))
     }
 
     fn is_settled(answer: &Answer) -> bool {

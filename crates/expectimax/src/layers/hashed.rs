@@ -1,6 +1,4 @@
-//! A solved layer in memory: its entries in order, and a hash table of their places.
-//!
-//! The table needs only the keys, so one thread builds it while the others compute the values.
+//! A solved layer in memory whose keys have no ranks: its entries in order, and a hash table of their places.
 
 use rules::board::Word;
 use runtime::prefetch;
@@ -15,21 +13,22 @@ pub struct Entry<W, const N: usize> {
     pub value: [u64; N],
 }
 
-pub struct Index<W, const N: usize> {
-    /// The first is no board, and is where an empty slot points.
+pub struct Hashed<W, const N: usize> {
+    /// An empty slot points to the first, whose key is all ones and so is no board's.
     pub entries: Vec<Entry<W, N>>,
     pub slots: Slots,
 }
 
 #[derive(Default)]
 pub struct Slots {
-    /// It goes on past the `homes` as far as collisions need, and ends in an empty slot, so probing never wraps.
+    /// A search starts at one of the first `homes` and goes up. The list is as much longer as collisions
+    /// need, and ends in an empty slot, so a search never wraps round.
     places: Vec<u32>,
     homes: u32,
     filled: u32,
 }
 
-impl<W: Word, const N: usize> Index<W, N> {
+impl<W: Word, const N: usize> Hashed<W, N> {
     pub fn bytes_for(boards: u64) -> u64 {
         match boards < u64::from(u32::MAX) / (SPREAD as u64 + 1) {
             true => (boards + 1) * (size_of::<Entry<W, N>>() + 4 * SPREAD) as u64,
@@ -41,13 +40,14 @@ impl<W: Word, const N: usize> Index<W, N> {
         (self.entries.capacity() * size_of::<Entry<W, N>>() + 4 * self.slots.places.capacity()) as u64
     }
 
-    /// With entries that are yet to be written. A spare index saves clearing them.
+    /// With no keys yet, and with entries that are yet to be written. A spare one saves clearing them.
     pub fn new(boards: u64, spare: Option<Self>) -> Self {
-        let Self { mut entries, slots } =
+        let Self { mut entries, mut slots } =
             spare.unwrap_or(Self { entries: Vec::new(), slots: Slots::default() });
         let size = boards as usize + 1;
         entries.reserve_exact(size.saturating_sub(entries.len()));
-        entries.resize(size, Entry { key: W::default(), value: [0; N] });
+        entries.resize(size, Entry { key: W::low_ones(128), value: [0; N] });
+        slots.clear(boards);
         Self { entries, slots }
     }
 
@@ -95,7 +95,7 @@ impl<W: Word, const N: usize> Index<W, N> {
 }
 
 impl Slots {
-    pub fn clear(&mut self, boards: u64) {
+    fn clear(&mut self, boards: u64) {
         (self.homes, self.filled) = (SPREAD as u32 * boards as u32, 0);
         self.places.clear();
         self.places.reserve_exact(self.homes as usize + 64);

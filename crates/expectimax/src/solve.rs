@@ -1,0 +1,160 @@
+//! Runs the passes a layer at a time, and commits what is done.
+
+use std::fs;
+
+use rules::board::Word;
+use runtime::control::{Control, Pause, Stop, Work};
+use runtime::error::Result;
+use store::Folder;
+
+use crate::layers::Arrivals;
+use crate::passes::{Backward, Census, Context, Openings, list, next_layer};
+use crate::per_thread::PerThread;
+use crate::problem::{Goal, Problem};
+use crate::snapshot::{Snapshot, TABLE};
+use crate::value::{Bounds, CappedScore, Objective, Probability, Score};
+
+/// Makes the snapshot the run's checkpoint.
+type Commit<'a> = dyn FnMut(&Snapshot) -> Result<()> + 'a;
+
+/// Goes on from the snapshot until it is finished. After a pause, all that is done is committed.
+pub fn solve(
+    problem: &Problem,
+    snapshot: &mut Snapshot,
+    folder: &Folder,
+    control: &Control,
+    commit: &mut Commit,
+) -> Work<()> {
+    if snapshot.layers.is_empty() && snapshot.cap.is_none() {
+        snapshot.cap = problem.first_cap();
+    }
+    while !snapshot.is_finished(problem.goal) {
+        let (adapted, bytes) = (&snapshot.adapt(problem), snapshot.bytes);
+        let journal = Journal { snapshot, commit };
+        match adapted.fits_nibbles() {
+            true => journal.run(&Context::<u64>::new(adapted, bytes, folder, control)?)?,
+            false => journal.run(&Context::<u128>::new(adapted, bytes, folder, control)?)?,
+        }
+    }
+    if let Goal::Count { .. } = problem.goal {
+        let _ = fs::remove_file(folder.path().join(TABLE));
+    }
+    Ok(())
+}
+
+/// The snapshot, with the way to make it the run's checkpoint.
+struct Journal<'a, 'c> {
+    snapshot: &'a mut Snapshot,
+    commit: &'a mut Commit<'c>,
+}
+
+impl Journal<'_, '_> {
+    fn run<W: Word>(mut self, context: &Context<W>) -> Work<()> {
+        let openings = Openings::new(context)?;
+        let mut arrivals = openings.arrivals(context);
+        for &saved in &self.snapshot.arrivals {
+            arrivals.load(&context.log, saved)?;
+        }
+        self.snapshot.openings = openings.count;
+        context.control.restart_checkpoint_timer();
+        let worked = self.forward(context, &openings, &mut arrivals).and_then(|()| {
+            let arrivals = &mut arrivals;
+            match (context.problem.goal, self.snapshot.cap) {
+                (Goal::Probability, _) => self.backward::<W, Probability, 1>(context, &openings, arrivals),
+                (Goal::Bounds { .. }, _) => self.backward::<W, Bounds, 2>(context, &openings, arrivals),
+                (Goal::Score, None) => self.backward::<W, Score, 1>(context, &openings, arrivals),
+                (Goal::Score, Some(_)) => self.backward::<W, CappedScore, 2>(context, &openings, arrivals),
+                (Goal::Count { .. }, _) => Ok(()),
+            }
+        });
+        if let Err(Stop::Failed(_)) = worked {
+            return worked;
+        }
+        match self.snapshot.cap {
+            // Games pass the cap too often for the score to be known, so all is done again with a higher one.
+            Some(cap) if worked.is_ok() && self.snapshot.answer.is_none() => {
+                *self.snapshot = Snapshot { cap: Some(cap.doubled()), ..Snapshot::default() };
+                (self.commit)(self.snapshot)?;
+            }
+            _ => self.commit(context)?,
+        }
+        worked
+    }
+
+    fn forward<W: Word>(
+        &mut self,
+        context: &Context<W>,
+        openings: &Openings,
+        arrivals: &mut Arrivals<W>,
+    ) -> Work<()> {
+        let (progress, buffers, held) = (&context.control.progress, PerThread::new(), openings.bytes());
+        progress.begin(
+            "listing the boards".into(),
+            self.snapshot.layers.iter().map(|layer| layer.boards).sum(),
+            None,
+        );
+        let mut census = matches!(context.problem.goal, Goal::Count { .. }).then(|| Census::new(context));
+        while !self.snapshot.is_listed {
+            let is_uncounted = self.snapshot.layers.last().is_some_and(|last| last.tally.is_none());
+            if let Some(census) = census.as_mut().filter(|_| is_uncounted) {
+                self.step(context, |snapshot| {
+                    census.tally(context, openings, snapshot, held + arrivals.bytes())
+                })?;
+            } else if let Some(id) = next_layer(context.problem, &self.snapshot.layers, arrivals) {
+                progress.describe(id.to_string());
+                self.step(context, |snapshot| list(context, id, snapshot, arrivals, &buffers, held))?;
+            } else {
+                self.snapshot.is_listed = true;
+            }
+        }
+        Ok(())
+    }
+
+    fn backward<W: Word, O: Objective<N>, const N: usize>(
+        &mut self,
+        context: &Context<W>,
+        openings: &Openings,
+        arrivals: &mut Arrivals<W>,
+    ) -> Work<()> {
+        let (progress, layers) = (&context.control.progress, &self.snapshot.layers);
+        let unsolved = layers.partition_point(|layer| layer.values.is_none());
+        let [done, all] = [unsolved, 0].map(|first| layers[first..].iter().map(|layer| layer.boards).sum());
+        progress.begin("solving the boards".into(), done, Some(all));
+        let mut backward = Backward::<W, N>::new::<O>(context, arrivals, self.snapshot, openings.bytes())?;
+        for at in (0..unsolved).rev() {
+            progress.describe(self.snapshot.layers[at].id().to_string());
+            while self.snapshot.layers[at].values.is_none() {
+                self.step(context, |snapshot| backward.solve(at, snapshot))?;
+            }
+        }
+        let value = openings.value::<W, O, N>(context, self.snapshot)?;
+        self.snapshot.answer = O::worth(value, &context.problem.rules);
+        Ok(())
+    }
+
+    /// Does some work on one layer, and commits if that is due. The work may be left unfinished by that.
+    fn step<W: Word>(
+        &mut self,
+        context: &Context<W>,
+        work: impl FnOnce(&mut Snapshot) -> Work<()> + Send,
+    ) -> Work<()> {
+        // The checkpoint must let go of the scratch file before the next layer writes to it.
+        let used_scratch =
+            self.snapshot.unfinished.as_ref().is_some_and(|work| !work.gathering.runs.is_empty());
+        match context.step(|| work(self.snapshot)).and_then(|()| Ok(context.control.check_pause()?)) {
+            Ok(()) if !used_scratch => Ok(()),
+            Ok(()) | Err(Stop::Paused(Pause::CheckpointDue)) => Ok(self.commit(context)?),
+            stop => stop,
+        }
+    }
+
+    fn commit<W: Word>(&mut self, context: &Context<W>) -> Result<()> {
+        self.snapshot.bytes = context.log.sync()?;
+        (self.commit)(self.snapshot)?;
+        if self.snapshot.unfinished.as_ref().is_none_or(|work| work.gathering.runs.is_empty()) {
+            let _ = fs::remove_file(&context.scratch);
+        }
+        context.control.restart_checkpoint_timer();
+        Ok(())
+    }
+}

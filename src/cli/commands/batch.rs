@@ -1,0 +1,70 @@
+//! `best --batch`: the values of the moves in each position of a list, as CSV or JSON.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use expectimax::Goal;
+use library::advisor::{Advice, MoveValue, Source, Status};
+use library::{Advisor, Result, input};
+use rules::{Grid, Move};
+use serde_json::Value;
+
+use crate::cli::output;
+use crate::cli::words::moves::{main_value, other_value, to_json};
+
+/// The positions of a list that are looked up, and held with their values, at one time.
+const POSITIONS_IN_HAND: usize = 1 << 18;
+
+/// Every line is read before any is answered, so that a bad one leaves no half of a table. The answers are
+/// written as they come, since they take far more room than the positions.
+pub fn run(advisor: &Advisor, path: &Path, is_json: bool) -> Result<ExitCode> {
+    let states = input::read_positions(path, &advisor.rules)?;
+    let has_bounds =
+        advisor.rules.is_restricted() || matches!(advisor.source, Source::Odds(Goal::Bounds { .. }, _));
+    let (opening, ending) = match (is_json, has_bounds) {
+        (true, _) => ("{\"rows\": [", "\n]}\n"),
+        (false, false) => ("position,status,best,left,right,up,down\n", ""),
+        (false, true) => (
+            "position,status,best,left,right,up,down,left_at_most,right_at_most,up_at_most,down_at_most\n",
+            "",
+        ),
+    };
+    let (mut unwritten, mut separator, mut is_covered) = (opening, "\n", true);
+    for states in states.chunks(POSITIONS_IN_HAND) {
+        let advice = advisor.advise_all(states)?;
+        is_covered &= advice.iter().all(|advice| advice.status != Status::NotCovered);
+        output::print(std::mem::take(&mut unwritten))?;
+        output::stream(|out| {
+            states.iter().zip(&advice).try_for_each(|(state, advice)| match is_json {
+                true => write!(
+                    out,
+                    "{}{}",
+                    std::mem::replace(&mut separator, ",\n"),
+                    to_json(advisor, state, advice)
+                ),
+                false => write_csv_row(out, state, advice, has_bounds),
+            })
+        })?;
+    }
+    output::print(&format!("{unwritten}{ending}"))?;
+    if !is_covered {
+        output::remark("Some positions are not covered by this run: see their status.");
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// No field needs quotes: a position is printed without commas.
+fn write_csv_row(out: &mut dyn Write, state: &Grid, advice: &Advice, has_bounds: bool) -> io::Result<()> {
+    write!(out, "{state},{},{}", advice.status, advice.best.map_or("", |best| Move::WORDS[best as usize]))?;
+    let fields: &[fn(Option<MoveValue>) -> Value] =
+        if has_bounds { &[main_value, other_value] } else { &[main_value] };
+    for value in fields.iter().flat_map(|field| Move::ALL.map(|towards| field(advice.value(towards)))) {
+        match value {
+            Value::Null => write!(out, ","),
+            Value::String(word) => write!(out, ",{word}"),
+            number => write!(out, ",{number}"),
+        }?;
+    }
+    writeln!(out)
+}

@@ -1,0 +1,61 @@
+//! `best POSITION`, with no run.
+
+use serde_json::{Value, json};
+
+use crate::harness::Workspace;
+use crate::odds_regions::ENDGAME;
+
+#[test]
+fn an_endgame_gets_its_milestone_and_says_what_was_assumed() {
+    let workspace = Workspace::new();
+    // The limit grows, so that a busy machine only makes the test slower.
+    let studies = [1, 4, 16, 64]
+        .iter()
+        .map(|time| workspace.run(&format!("best '{ENDGAME}' --time-limit {time}s --json")));
+    let mut studies = studies.map(|ran| serde_json::from_str::<Value>(&ran.stdout).unwrap());
+    let study = studies.find(|study| study["moves"]["right"].as_f64() >= Some(0.6865)).unwrap();
+    assert_eq!((&study["target"], &study["moves_are"]), (&json!(8192), &json!("lower-bounds")));
+    assert!(study["assumed"]["right"]["horizon"].as_u64() > Some(8192));
+    assert!(!workspace.path("results").exists());
+}
+
+#[test]
+fn on_small_boards_the_bounds_close_on_the_exact_values_from_below() {
+    let workspace = Workspace::new();
+    for (number, position) in ["32 8 4 / 2 . .", "2 16 . / . 4 2", "8 2 16 4 . 2 . ."].into_iter().enumerate()
+    {
+        workspace.json(&format!("odds --from '{position}' --target 64 --out {number}"), 0);
+        let exact = workspace.json(&format!("best {number} '{position}'"), 0);
+        let study = workspace.json(&format!("best '{position}' --target 64 --time-limit 5m"), 0);
+        assert_eq!(study["best"], exact["best"]);
+        for (towards, value) in exact["moves"].as_object().unwrap() {
+            let gap = value.as_f64().unwrap() - study["moves"][towards].as_f64().unwrap();
+            assert!((0.0..1e-9).contains(&gap), "{position}, {towards}: {gap}");
+        }
+    }
+}
+
+#[test]
+fn a_position_that_is_settled_or_hopeless_has_no_made_up_best_move() {
+    let workspace = Workspace::new();
+    let study = |flags: &str, code| workspace.json(&format!("best {flags}"), code);
+    assert_eq!(study("'2 4 / 4 2'", 0)["status"], "lost");
+    assert_eq!(study("'64 . / 4 2' --target 32", 0)["status"], "won");
+    let hopeless = study("'2 . / 4 2' --target 256", 0);
+    assert_eq!((&hopeless["best"], &hopeless["moves"]["right"]), (&Value::Null, &json!(0.0)));
+    let hurried = study(&format!("'{ENDGAME}' --time-limit 0"), 3);
+    assert_eq!((&hurried["best"], &hurried["status"]), (&Value::Null, &json!("not-covered")));
+    workspace.assert_fails("best .", 2, "is a folder");
+}
+
+#[test]
+fn a_run_marks_no_move_as_best_when_all_lose_or_are_unknown() {
+    let workspace = Workspace::new();
+    workspace.json("odds --board 2x2 --target 64 --out odds", 0);
+    assert_eq!(workspace.json("best odds '2 2 / . .'", 0)["best"], Value::Null);
+    workspace.verdict("--board 2x3 --target 32 --certificate --out verdict");
+    for position in ["4 . 4 / . . .", "2 . . / . . 2", "2 2 . / . . ."] {
+        let printed = workspace.run(&format!("best verdict '{position}'")).stdout;
+        assert!(printed.contains("right") && !printed.contains("<- best"), "{printed}");
+    }
+}
