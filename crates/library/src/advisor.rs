@@ -26,6 +26,7 @@ pub struct Advisor {
 }
 
 /// Where the values come from.
+#[allow(clippy::large_enum_variant, reason = "a run has one")]
 pub enum Source {
     Proof(Proof, Strategy),
     Odds(Goal, Table),
