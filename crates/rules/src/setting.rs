@@ -255,7 +255,9 @@ macro_rules! settings {
                 text: Option<&str>,
             ) -> std::result::Result<(), $crate::setting::Invalid> {
                 $(if key == $key {
-                    let read = text.map(str::trim).map($read).transpose();
+                    // Tabs at the ends of a position are its empty cells.
+                    let is_position = $setting.form == $crate::setting::Form::Position;
+                    let read = text.map(|text| if is_position { text } else { text.trim() }).map($read).transpose();
                     self.$field = read.map_err($crate::setting::Invalid::at($key))?;
                 })+
                 Ok(())

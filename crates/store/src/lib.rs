@@ -10,7 +10,6 @@ pub mod numbers;
 mod sealed;
 
 pub use board_set::{BoardBlock, BoardSet, EncodedBlock};
-pub use board_set::{BoardBlock as Block, BoardSet as Shelf, EncodedBlock as Draft};
 pub use folder::{CHECKPOINT, Folder, Part, RESULT};
 pub use log::{Extent, Log, Record};
 pub use sealed::{Magic, Sealed, damaged, is_whole};

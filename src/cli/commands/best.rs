@@ -64,7 +64,7 @@ impl Best {
         if let Some(path) = &self.batch {
             return batch::run(&advisor, path, self.json);
         }
-        let state = input::position_text(self.position.as_deref().unwrap_or_default().trim())
+        let state = input::position_text(self.position.as_deref().unwrap_or_default())
             .and_then(|text| advisor.rules.read_position(&text))
             .map_err(|why| Error::Usage(format!("position: {why}")))?;
         let advice = advisor.advise(&state)?;
@@ -87,7 +87,7 @@ impl Best {
             )));
         }
         let position =
-            input::position_text(typed.trim()).map_err(|why| Error::Usage(format!("position: {why}")))?;
+            input::position_text(&typed).map_err(|why| Error::Usage(format!("position: {why}")))?;
         let setup = Setup {
             from: Some(position),
             board: self.board.clone(),

@@ -30,6 +30,7 @@ pub fn value(value: MoveValue) -> String {
 }
 
 /// What a move gave up against the best one.
+#[allow(dead_code)]
 pub fn cost(played: Move, advice: &Advice) -> String {
     let worth = |towards| match advice.value(towards)? {
         MoveValue::Worth(worth) => Some(worth),

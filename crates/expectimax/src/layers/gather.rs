@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use rules::board::Word;
 use runtime::Vectors;
 use runtime::control::{Pause, Step, Work};
-use store::{Draft, Log, Shelf};
+use store::{BoardSet, EncodedBlock, Log};
 
 use super::ranks::{Ranker, Ranks};
 use super::sieve::Sieve;
@@ -71,12 +71,13 @@ impl Gatherer<'_> {
         }
         let log = Log::reopen(self.scratch, gathering.scratch_bytes)?;
         while !sinks.is_empty() {
-            let (mut run, draft) =
-                (Shelf::default(), |keys: Vec<W>| Vec::from_iter(keys.chunks(RUN_BLOCK).map(Draft::new)));
-            drain(std::mem::take(&mut sinks), source.size, draft)
+            let (mut run, encode) = (BoardSet::default(), |keys: Vec<W>| {
+                Vec::from_iter(keys.chunks(RUN_BLOCK).map(EncodedBlock::new))
+            });
+            drain(std::mem::take(&mut sinks), source.size, encode)
                 .iter()
                 .flatten()
-                .try_for_each(|draft| run.push(&log, draft))?;
+                .try_for_each(|block| run.push(&log, block))?;
             gathering.runs.push(run.save(&log)?);
             if step.is_ok() {
                 (sinks, step) = self.fill(source, ranks.as_ref(), gathering)?;
@@ -138,8 +139,9 @@ impl Gatherer<'_> {
         gathering: &mut Gathering,
         mut emit: impl FnMut(Vec<W>) -> Work<()>,
     ) -> Work<()> {
-        let runs = gathering.runs.iter().map(|&run| Shelf::load(log, run)).collect::<Result<Vec<_>, _>>()?;
-        let each = |run: &Shelf| (size_of_val(&run.blocks[..]) + RUN_BLOCK * size_of::<W>()) as u64;
+        let runs =
+            gathering.runs.iter().map(|&run| BoardSet::load(log, run)).collect::<Result<Vec<_>, _>>()?;
+        let each = |run: &BoardSet| (size_of_val(&run.blocks[..]) + RUN_BLOCK * size_of::<W>()) as u64;
         let needed = runs.iter().map(each).sum::<u64>();
         if needed > self.budget {
             return Err(Pause::Memory(self.held + needed).into());

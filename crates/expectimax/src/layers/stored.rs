@@ -2,13 +2,13 @@
 
 use rules::board::Word;
 use runtime::error::Result;
-use store::{Extent, Log, Record, Shelf, numbers};
+use store::{BoardSet, Extent, Log, Record, numbers};
 
 use crate::snapshot::Layer;
 
 #[derive(Default)]
 pub struct Stored {
-    pub keys: Shelf,
+    pub keys: BoardSet,
     /// By block.
     values: Vec<Extent>,
 }
@@ -29,7 +29,7 @@ impl Stored {
     pub fn load(log: &Log, layer: Option<&Layer>) -> Result<Self> {
         let Some(layer) = layer else { return Ok(Self::default()) };
         let values = layer.values.ok_or_else(|| log.damaged("a layer has no values"))?;
-        Ok(Self { keys: Shelf::load(log, layer.keys)?, values: log.read_list(values)? })
+        Ok(Self { keys: BoardSet::load(log, layer.keys)?, values: log.read_list(values)? })
     }
 
     pub fn values<const N: usize>(&self, log: &Log, block: usize) -> Result<Vec<[u64; N]>> {

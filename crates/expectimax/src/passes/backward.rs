@@ -10,7 +10,7 @@ use rules::Tile;
 use rules::board::Word;
 use runtime::control::Work;
 use runtime::error::Result;
-use store::{Block, Extent, Record, Shelf};
+use store::{BoardBlock, BoardSet, Extent, Record};
 
 use super::average::{Buffers, Successors};
 use super::context::Context;
@@ -98,22 +98,22 @@ impl<'a, W: Word, const N: usize> Backward<'a, W, N> {
         written: &mut Vec<Extent>,
     ) -> Work<()> {
         let (log, threads) = (&self.context.log, rayon::current_num_threads() as u64);
-        let shelf = Shelf::load(log, layer.keys)?;
+        let keys_on_disk = BoardSet::load(log, layer.keys)?;
         let is_on_disk = |(.., solved): &(Tile, f64, Solved<W, N>)| matches!(solved, Solved::OnDisk(..));
         let most = if successors.spawns.iter().any(is_on_disk) { MOST_DISK_BATCH } else { BATCH };
         let cells = self.context.problem.rules.shape.cells() as u64;
         let batch = (self.budget / 3 / threads / cells / STATE_BYTES).clamp(1, most) as usize;
-        let block_size = shelf.blocks.iter().map(Block::count).max().unwrap_or(1);
+        let block_size = keys_on_disk.blocks.iter().map(BoardBlock::count).max().unwrap_or(1);
         let blocks_a_task = (batch / block_size).max(1);
         // A value takes at most 9 bytes a code while it waits to be written.
         let boards_a_round = (self.budget / 16 / (9 * N as u64)).min(threads * MOST_A_ROUND) as usize;
         let tasks_a_round = (boards_a_round / (blocks_a_task * block_size)).max(threads as usize);
 
         let (mut finder, mut room) = index.map(Index::parts).unzip();
-        for round in shelf.blocks[written.len()..].chunks(tasks_a_round * blocks_a_task) {
+        for round in keys_on_disk.blocks[written.len()..].chunks(tasks_a_round * blocks_a_task) {
             self.context.check_pause()?;
-            let mut room_for = |blocks: &[Block]| {
-                room.as_mut().map(|room| room.split_off(blocks.iter().map(Block::count).sum()))
+            let mut room_for = |blocks: &[BoardBlock]| {
+                room.as_mut().map(|room| room.split_off(blocks.iter().map(BoardBlock::count).sum()))
             };
             let tasks = Vec::from_iter(round.chunks(blocks_a_task).map(|blocks| (blocks, room_for(blocks))));
             let aside = || -> Result<()> {
@@ -135,7 +135,7 @@ impl<'a, W: Word, const N: usize> Backward<'a, W, N> {
 
     fn solve_blocks(
         &self,
-        blocks: &[Block],
+        blocks: &[BoardBlock],
         room: Option<Room<W, N>>,
         successors: &Successors<W, N>,
         batch: usize,

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use rules::board::Word;
 use runtime::control::{Work, lock};
-use store::{Draft, Shelf};
+use store::{BoardSet, EncodedBlock};
 
 use super::beam::Beam;
 use super::context::Context;
@@ -71,25 +71,27 @@ pub fn list<W: Word>(
         ranker: &context.ranker,
     };
     let block_size = (source.size / BLOCKS_A_LAYER).clamp(BLOCK_SIZES.0, BLOCK_SIZES.1) as usize;
-    let draft = |keys: Vec<W>| {
+    let encode = |keys: Vec<W>| {
         let even_size = keys.len().div_ceil(keys.len().div_ceil(block_size).max(1)).max(1);
-        Vec::from_iter(keys.chunks(even_size).map(Draft::new))
+        Vec::from_iter(keys.chunks(even_size).map(EncodedBlock::new))
     };
 
     let Unfinished { mut gathering, blocks, .. } = snapshot.unfinished.take().unwrap_or_default();
-    let mut shelf = blocks.map(|blocks| Shelf::load(log, blocks)).transpose()?.unwrap_or_default();
-    let mut store = |drafts: Vec<Draft>| Ok(drafts.iter().try_for_each(|draft| shelf.push(log, draft))?);
+    let mut keys_on_disk = blocks.map(|blocks| BoardSet::load(log, blocks)).transpose()?.unwrap_or_default();
+    let mut store = |encoded: Vec<EncodedBlock>| {
+        Ok(encoded.iter().try_for_each(|block| keys_on_disk.push(log, block))?)
+    };
     let dropped = context.gathering(held + arrivals.bytes(), |gatherer| match context.problem.goal {
         Goal::Bounds { beam } => {
             let (kept, dropped) =
                 Beam::new(spawner, context.control, beam).select(gatherer, &source, &mut gathering)?;
-            store(draft(kept)).map(|()| dropped)
+            store(encode(kept)).map(|()| dropped)
         }
-        _ => gatherer.gather(&source, &mut gathering, draft, store).map(|()| 0),
+        _ => gatherer.gather(&source, &mut gathering, encode, store).map(|()| 0),
     });
     snapshot.arrivals.extend(arrivals.record(std::mem::take(&mut lock(&new_jumps)), log)?);
 
-    let (boards, keys) = (shelf.count(), shelf.save(log)?);
+    let (boards, keys) = (keys_on_disk.count(), keys_on_disk.save(log)?);
     let dropped = dropped.inspect_err(|_| {
         snapshot.unfinished = Some(Unfinished { gathering, blocks: Some(keys), ..Unfinished::default() });
     })?;

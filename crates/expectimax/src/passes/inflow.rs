@@ -3,7 +3,7 @@
 use rules::Tile;
 use rules::board::Word;
 use runtime::error::Result;
-use store::{Block, Shelf};
+use store::{BoardBlock, BoardSet};
 
 use super::context::Context;
 use crate::problem::Problem;
@@ -11,7 +11,7 @@ use crate::snapshot::{Layer, LayerId};
 
 pub struct Inflow<W> {
     /// Each block of those layers, with the tile that spawns on it.
-    pub blocks: Vec<(LayerId, Tile, Block)>,
+    pub blocks: Vec<(LayerId, Tile, BoardBlock)>,
     /// Of the largest of those layers: its size, and the first key of each block.
     pub size: u64,
     pub sample: Vec<W>,
@@ -24,12 +24,12 @@ impl<W: Word> Inflow<W> {
         for (layer, tile) in
             spawns_near(context.problem, id, listed).filter(|(layer, tile)| layer.id().after(*tile) == id)
         {
-            let shelf = Shelf::load(&context.log, layer.keys)?;
+            let keys_on_disk = BoardSet::load(&context.log, layer.keys)?;
             if layer.boards > inflow.size {
                 (inflow.size, inflow.sample) =
-                    (layer.boards, shelf.blocks.iter().map(Block::first).collect());
+                    (layer.boards, keys_on_disk.blocks.iter().map(BoardBlock::first).collect());
             }
-            inflow.blocks.extend(shelf.blocks.into_iter().map(|block| (layer.id(), tile, block)));
+            inflow.blocks.extend(keys_on_disk.blocks.into_iter().map(|block| (layer.id(), tile, block)));
         }
         Ok(inflow)
     }
