@@ -1,31 +1,26 @@
-//! The saved results under a folder.
+//! Finds and reads the saved results under a folder.
 
 use std::fs;
 use std::path::Path;
 
+use library::{Error, Result};
 use serde::Deserialize;
 use serde_json::Value;
-
-use rules::setting::Settings;
-use rules::text::join;
-use rules::{Rules, Setup};
-use runtime::error::{Error, Result};
 use store::RESULT;
 
-/// A result, or a row of a survey.
-pub struct Finding {
-    /// Its folder, from the one that was searched.
-    pub name: String,
-    pub rules: Rules,
-    pub json: Value,
-}
+use super::finding::{Finding, Saved};
+
+/// A value takes up to 300 bytes in memory, however short it is in the file. The largest survey has 400,000.
+const MOST_VALUES: usize = 1_000_000;
+const LONGEST_TEXT: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct Findings {
     pub list: Vec<Finding>,
     /// Files read.
     pub count: usize,
-    pub skipped: Vec<String>,
+    /// The folder of each result that is left out, with the reason.
+    pub skipped: Vec<(String, String)>,
 }
 
 impl Findings {
@@ -47,48 +42,54 @@ impl Findings {
                 .ok()
                 .filter(|name| name != &Path::new(""))
                 .or(folder.file_name().map(Path::new));
-            let path = folder.join(RESULT);
-            if path.is_file()
-                && let Err(why) = findings.add(&name.unwrap_or(&folder).to_string_lossy(), &path)
-            {
-                findings.skipped.push(format!("{}: {why}", path.display()));
+            let (name, path) = (name.unwrap_or(&folder).to_string_lossy(), folder.join(RESULT));
+            match path.is_file().then(|| read_result(&name, &path)) {
+                Some(Ok(found)) => {
+                    findings.list.extend(found);
+                    findings.count += 1;
+                }
+                Some(Err(why)) => findings.skipped.push((name.into(), format!("{why:.300}"))),
+                None => {}
             }
         }
         if findings.count == 0 {
-            let skipped =
-                findings.skipped.first().map_or(String::new(), |why| format!(" that can be read ({why})"));
+            let skipped = findings
+                .skipped
+                .first()
+                .map_or(String::new(), |(name, why)| format!(" that can be used ({name}: {why})"));
             return Err(Error::Usage(format!("{} holds no {RESULT}{skipped}", root.display())));
         }
         Ok(findings)
     }
-
-    fn add(&mut self, name: &str, path: &Path) -> std::result::Result<(), String> {
-        let json: Value =
-            serde_json::from_str(&library::input::read_list(path)?).map_err(|cause| cause.to_string())?;
-        if !json["format"].as_str().is_some_and(|format| format.starts_with("solve2048-"))
-            || json["version"] != 1
-        {
-            return Err("it is not a result in a format that this solve2048 reads".into());
-        }
-        let rows = json["rows"].as_array().cloned().unwrap_or(vec![json]);
-        for json in rows.into_iter().filter(|row| row["status"] != "refused") {
-            let setup = Setup::deserialize(&json["rules"]).map_err(|cause| format!("rules: {cause}"))?;
-            self.list.push(Finding {
-                name: name.into(),
-                rules: setup.validate().map_err(|why| why.to_string())?,
-                json,
-            });
-        }
-        self.count += 1;
-        Ok(())
-    }
 }
 
-impl Finding {
-    /// The rules that are not the classic ones, but for these keys.
-    pub fn variant(&self, without: &[&str]) -> String {
-        let notable =
-            self.rules.setup().notable().into_iter().filter(|(rule, _)| !without.contains(&rule.key));
-        join(notable.map(|(rule, text)| format!("{} {text}", rule.key)), "; ")
+/// One finding, or one for each row of a survey.
+fn read_result(name: &str, path: &Path) -> std::result::Result<Vec<Finding>, String> {
+    let text = library::input::read_list(path)?;
+    // Every value but the first follows one of these marks, so this count needs no parsing.
+    if text.bytes().filter(|byte| b",[{".contains(byte)).count() > MOST_VALUES {
+        return Err(format!("it holds more than the limit of {MOST_VALUES} values"));
+    }
+    let json: Value =
+        serde_json::from_str(&text).map_err(|cause| format!("it is not whole JSON: {cause}"))?;
+    if !json["format"].as_str().is_some_and(|format| format.starts_with("solve2048-")) || json["version"] != 1
+    {
+        return Err("it is not a result in a format that this solve2048 reads".into());
+    }
+    if has_long_text(&json) {
+        return Err(format!("it holds a text longer than the limit of {LONGEST_TEXT} bytes"));
+    }
+    let rows = json["rows"].as_array().map_or(std::slice::from_ref(&json), Vec::as_slice);
+    let finding =
+        |row: &Value| Finding::new(name, Saved::deserialize(row).map_err(|cause| cause.to_string())?);
+    rows.iter().filter(|row| row["status"] != "refused").map(finding).collect()
+}
+
+fn has_long_text(json: &Value) -> bool {
+    match json {
+        Value::String(text) => text.len() > LONGEST_TEXT,
+        Value::Array(items) => items.iter().any(has_long_text),
+        Value::Object(fields) => fields.values().any(has_long_text),
+        _ => false,
     }
 }

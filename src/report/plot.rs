@@ -3,8 +3,10 @@
 use maud::{Markup, PreEscaped, html};
 use plotters::prelude::*;
 
-use super::MARK;
+use super::words::power_of_ten;
 
+/// What every file of a report starts with.
+pub const MARK: &str = "<!-- solve2048 report -->\n";
 const SIZE: (u32, u32) = (860, 400);
 const LEGEND_WIDTH: u32 = 200;
 /// Told apart on white and on near black.
@@ -60,6 +62,7 @@ impl Scale {
             .fold((f64::MAX, f64::MIN), |(a, b), at| (a.min(at), b.max(at)));
         match self {
             Self::Share => 0.0..1.0,
+            _ if least > most => 0.0..1.0,
             _ => least.floor()..most.ceil().max(least.floor() + 1.0),
         }
     }
@@ -67,7 +70,7 @@ impl Scale {
     fn label(self, place: f64) -> String {
         match self {
             Self::Log if place.fract() != 0.0 => String::new(),
-            Self::Log if place > 3.0 => format!("1e{place}"),
+            Self::Log if place > 3.0 => power_of_ten(place as i32),
             Self::Log => 10f64.powf(place).round().to_string(),
             Self::Share => format!("{place:.1}"),
             Self::Linear => place.to_string(),
@@ -79,6 +82,10 @@ impl Plot {
     pub fn new(name: &str, title: &str, axes: [(&str, Scale); 2], series: &[Series]) -> Self {
         let mut svg = String::new();
         draw(SVGBackend::with_string(&mut svg, SIZE), axes, series).expect("a string can be drawn on");
+        Self::drawn(name, title, svg)
+    }
+
+    pub fn drawn(name: &str, title: &str, svg: String) -> Self {
         Self { name: name.into(), title: title.into(), svg }
     }
 

@@ -1,46 +1,62 @@
-//! What each plot shows.
+//! What each line plot shows, with the words that explain it.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::findings::{Finding, Findings};
-use super::plot::{Plot, Scale, Series};
-use crate::formulas::score::Mix;
+use library::verdict::Verdict;
 use rules::{Spawn, Tile};
+
+use super::finding::{Finding, Layer};
+use super::plot::{Plot, Scale, Series};
+use super::words;
+use crate::formulas::score::Mix;
 
 const MOST_CURVES: usize = 8;
 pub const MOST_LAYER_PLOTS: usize = 24;
+/// More than a plot has room to show.
+const MOST_POINTS: usize = 2500;
 
-pub fn odds(findings: &Findings) -> Option<Plot> {
+pub const ODDS: &str = "Each curve is one board and one tile to reach. It gives a perfect player's chance when new \
+    tiles are random, from only 2s on the left to only 4s on the right. The real game is at 0.1.";
+pub const SCORE: &str = "The score at which a tile is first made, if it is the only tile. The real game, with a 4 \
+    one time in ten, lies between the curves for only 2s and only 4s. Near 2048 the tile is about a tenth of the \
+    score. This plot comes from a formula, and from none of the results.";
+const SWEEP: &str = "Boards are grouped by the sum of their tiles, which grows as a game goes on. The solver works \
+    backward, from the right of the plot to the left. One curve is all the boards with each sum. The other is \
+    those that are safe, where the player can still force a win. If it drops to nothing at a sum that every game \
+    can be steered to, no play is sure to win.";
+const COARSE: &str = " This run solved a simpler game that favours the player, so a board that is safe here may \
+    be lost in the real game, but one that is lost here is really lost.";
+const COUNT: &str = "How many boards can occur with each sum of tiles, not counting turned or mirrored ones. The \
+    sum grows as a game goes on. The dips are at sums that take many different tiles, and so leave little room.";
+
+pub fn odds(findings: &[Finding]) -> Option<Plot> {
     let (four, mut curves) = (Tile::from_exponent(2), BTreeMap::new());
-    for finding @ Finding { rules, json, .. } in &findings.list {
-        if let (Spawn::Weighted { .. }, Some(chance)) = (&rules.spawn, json["probability"].as_f64())
+    for finding @ Finding { rules, .. } in findings {
+        if let (Spawn::Weighted { .. }, Some(chance)) = (&rules.spawn, finding.chance())
             && rules.spawn.largest() <= four
+            && chance.least == chance.most
         {
-            let name = format!(
-                "{} to {} {}",
-                rules.shape,
-                rules.target,
-                finding.variant(&["board", "target", "spawn"])
-            );
-            curves.entry(name).or_insert_with(Vec::new).push((rules.spawn.share(four), chance));
+            let name =
+                format!("{} on {}", rules.target, words::game(rules, &words::variant(rules, &["spawn"])));
+            let curve = curves.entry((rules.shape.cells(), rules.target, name)).or_insert_with(Vec::new);
+            curve.push((rules.spawn.share(four), chance.least));
         }
     }
-    let mut series = Vec::from_iter(
-        curves
-            .into_iter()
-            .map(|(name, points)| Series::new(name.trim(), points))
-            .filter(|series| series.points.len() > 1),
-    );
+    let series = curves.into_iter().map(|((.., name), points)| Series::new(&name, points));
+    let mut series = Vec::from_iter(series.filter(|series| series.points.len() > 1).enumerate());
     // A curve that hugs 0 or 1 shows least.
     let spread =
         |series: &Series| series.points.iter().map(|&(_, chance)| chance * (1.0 - chance)).sum::<f64>();
-    series.sort_by(|a, b| spread(b).total_cmp(&spread(a)));
-    series.truncate(MOST_CURVES);
-    series.sort_by(|a, b| a.name.cmp(&b.name));
+    series.sort_by(|(_, a), (_, b)| spread(b).total_cmp(&spread(a)));
+    let bent = series.iter().filter(|(_, series)| spread(series) > 0.0).count();
+    series.truncate(bent.clamp(1, MOST_CURVES));
+    series.sort_by_key(|&(place, _)| place);
+    let series = Vec::from_iter(series.into_iter().map(|(_, series)| series));
     let axes =
-        [("share of 4s among the spawns", Scale::Share), ("probability under best play", Scale::Share)];
-    (!series.is_empty()).then(|| Plot::new("odds", "Odds against spawn weight", axes, &series))
+        [("share of 4s among the new tiles", Scale::Share), ("chance of reaching the tile", Scale::Share)];
+    (!series.is_empty())
+        .then(|| Plot::new("odds", "The chance of a tile against the share of 4s", axes, &series))
 }
 
 pub fn score() -> Plot {
@@ -56,37 +72,48 @@ pub fn score() -> Plot {
     Plot::new("score", "Tile against score", [("score", Scale::Log), ("largest tile", Scale::Log)], &series)
 }
 
-/// The largest runs first.
-pub fn layers(findings: &Findings) -> Vec<Plot> {
-    let plot = |finding: &Finding| {
-        let layers = finding.json["layers"].as_array()?;
-        let curve = |(field, name): (&str, &str)| {
-            let points = layers.iter().filter_map(|layer| layer["sum"].as_f64().zip(layer[field].as_f64()));
-            Some(Series::new(name, points.filter(|&(_, count)| count > 0.0).collect()))
-                .filter(|series| !series.points.is_empty())
-        };
-        let fields = [
-            ("boards", "boards"),
-            ("safe", "safe boards"),
-            ("states", "states"),
-            ("afterstates", "afterstates"),
-            ("dead", "dead states"),
-        ];
-        let series = Vec::from_iter(fields.into_iter().filter_map(curve));
-        let size = series.first()?.points.iter().map(|&(_, count)| count).sum::<f64>() as u64;
-        let title = format!("{}: {}", finding.name, finding.json["command"].as_str().unwrap_or_default());
-        let name = format!("layers-{}", finding.name.replace(|c: char| !c.is_alphanumeric(), "-"));
-        Some((
-            size,
-            Plot::new(
-                &name,
-                &title,
-                [("tile sum", Scale::Linear), ("boards in the layer", Scale::Log)],
-                &series,
-            ),
-        ))
+/// The largest runs first, each with the words that explain it.
+pub fn layers(findings: &[Finding]) -> Vec<(Plot, String)> {
+    let size = |finding: &Finding| -> u128 {
+        finding.saved.layers.iter().filter_map(|layer| layer.boards.or(layer.states)).map(u128::from).sum()
     };
-    let mut plots = Vec::from_iter(findings.list.iter().filter_map(plot));
-    plots.sort_by_key(|&(size, _)| Reverse(size));
-    plots.into_iter().take(MOST_LAYER_PLOTS).map(|(_, plot)| plot).collect()
+    let mut runs = Vec::from_iter(findings.iter().filter(|finding| size(finding) > 0));
+    runs.sort_by_cached_key(|finding| Reverse(size(finding)));
+    runs.into_iter().take(MOST_LAYER_PLOTS).map(layers_of).collect()
+}
+
+fn layers_of(Finding { name, rules, saved }: &Finding) -> (Plot, String) {
+    type Count = fn(&Layer) -> Option<u64>;
+    let counts: [(&str, Count); 5] = [
+        ("all boards", |layer| layer.boards),
+        ("safe boards", |layer| layer.safe),
+        ("before a move", |layer| layer.states),
+        ("after a move", |layer| layer.afterstates),
+        ("game over", |layer| layer.dead),
+    ];
+    let curve = |(name, count): (&str, Count)| {
+        let layers = saved.layers.iter().step_by(saved.layers.len().div_ceil(MOST_POINTS));
+        let points =
+            layers.filter_map(|layer| Some((layer.sum as f64, count(layer).filter(|&n| n > 0)? as f64)));
+        Some(Series::new(name, points.collect())).filter(|series| !series.points.is_empty())
+    };
+    let outcome = match saved.verdict {
+        Some(Verdict::Always) => format!("{} is always reached", rules.target),
+        Some(Verdict::NotAlways) => format!("{} can be prevented", rules.target),
+        Some(Verdict::Unknown) => format!("{} is not settled", rules.target),
+        None if saved.states.is_some() => "boards that can occur".into(),
+        None => "the largest tile that is always reached".into(),
+    };
+    let explanation = match (saved.states, saved.threshold) {
+        (Some(_), _) => COUNT.into(),
+        (None, Some(_)) => format!("{SWEEP}{COARSE}"),
+        (None, None) => SWEEP.into(),
+    };
+    let plot = Plot::new(
+        &format!("layers-{}", name.replace(|c: char| !c.is_alphanumeric(), "-")),
+        &format!("{}: {outcome} ({name})", words::game(rules, &words::unweighted_variant(rules))),
+        [("sum of the tiles", Scale::Linear), ("number of boards", Scale::Log)],
+        &Vec::from_iter(counts.into_iter().filter_map(curve)),
+    );
+    (plot, format!("{explanation} The run says: “{}”", saved.reason.as_deref().unwrap_or_default()))
 }

@@ -1,20 +1,19 @@
 //! Lost games, a board at a time. Each step is a radio button, so clicks and arrow keys work with no script.
 
-use maud::{Markup, html};
-use serde::Deserialize;
-
-use super::findings::{Finding, Findings};
 use library::verdict::Line;
+use maud::{Markup, html};
 use rules::{Grid, notation};
+
+use super::finding::Finding;
+use super::words;
 
 const MOST_GAMES: usize = 24;
 /// Of a longer game only the end is shown.
 const MOST_STEPS: usize = 200;
 
-pub fn games(findings: &Findings) -> Option<Markup> {
-    let line = |finding: &Finding| Line::deserialize(&finding.json["line"]).ok();
+pub fn games(findings: &[Finding]) -> Option<Markup> {
     let mut games =
-        Vec::from_iter(findings.list.iter().filter_map(|finding| Some((finding, line(finding)?))));
+        Vec::from_iter(findings.iter().filter_map(|finding| Some((finding, finding.saved.line.as_ref()?))));
     games.sort_by_key(|(finding, line)| {
         (
             std::cmp::Reverse(finding.rules.shape.cells()),
@@ -25,12 +24,16 @@ pub fn games(findings: &Findings) -> Option<Markup> {
     });
     games.dedup_by_key(|(finding, _)| finding.rules.setup());
     (!games.is_empty()).then(|| html! {
-        p { "Each board follows a move and its spawn. Use the buttons, and then the arrow keys if you like." }
+        p {
+            "Games in which an opponent chooses the new tiles, and wins. Each board shows a move and the new tile "
+            "that follows it. Step through them with the buttons, and after that with the arrow keys."
+        }
         @for (number, (finding, line)) in games.iter().take(MOST_GAMES).enumerate() {
             details open[number == 0] {
                 summary {
-                    (finding.name) ": "
-                    (if line.forced { "every spawn keeps the player lost" } else { "an illustration, and no part of the proof" })
+                    (words::game(&finding.rules, &words::unweighted_variant(&finding.rules))) ": "
+                    (if line.forced { "a game from the proof" } else { "an illustration, and no part of the proof" })
+                    " (" (finding.name) ")"
                 }
                 (steps(number, line))
             }

@@ -91,6 +91,13 @@ fn scores_are_read_as_people_write_them() {
 }
 
 #[test]
+fn a_board_from_a_spreadsheet_keeps_its_empty_corners() {
+    let workspace = Workspace::new();
+    workspace.write("board.tsv", "\t2\r\n4\t\r\n");
+    assert_eq!(workspace.json("score 0 --from @board.tsv", 0)["rules"]["from"], ". 2 / 4 .");
+}
+
+#[test]
 fn a_board_and_its_score_tell_the_moves_and_the_fours() {
     let workspace = Workspace::new();
     let facts = |flags: &str| {

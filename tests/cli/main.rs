@@ -19,6 +19,7 @@ mod play;
 #[cfg(unix)]
 mod recovery;
 mod repeat;
+mod report;
 #[cfg(unix)]
 mod run_folders;
 mod survey;

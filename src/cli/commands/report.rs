@@ -29,10 +29,10 @@ impl Report {
     pub fn run(self) -> Result<ExitCode> {
         let (folder, is_json) = (self.results_dir, self.json);
         let findings = Findings::read(&folder)?;
-        findings.skipped.iter().for_each(|why| output::remark(&format!("skipped {why}")));
+        findings.skipped.iter().for_each(|(name, why)| output::remark(&format!("skipped {name}: {why}")));
         let path = self.out.unwrap_or_else(|| folder.join("report.html"));
         let path = if path.is_dir() { path.join("report.html") } else { path };
-        let (page, plots) = report::page(&findings);
+        let (page, plots) = report::page(&findings)?;
         write(&path, &page)?;
         if let Some(folder) = self.svg {
             plots
@@ -40,9 +40,9 @@ impl Report {
                 .try_for_each(|plot| write(&folder.join(format!("{}.svg", plot.name)), &plot.file()))?;
         }
         match is_json {
-            true => {
-                output::print_json(&json!({ "path": path.display().to_string(), "results": findings.count }))
-            }
+            true => output::print_json(
+                &json!({ "path": path.display().to_string(), "results": findings.count, "skipped": Vec::from_iter(findings.skipped.iter().map(|(name, _)| name)) }),
+            ),
             false => output::print(&format!("Wrote {}, from {} results.\n", path.display(), findings.count)),
         }?;
         Ok(ExitCode::SUCCESS)
