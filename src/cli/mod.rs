@@ -6,6 +6,7 @@ mod cluster;
 mod commands;
 mod draw;
 mod flags;
+mod games;
 mod invocation;
 mod output;
 mod progress;

@@ -1,10 +1,14 @@
 //! The built command, driven as a user would.
 
+#[cfg(unix)]
+mod agents;
 mod certificates;
 #[cfg(all(unix, feature = "mpi"))]
 mod cluster;
+mod export;
 mod formats;
 mod formulas;
+mod games;
 mod harness;
 mod input;
 mod install;

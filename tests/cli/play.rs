@@ -1,4 +1,4 @@
-//! `play`, in a real pseudo-terminal.
+//! `play` and `show`, in a real pseudo-terminal.
 
 use std::fs::File;
 use std::io::{Read, Write};
@@ -12,7 +12,7 @@ use nix::sys::signal::{Signal, kill};
 use nix::sys::termios::{Termios, tcgetattr};
 use nix::unistd::Pid;
 
-use crate::harness::Workspace;
+use crate::harness::{Workspace, project_file};
 
 const ARROWS: [&str; 4] = ["\x1b[D", "\x1b[C", "\x1b[A", "\x1b[B"];
 /// Every frame ends by clearing what is below it.
@@ -164,7 +164,86 @@ fn an_odds_run_deals_by_its_seed_and_shows_what_moves_cost() {
     };
     let first = game(1);
     assert!(first == game(1) && first != game(2));
-    assert!(first.contains("was best, at no cost") && first.contains(", against "), "{first}");
+    assert!(first.contains(", the best move.") && first.contains(" was better ("), "{first}");
+}
+
+#[test]
+fn a_certificate_alone_can_be_played() {
+    let (workspace, recorded) = (Workspace::new(), project_file("results/recorded/2x4-largest"));
+    let mut terminal = Terminal::start(&workspace, &format!("play '{}'", recorded.display()));
+    assert!(
+        terminal.text().contains("prevent 64") && terminal.play_out(&ARROWS, 1).contains("the game is lost")
+    );
+    terminal.quit("q");
+    let mut terminal = Terminal::start(&workspace, &format!("play '{}/always-32.cert'", recorded.display()));
+    assert!(terminal.play_out(&[&ARROWS[..], &["2", "4"]].concat(), 1).contains("32 is reached"));
+    terminal.quit("q");
+    for (number, ending) in [(1, "lost"), (2, "won")] {
+        assert_eq!(workspace.json(&format!("show results/games/game-{number}.json"), 0)["ending"], ending);
+    }
+}
+
+#[test]
+fn the_trainer_hints_grades_and_saves_and_shows_no_chance_once_the_game_is_over() {
+    let workspace = Workspace::new();
+    workspace.json("odds --board 2x3 --target 32 --out run", 0);
+    let after = |screen: &str, label: &str| {
+        screen.split_once(label).unwrap().1.split_whitespace().next().unwrap().to_string()
+    };
+    let mut terminal = Terminal::start(&workspace, "play run --seed 3 --out game.json");
+    let shown = terminal.press("v");
+    for _ in 0..5 {
+        let hint = after(&terminal.press("h"), "Hint: move ");
+        let best = ["left.", "right.", "up.", "down."].iter().position(|word| *word == hint).unwrap();
+        assert!(terminal.press(ARROWS[best]).contains("Accuracy: 100%"));
+    }
+    // The game is on the disk before the person quits.
+    let first = workspace.json("review run game.json", 0)["moves"][0].take();
+    let number = |text: String| text.trim_end_matches('%').parse::<f64>().ok().map(|percent| percent / 100.0);
+    let is_near = |a: Option<f64>, b: Option<f64>| {
+        a.is_some() == b.is_some() && a.zip(b).is_none_or(|(a, b)| (a - b).abs() < 1e-4)
+    };
+    assert!(is_near(number(after(&shown, "Chance to win: ")), first["best_value"].as_f64()));
+    for (at, label) in ["left ", "right ", "up ", "down "].into_iter().enumerate() {
+        assert!(is_near(number(after(&shown, label)), first["values"][at].as_f64()), "{shown}");
+    }
+    terminal.press("u");
+    assert_eq!(workspace.json("show game.json", 0)["moves"].as_array().unwrap().len(), 4);
+
+    let end = terminal.play_out(&ARROWS, 5);
+    assert_eq!(end.matches('%').count(), 1, "only the accuracy is left: {end}");
+    terminal.quit("q");
+    let accuracy = workspace.json("review run game.json", 0)["accuracy"].as_f64();
+    assert!(accuracy < Some(1.0) && is_near(number(after(&end, "Accuracy: ")), accuracy), "{end}");
+
+    workspace.write("notes.txt", "mine");
+    workspace.assert_fails("play run --out notes.txt", 2, "left as it is");
+}
+
+#[test]
+fn a_chance_near_one_is_still_the_chance_to_win() {
+    let workspace = Workspace::new();
+    workspace.json("odds --board 2x2 --target 16 --out run", 0);
+    let mut terminal = Terminal::start(&workspace, "play run --seed 1");
+    assert!(terminal.text().contains("Chance to win: 9"));
+    assert!(ARROWS.iter().cycle().take(16).all(|key| !terminal.press(key).contains("losing")));
+    terminal.quit("q");
+}
+
+#[test]
+fn show_steps_through_a_game() {
+    let (workspace, run) = (Workspace::new(), project_file("results/recorded/limits-4x4"));
+    let mut terminal = Terminal::start(&workspace, &format!("show '{}' --from-move 2", run.display()));
+    for (key, caption) in [
+        (ARROWS[1], "Move 3 of 519"),
+        (ARROWS[3], "Move 28 of 519"),
+        ("\x1b[F", "After 519 moves. 2048 is reached."),
+        (ARROWS[1], "After 519 moves."),
+        (ARROWS[0], "Move 519 of 519"),
+    ] {
+        assert!(terminal.press(key).contains(caption), "{}", terminal.text());
+    }
+    terminal.quit("q");
 }
 
 #[test]

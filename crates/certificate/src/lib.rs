@@ -6,9 +6,11 @@
 mod file;
 mod proof;
 mod prover;
+mod reading;
 mod strategy;
 #[cfg(test)]
 mod tests;
 
 pub use proof::{Oracle, Proof, witness};
+pub use reading::Certificate;
 pub use strategy::{Standing, Strategy};

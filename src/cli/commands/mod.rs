@@ -5,6 +5,7 @@ mod batch;
 mod best;
 mod check;
 mod count;
+mod export;
 mod manual;
 mod merge;
 mod plan;
@@ -12,7 +13,9 @@ mod play;
 mod repeat;
 mod report;
 mod resume;
+mod review;
 mod score;
+mod show;
 mod status;
 mod survey;
 
@@ -39,8 +42,14 @@ pub enum Command {
     Count(count::Count),
     /// What is each move worth in this position?
     Best(best::Best),
-    /// Play in the terminal against the solved side
+    /// Train in the terminal, play against a proof, or measure an agent
     Play(play::Play),
+    /// How good was each move of this game?
+    Review(review::ReviewArgs),
+    /// Step through a game
+    Show(show::Show),
+    /// Write every position and its moves' values to a file
+    Export(export::Export),
     /// Does this file prove its claim?
     Check(check::Check),
     /// Does a second solver find the same layers as this sweep?
@@ -76,6 +85,9 @@ impl Command {
             Self::Count(count) => count.run(invocation),
             Self::Best(best) => best.run(invocation),
             Self::Play(play) => play.run(),
+            Self::Review(review) => review.run(),
+            Self::Show(show) => show.run(),
+            Self::Export(export) => export.run(invocation),
             Self::Check(check) => check.run(),
             Self::Repeat(repeat) => repeat.run(invocation),
             Self::BestCase(ask) => ask.run(invocation),

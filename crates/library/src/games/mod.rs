@@ -1,0 +1,23 @@
+//! Single games, and what a finished run says of their moves.
+//!
+//! A [`Replay`] is a game that has been played, and a [`Match`] one that is being played. A [`Review`] holds
+//! a replay against a run. [`agent`] has another program play matches. All values come from the
+//! [`Advisor`](crate::Advisor), through [`values`], which turns them into plain numbers.
+
+pub mod agent;
+mod agent_process;
+mod live;
+mod replay;
+mod review;
+mod saved;
+mod sources;
+pub mod values;
+mod vrs;
+mod whole_file;
+
+pub use live::{Match, Refusal, Turn, adversary_spawn};
+pub use replay::{Ending, Replay};
+pub use review::{Review, ReviewedMove, Unjudged};
+pub use saved::{check_savable, save};
+pub use sources::{open_advisor, read_replay};
+pub use whole_file::write_whole;

@@ -1,0 +1,82 @@
+//! A game that has been played, every step of which is legal.
+
+use rules::{Grid, Move, Player, Rules, Tile, keywords};
+use serde_json::{Value, json};
+
+keywords! {
+    pub enum Ending { Won = "won", Lost = "lost", Unfinished = "unfinished" }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Replay {
+    /// Where play goes on to the end, the target is out of reach.
+    pub rules: Rules,
+    pub start: Grid,
+    /// Each move, with the board after it and its spawn. The last move may have no spawn.
+    pub turns: Vec<(Move, Grid)>,
+}
+
+impl Replay {
+    /// The start, and then the board after each turn.
+    pub fn boards(&self) -> impl Iterator<Item = Grid> {
+        [self.start].into_iter().chain(self.turns.iter().map(|&(_, board)| board))
+    }
+
+    /// Each move, with the position that it was made in.
+    pub fn moves(&self) -> impl Iterator<Item = (Grid, Move)> {
+        self.boards().zip(self.turns.iter().map(|&(towards, _)| towards))
+    }
+
+    pub fn last(&self) -> Grid {
+        self.turns.last().map_or(self.start, |&(_, board)| board)
+    }
+
+    /// The score at each of [`Self::boards`].
+    pub fn scores(&self) -> Vec<u64> {
+        let mut scores = vec![0];
+        for (at, (state, towards)) in self.moves().enumerate() {
+            scores.push(scores[at] + state.slide(towards).map_or(0, |after| state.gain(&after)));
+        }
+        scores
+    }
+
+    pub fn score(&self) -> u64 {
+        self.scores()[self.turns.len()]
+    }
+
+    /// The cell of the tile that appeared after this move, counting moves from 0.
+    pub fn spawned(&self, turn: usize) -> Option<usize> {
+        let before = turn.checked_sub(1).map_or(self.start, |earlier| self.turns[earlier].1);
+        let (towards, board) = self.turns[turn];
+        let after = before.slide(towards)?;
+        (0..board.shape().cells()).find(|&cell| after.get(cell) != board.get(cell))
+    }
+
+    pub fn target(&self) -> Option<Tile> {
+        Some(self.rules.target).filter(|&target| target != Tile::OUT_OF_REACH)
+    }
+
+    pub fn ending(&self) -> Ending {
+        let last = self.last();
+        if self.rules.is_won(&last) {
+            Ending::Won
+        } else if self.rules.with_player(Player::Best).replies(&last, 0).is_empty() {
+            Ending::Lost
+        } else {
+            Ending::Unfinished
+        }
+    }
+
+    /// As `show --json` prints it.
+    pub fn to_json(&self) -> Value {
+        let moves = self
+            .moves()
+            .map(|(position, played)| json!({ "position": position.to_string(), "played": played }));
+        json!({
+            "score": self.score(),
+            "final": self.last().to_string(),
+            "ending": self.ending(),
+            "moves": Value::from_iter(moves),
+        })
+    }
+}

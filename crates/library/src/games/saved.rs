@@ -1,0 +1,82 @@
+//! Our own games as JSON: the file that `play` saves, and the lost game in the result of a `not-always`.
+
+use std::io::Write;
+use std::path::Path;
+
+use rules::{Rules, Setup, Tile};
+use runtime::error::{Error, Result};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::json;
+
+use super::replay::Replay;
+use super::whole_file::{check_replaceable, write_whole};
+use crate::question::Question;
+use crate::verdict::{Line, VerdictQuestion};
+
+const FORMAT: &str = "solve2048-game";
+const VERSION: u32 = 1;
+
+/// What every JSON file of ours has.
+#[derive(Deserialize)]
+struct Heading {
+    format: String,
+    version: u32,
+    line: Option<IgnoredAny>,
+}
+
+/// A saved game has its `line` in the same form as a result does.
+#[derive(Deserialize)]
+struct Game {
+    rules: Setup,
+    line: Line,
+}
+
+/// Fails if [`save`] would refuse this path, so that nobody plays a game only to lose it.
+pub fn check_savable(path: &Path) -> Result<()> {
+    check_replaceable(path, FORMAT)
+}
+
+/// Replaces any saved game that is there.
+pub fn save(replay: &Replay, path: &Path) -> Result<()> {
+    let rules = Setup { target: replay.target().map(Tile::value), ..replay.rules.setup() };
+    let play = rules::Play { start: replay.start, turns: replay.turns.clone() };
+    let game =
+        json!({ "format": FORMAT, "version": VERSION, "rules": rules, "line": Line::new(&play, false) });
+    write_whole(path, FORMAT, |mut file, _| {
+        file.write_all(format!("{game:#}\n").as_bytes()).map_err(Error::io("write", path))
+    })
+}
+
+pub fn read(text: &str) -> std::result::Result<Replay, String> {
+    let unreadable = |cause| format!("it is neither a whole saved game nor a result: {cause}");
+    let Heading { format, version, line } = serde_json::from_str(text).map_err(unreadable)?;
+    if ![FORMAT, VerdictQuestion::FORMAT].contains(&format.as_str()) || line.is_none() {
+        return Err("it holds no game. A result has one only if its verdict is not-always".into());
+    } else if version != VERSION {
+        return Err(format!("it has format version {version}, which this solve2048 does not read"));
+    }
+    let Game { rules: setup, line } = serde_json::from_str(text).map_err(unreadable)?;
+    let rules = setup.validate().map_err(|why| format!("its rules: {why}"))?;
+    let rules = if setup.target.is_some() { rules } else { rules.with_target(Tile::OUT_OF_REACH) };
+    replay_of(rules, &line)
+}
+
+fn replay_of(rules: Rules, line: &Line) -> std::result::Result<Replay, String> {
+    let position = |text: &str| rules.read_position(text);
+    let start = position(&line.start).map_err(|why| format!("its start: {why}"))?;
+    let (mut before, mut turns) = (start, Vec::new());
+    for (turn, number) in line.turns.iter().zip(1..) {
+        let (towards, fault) = (turn.towards, |why| format!("move {number}: {why}"));
+        let board = position(&turn.board).map_err(fault)?;
+        let after = before.slide(towards).filter(|_| !rules.is_lost_by_filling(&before));
+        let after = after.ok_or_else(|| fault(format!("{towards} is not legal in `{before}`")))?;
+        let ends_on_the_move = number == line.turns.len() && board == after;
+        if !ends_on_the_move && !rules.spawns(&after, after.sum()).any(|state| state == board) {
+            return Err(fault(format!("{towards} gives `{after}`, and no spawn makes `{board}` of that")));
+        }
+        turns.push((towards, board));
+        before = board;
+    }
+    Ok(Replay { rules, start, turns })
+}

@@ -1,0 +1,173 @@
+//! The values of moves as plain numbers: the one form that reviews, agents, exports and Python share.
+
+use expectimax::{Goal, Worth};
+use rules::formation::large_cells;
+use rules::{Grid, Move, Rules, Tile, keywords};
+use runtime::error::Result;
+
+use crate::advisor::{Advice, Advisor, MoveValue, Source, Status};
+use crate::verdict::Verdict;
+
+/// Where only numbers can be written, the large tile of a formation is this one, as `f` is in a code.
+const LARGE_AS_NUMBER: Tile = Tile::from_exponent(15);
+/// A move that gives up less than this share of the best value is no mistake. That is well above the rounding
+/// by which moves of equal worth can differ.
+const NEGLIGIBLE: f64 = 1e-9;
+
+keywords! {
+    /// What the numbers of a run mean.
+    #[derive(Default)]
+    pub enum Measure {
+        #[default]
+        Probability = "probability",
+        /// A lower bound on the probability.
+        AtLeast = "probability_at_least",
+        /// The points still to come, with those of the move itself.
+        Score = "expected_score",
+        /// 1 for `always`, and 0 for `not-always`.
+        Verdict = "verdict",
+    }
+}
+
+impl Measure {
+    pub fn of(advisor: &Advisor) -> Self {
+        match advisor.source {
+            Source::Proof(..) => Self::Verdict,
+            Source::Odds(Goal::Score, _) => Self::Score,
+            Source::Odds(Goal::Bounds { .. }, _) => Self::AtLeast,
+            Source::Odds(..) if advisor.rules.is_restricted() => Self::AtLeast,
+            Source::Odds(..) => Self::Probability,
+        }
+    }
+}
+
+/// What a run says of one position.
+#[derive(Clone, Copy, Debug)]
+pub struct Values {
+    /// In the order of `Move::ALL`, with NaN where the run has no value.
+    pub moves: [f64; 4],
+    /// `None` if it is unknown, or if every move loses.
+    pub best: Option<Move>,
+    pub status: Status,
+    /// The legal moves that the run's player may not make, as they leave its formation or region.
+    forbidden: [bool; 4],
+}
+
+impl Values {
+    const UNKNOWN: Self =
+        Self { moves: [f64::NAN; 4], best: None, status: Status::NotCovered, forbidden: [false; 4] };
+
+    pub fn of(advisor: &Advisor, state: &Grid) -> Result<Self> {
+        let Some(state) = as_in_table(&advisor.rules, state) else { return Ok(Self::UNKNOWN) };
+        Ok(Self::from_advice(&advisor.advise(&state)?))
+    }
+
+    /// The same for many positions, on the threads of the caller's pool.
+    pub fn of_all(advisor: &Advisor, states: &[Grid]) -> Result<Vec<Self>> {
+        // Tables are stored by tile sum, so in this order each thread reads its own part of the file, once.
+        let in_table = |place: usize| as_in_table(&advisor.rules, &states[place]);
+        let mut order =
+            Vec::from_iter((0..states.len()).filter_map(|place| Some((in_table(place)?.sum(), place))));
+        order.sort_unstable();
+        let sorted = Vec::from_iter(order.iter().filter_map(|&(_, place)| in_table(place)));
+        let mut all = vec![Self::UNKNOWN; states.len()];
+        for (advice, (_, place)) in advisor.advise_all(&sorted)?.iter().zip(order) {
+            all[place] = Self::from_advice(advice);
+        }
+        Ok(all)
+    }
+
+    fn from_advice(advice: &Advice) -> Self {
+        let number = |towards| match advice.value(towards) {
+            Some(MoveValue::Worth(Worth::Probability(chance))) => chance.to_win(),
+            Some(MoveValue::Worth(Worth::Bounds(least, _))) => least.to_win_at_least(),
+            Some(MoveValue::Worth(Worth::Score(score))) => score,
+            Some(MoveValue::Verdict(Verdict::Always)) => 1.0,
+            Some(MoveValue::Verdict(Verdict::NotAlways)) => 0.0,
+            Some(MoveValue::Verdict(Verdict::Unknown)) | None => f64::NAN,
+        };
+        let forbidden = Move::ALL.map(|towards| advice.forbidden.contains(&towards));
+        Self { moves: Move::ALL.map(number), best: advice.best, status: advice.status, forbidden }
+    }
+
+    pub fn get(&self, towards: Move) -> Option<f64> {
+        Some(self.moves[towards as usize]).filter(|value| !value.is_nan())
+    }
+
+    /// The value of the position, which is that of its best move. `None` once the game is over.
+    pub fn top(&self) -> Option<f64> {
+        (self.status == Status::Covered).then(|| self.moves.into_iter().fold(0.0, f64::max))
+    }
+
+    pub fn forbids(&self, towards: Move) -> bool {
+        self.forbidden[towards as usize]
+    }
+
+    /// How much less this move is worth than the best one. A forbidden move loses the run's game.
+    pub fn regret(&self, towards: Move) -> Option<f64> {
+        Some(self.top()? - self.get(towards).or(self.forbids(towards).then_some(0.0))?)
+    }
+
+    pub fn is_mistake(&self, towards: Move) -> bool {
+        self.regret(towards).zip(self.top()).is_some_and(|(regret, top)| regret > NEGLIGIBLE * top)
+    }
+
+    /// The move's value over the best move's. Where every move is worth 0, none is a mistake, and it is 1.
+    pub fn accuracy(&self, towards: Move) -> Option<f64> {
+        let (own, top) = (self.get(towards)?, self.top()?);
+        Some(if own == top { 1.0 } else { own / top })
+    }
+}
+
+/// A board of a real game as the run's table has it, or `None` if it is no position of the run's formation.
+///
+/// A formation with n large tiles takes the board's n largest for them. They must act as large tiles do: none
+/// is below the target, and no two can merge. Tiles of [`LARGE_AS_NUMBER`] or more are taken to be unlike.
+pub fn as_in_table(rules: &Rules, board: &Grid) -> Option<Grid> {
+    if rules.formation.is_none() {
+        return (large_cells(board) == 0).then_some(*board);
+    }
+    let count = large_cells(&rules.from.or(rules.first_seed())?).count_ones() as usize;
+    let mut tiles = Vec::from_iter(board.tiles().map(|tile| tile.min(LARGE_AS_NUMBER)));
+    tiles.sort_unstable_by(|a, b| b.cmp(a));
+    let (large, small) = tiles.split_at_checked(count)?;
+    let least = large.last().copied().unwrap_or(LARGE_AS_NUMBER);
+    let can_merge = large.windows(2).any(|pair| pair[0] == pair[1] && pair[0] < LARGE_AS_NUMBER);
+    let as_large = |tile| if tile >= least { Tile::LARGE } else { tile };
+    (least >= rules.target && !can_merge && small.iter().all(|&tile| tile < least))
+        .then(|| Grid::from_fn(board.shape(), |cell| board.get(cell).map(as_large)))
+}
+
+/// The face value of each cell, row by row, with 0 for an empty one.
+pub fn faces(board: &Grid) -> impl Iterator<Item = u64> {
+    (0..board.shape().cells()).map(|cell| board.get(cell).map_or(0, face))
+}
+
+pub fn face(tile: Tile) -> u64 {
+    if tile == Tile::LARGE { LARGE_AS_NUMBER.value() } else { tile.value() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_formation_takes_only_tiles_that_act_as_large_ones() {
+        let setup = rules::Setup { formation: Some("444".into()), target: Some(64), ..Default::default() };
+        let rules = setup.validate().unwrap();
+        for (last_rows, expected) in [
+            ("32 8 . . / 64 128 256 512", Some("32 8 . . / x x x x")),
+            ("64 8 . . / 128 256 512 32768", Some("64 8 . . / x x x x")),
+            ("32 8 . . / 32768 32768 32768 32768", Some("32 8 . . / x x x x")),
+            // Too small, able to merge, or no larger than another tile.
+            ("16 8 . . / 32 128 256 512", None),
+            ("32 8 . . / 128 128 256 512", None),
+            ("64 8 . . / 64 128 256 512", None),
+            (". . . . / . . . 512", None),
+        ] {
+            let board = rules::notation::parse(&format!("2 . . . / . . . . / {last_rows}"), None).unwrap();
+            let found = as_in_table(&rules, &board).map(|board| board.to_string());
+            assert_eq!(found, expected.map(|rows| format!("2 . . . / . . . . / {rows}")), "{last_rows}");
+        }
+    }
+}

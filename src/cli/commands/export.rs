@@ -1,0 +1,53 @@
+//! `export`: every position of a run, with its moves' values, in one file.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use library::export::export;
+use library::games::open_advisor;
+use library::games::values::Measure;
+use library::{Limits, Result};
+use rules::Tile;
+use serde_json::json;
+
+use crate::cli::flags::{Flags, Printing};
+use crate::cli::games::words;
+use crate::cli::invocation::Invocation;
+use crate::cli::output;
+
+#[derive(clap::Args)]
+#[command(mut_arg("checkpoint-every", |flag| flag.hide(true)))]
+pub struct Export {
+    /// The run folder, or a certificate
+    run_dir: PathBuf,
+    /// A name that ends in .npz or .csv
+    file: PathBuf,
+    /// Which proof of a --largest run [default: the guaranteed tile]
+    #[arg(long, value_name = "TILE", allow_negative_numbers = true)]
+    target: Option<Tile>,
+    #[command(flatten)]
+    limits: Flags<Limits>,
+    #[command(flatten)]
+    printing: Printing,
+}
+
+impl Export {
+    pub fn run(&self, invocation: &Invocation) -> Result<ExitCode> {
+        let (advisor, path) = (open_advisor(&self.run_dir, self.target, true)?, self.file.display());
+        let (runner, measure) =
+            (invocation.runner(&self.limits.0, self.printing.quiet)?, Measure::of(&advisor));
+        let written = runner.run(|control| export(&advisor, &self.file, control))?;
+        match &written {
+            Err(why) => output::remark(&format!("Stopped: {why}. {path} was not written.")),
+            Ok(rows) if self.printing.json => {
+                output::print_json(&json!({ "rows": rows, "path": path.to_string(), "measure": measure }))?;
+            }
+            Ok(rows) => {
+                let meaning = words::meaning(measure, advisor.rules.target);
+                let text = format!("Wrote {rows} positions to {path}. The value of a move is {meaning}.");
+                output::print_paragraphs([Some(text)])?;
+            }
+        }
+        Ok(output::exit_code(written.is_ok()))
+    }
+}

@@ -1,0 +1,246 @@
+//! Games, reviews and agents' trials in words. A chance is always the chance to win, as a percentage.
+
+use std::fmt::Write;
+use std::ops::RangeInclusive;
+
+use library::games::agent::Outcome;
+use library::games::values::{Measure, Values};
+use library::games::{Ending, Replay, Review, ReviewedMove, Unjudged};
+use rules::text::join;
+use rules::{Move, Tile};
+
+use crate::cli::words::common::in_full;
+
+/// Enough to show the least mistake.
+const MOST_FURTHER_DIGITS: usize = 8;
+const WORST_MISTAKES: usize = 5;
+/// Of the stretches of moves that a run does not cover.
+const MOST_STRETCHES: usize = 12;
+
+/// With at least three digits of the distance to 0% or to 100%, so that neither is shown unless it is exact.
+pub fn percent(share: f64) -> String {
+    percent_by(share, f64::round, 0)
+}
+
+fn percent_by(share: f64, round: fn(f64) -> f64, more_digits: usize) -> String {
+    let distance = 100.0 * share.min(1.0 - share);
+    if distance <= 0.0 {
+        return format!("{}%", 100.0 * share);
+    }
+    let decimals = (2.0 - distance.log10().floor()).max(2.0) as i32;
+    let scale = |decimals: i32| 10f64.powi(decimals + more_digits as i32);
+    let rounded = round(100.0 * share * scale(decimals));
+    match decimals {
+        7.. if share < 0.5 => format!("{}e-{}%", rounded / scale(2), decimals - 2),
+        13.. => "over 99.9999999999%".into(),
+        _ => format!("{:.*}%", decimals as usize + more_digits, rounded / scale(decimals)),
+    }
+}
+
+pub fn value(measure: Measure, value: f64) -> String {
+    value_with(measure, value, 0)
+}
+
+fn value_with(measure: Measure, value: f64, more_digits: usize) -> String {
+    match measure {
+        Measure::Score => format!("{value:.*}", 1 + more_digits),
+        // A lower bound must not be rounded up.
+        Measure::AtLeast => percent_by(value, f64::floor, more_digits),
+        Measure::Probability | Measure::Verdict => percent_by(value, f64::round, more_digits),
+    }
+}
+
+/// The values of these moves, with as many digits as it takes to tell each mistake from the best move.
+pub fn values<const N: usize>(measure: Measure, values: &Values, moves: [Move; N]) -> [String; N] {
+    let text =
+        |value: Option<f64>, digits| value.map_or("-".into(), |value| value_with(measure, value, digits));
+    let hides = |digits| {
+        let looks_best = |&towards: &Move| text(values.get(towards), digits) == text(values.top(), digits);
+        moves.iter().any(|towards| values.is_mistake(*towards) && looks_best(towards))
+    };
+    let digits = (0..MOST_FURTHER_DIGITS).take_while(|&digits| hides(digits)).count();
+    moves.map(|towards| text(values.get(towards), digits))
+}
+
+/// To four digits.
+pub fn short(number: f64) -> String {
+    in_full(format!("{number:.3e}").parse().unwrap_or(number))
+}
+
+/// The heading of a value.
+pub fn caption(measure: Measure) -> &'static str {
+    match measure {
+        Measure::Score => "Points to come",
+        Measure::AtLeast => "Chance to win, at least",
+        Measure::Probability | Measure::Verdict => "Chance to win",
+    }
+}
+
+/// Completes "The value of a move is".
+pub fn meaning(measure: Measure, target: Tile) -> String {
+    match measure {
+        Measure::Probability => format!("the chance to reach {target} with best play after it"),
+        Measure::AtLeast => format!("a lower bound on the chance to reach {target} after it"),
+        Measure::Score => "the points still to be expected with best play, its own included".into(),
+        Measure::Verdict => format!("1 if {target} is then reached whatever tiles appear, and 0 if not"),
+    }
+}
+
+pub fn game(replay: &Replay) -> String {
+    let (moves, board) = (counted(replay.turns.len() as u64, "move"), replay.rules.shape);
+    format!("{moves} on {board}, for a score of {}. {}", replay.score(), ending(replay))
+}
+
+fn ending(replay: &Replay) -> String {
+    match replay.ending() {
+        Ending::Won => format!("{} is reached.", replay.rules.target),
+        Ending::Lost if replay.rules.region.is_whole_game() => "No move is left.".into(),
+        Ending::Lost => "No move stays within the formation or region.".into(),
+        Ending::Unfinished => "The game is not over.".into(),
+    }
+}
+
+/// The caption of the board after this many moves.
+pub fn step(replay: &Replay, step: usize) -> String {
+    match replay.turns.get(step) {
+        Some((towards, _)) => format!("Move {} of {}: {towards}", step + 1, replay.turns.len()),
+        None => format!("After {}. {}", counted(step as u64, "move"), ending(replay)),
+    }
+}
+
+/// Each move from this step on, with the score and the board that it was made on.
+pub fn listing(replay: &Replay, first: usize) -> String {
+    let mut text = format!("{:>7}  {:6}  {:>7}  position", "move", "played", "score");
+    for (at, ((position, towards), score)) in replay.moves().zip(replay.scores()).enumerate().skip(first) {
+        let _ = write!(text, "\n{:7}  {towards:6}  {score:7}  {position}", at + 1);
+    }
+    format!("{text}\n{:>7}  {:6}  {:7}  {}", "end", "", replay.score(), replay.last())
+}
+
+/// The paragraphs that sum a review up.
+pub fn review(review: &Review, replay: &Replay) -> Vec<String> {
+    let grade = review.accuracy().map(|accuracy| {
+        format!(
+            "Accuracy: {}, over {} with {}. That is the product of each move's value over the best move's. The value \
+             of a move is {}.",
+            percent(accuracy),
+            counted(review.judged().count() as u64, "judged move"),
+            counted(review.mistakes().len() as u64, "mistake"),
+            meaning(review.measure, review.rules.target)
+        )
+    });
+    [game(replay)].into_iter().chain(grade).chain(cautions(review, replay)).collect()
+}
+
+/// What the accuracy leaves out, or rests on.
+pub fn cautions(review: &Review, replay: &Replay) -> Vec<String> {
+    let gaps = Unjudged::ALL.into_iter().filter_map(|reason| {
+        let gaps = Some(review.gaps(reason)).filter(|gaps| !gaps.is_empty())?;
+        Some(format!("Not judged, as {}: {}.", why_unjudged(reason, review.rules.target), stretches(&gaps)))
+    });
+    let mut cautions = Vec::from_iter(gaps);
+    if review.accuracy().is_none() {
+        cautions.push("No move could be judged, so there is no accuracy.".into());
+    } else if review.measure == Measure::AtLeast {
+        cautions.push(
+            "The values are lower bounds, so a move that is marked down may in truth be as good.".into(),
+        );
+    }
+    if !review.has_rules_of(replay) {
+        let (spawn, cells, loss) = (&review.rules.spawn, review.rules.spawn_cells, review.rules.loss);
+        cautions.push(format!(
+            "The game was played by other rules than the values are for: spawn {spawn}; spawn-cells {cells}; loss {loss}."
+        ));
+    }
+    cautions
+}
+
+pub fn why_unjudged(reason: Unjudged, target: Tile) -> String {
+    match reason {
+        Unjudged::NotCovered => "the run does not cover the position".into(),
+        Unjudged::Won => format!("{target} was already reached"),
+        Unjudged::LeavesTable => "the move leaves the run's formation or region".into(),
+    }
+}
+
+fn stretches(gaps: &[RangeInclusive<usize>]) -> String {
+    let stretch = |gap: &RangeInclusive<usize>| match gap.clone().count() {
+        1 => gap.start().to_string(),
+        _ => format!("{} to {}", gap.start(), gap.end()),
+    };
+    let noun = if gaps.iter().cloned().flatten().count() == 1 { "move" } else { "moves" };
+    let rest = if gaps.len() > MOST_STRETCHES { " and more, which --json lists" } else { "" };
+    format!("{noun} {}{rest}", join(gaps.iter().take(MOST_STRETCHES).map(stretch), ", "))
+}
+
+pub fn worst_mistakes(review: &Review) -> Option<String> {
+    let row = |each: &ReviewedMove| {
+        let [played, best, kept] = mistake(each, review.measure);
+        format!("\n  {:5}  {played:15}  {best:15}  {kept:8}  {}", each.number, each.position)
+    };
+    let rows = String::from_iter(review.mistakes().into_iter().take(WORST_MISTAKES).map(row));
+    let heading =
+        format!("The worst mistakes:\n  {:>5}  {:15}  {:15}  accuracy  position", "move", "played", "best");
+    (!rows.is_empty()).then(|| heading + &rows)
+}
+
+/// The move that was played and the best one, each with its value, and then the accuracy.
+pub fn mistake(each: &ReviewedMove, measure: Measure) -> [String; 3] {
+    let (played, best) = (each.played, each.values.best.unwrap_or(each.played));
+    let [own, top] = values(measure, &each.values, [played, best]);
+    [format!("{played} {own}"), format!("{best} {top}"), each.accuracy().map(percent).unwrap_or_default()]
+}
+
+pub fn trial(outcome: &Outcome, target: Tile) -> [Option<String>; 3] {
+    let Outcome { games, won, moves, mistakes, not_covered, left_table, measure, seed, .. } = *outcome;
+    let (played, score) = (counted(games, "game"), outcome.mean_score.unwrap_or_default());
+    let result = match measure {
+        Measure::Verdict => {
+            format!("The agent reached {target} in {won} of {played}, against the proved adversary.")
+        }
+        Measure::Score => format!("The agent played {played} with random tiles (--seed {seed})."),
+        _ => format!("The agent reached {target} in {won} of {played}, with random tiles (--seed {seed})."),
+    };
+    let regret = outcome.mean_regret.zip(outcome.best_value).map(|(regret, best)| {
+        let (regret, best) = (short(regret), short(best));
+        let error = outcome.mean_regret_error.map_or(String::new(), |error| format!(" (standard error {})", short(error)));
+        format!(
+            "Mean regret: {regret} a game{error}, from {} in {}. That is how far the agent falls short of best play, \
+             which is worth {best} from these openings. The value of a move is {}.",
+            counted(mistakes, "mistake"),
+            counted(moves, "move"),
+            meaning(measure, target)
+        )
+    });
+    let unknown = (not_covered > 0)
+        .then(|| format!("Its regret is unknown: the run does not cover {not_covered} of its moves."));
+    let left = (left_table > 0).then(|| {
+        format!("It lost {} by a move out of the run's formation or region.", counted(left_table, "game"))
+    });
+    [(games > 0).then(|| format!("{result} Its mean score was {score:.1}.")), regret.or(unknown), left]
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_certainty_is_shown_as_one() {
+        for (share, shown) in [
+            (0.0, "0%"),
+            (1.0, "100%"),
+            (0.731_26, "73.13%"),
+            (0.003, "0.300%"),
+            (0.999_96, "99.99600%"),
+            (3.178e-9, "3.18e-7%"),
+            (1f64.next_down(), "over 99.9999999999%"),
+        ] {
+            assert_eq!(percent(share), shown);
+        }
+        assert_eq!(value(Measure::AtLeast, 0.731_29), "73.12%");
+    }
+}
