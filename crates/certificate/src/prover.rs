@@ -29,7 +29,7 @@ const CHUNK: usize = 1 << 14;
 const COST_SCALE: f32 = 8.0;
 /// For the memory limit: a board of the current layer is held with its options, and so takes as much room
 /// as this many boards of later layers.
-const BOARDS_IN_HAND: usize = 14;
+const BOARDS_IN_HAND: usize = 20;
 
 /// Whether a packed afterstate is safe, if that is known.
 type Oracle<'a, W> = &'a (dyn Fn(Key<W>) -> Option<bool> + Sync);
@@ -175,12 +175,21 @@ impl<'a, W: Word> Prover<'a, W> {
             Player::Any => self.claim != Claim::Always,
             Player::Keys(_) => false,
         };
-        let mut keys: Vec<_> = options.iter().flat_map(Options::keys).collect();
-        keys.par_sort_unstable_by_key(in_order);
-        let uses: Vec<u32> = keys.chunk_by(Key::eq).map(|same| same.len() as u32).collect();
-        keys.dedup();
+        // Each move is sorted with its number, so that it learns its afterstate's place without a search.
+        let numbered = options.iter().flat_map(|options| options.keys).zip(0u32..);
+        let mut moves = Vec::from_iter(numbered.filter_map(|(key, number)| Some((key?, number))));
+        moves.par_sort_unstable_by_key(|(key, _)| in_order(key));
+        let (mut keys, mut uses, mut places) = (Vec::new(), Vec::new(), vec![[None; 4]; options.len()]);
+        for same in moves.chunk_by(|a, b| a.0 == b.0) {
+            for &(_, number) in same.iter().filter(|_| chooses) {
+                places.as_flattened_mut()[number as usize] = Some(keys.len() as u32);
+            }
+            keys.push(same[0].0);
+            uses.push(same.len() as u32);
+        }
+        drop(moves);
         let standings = match chooses {
-            true => self.choose_moves(&options, &keys, &uses)?,
+            true => self.choose_moves(&options, places, &keys, &uses)?,
             false => vec![Some(Standing::InProof); keys.len()],
         };
         let with = |standing| {
@@ -195,20 +204,22 @@ impl<'a, W: Word> Prover<'a, W> {
         Ok(with(Standing::InProof))
     }
 
-    /// Chooses a move for each state, preferring afterstates that other states use too. `uses` counts the
-    /// moves that lead to each key. States with only one good afterstate go first, as those are in any case needed.
+    /// Chooses a move for each state, preferring afterstates that other states use too. States with only one
+    /// good afterstate go first, as those are in any case needed.
+    ///
+    /// `usable` has the place in `keys` of each move's afterstate, and `uses` counts the moves to each.
     fn choose_moves(
         &mut self,
         options: &[Options<W>],
+        mut usable: Vec<[Option<u32>; 4]>,
         keys: &[Key<W>],
         uses: &[u32],
     ) -> Work<Vec<Option<Standing>>> {
         let must_win = self.claim != Claim::NotAlways;
         let is_safe = self.map(keys, |&key| (self.oracle)(key))?;
-        let place = |key: Key<W>| keys.partition_point(|each| in_order(each) < in_order(&key)) as u32;
-        let usable = self.map(options, |options| {
-            options.keys.map(|key| key.map(place).filter(|&place| is_safe[place as usize] == Some(must_win)))
-        })?;
+        for place in usable.as_flattened_mut() {
+            *place = place.filter(|&place| is_safe[place as usize] == Some(must_win));
+        }
         let mut is_chosen = vec![false; keys.len()];
         let ending = |options: &Options<W>| options.winning.filter(|_| must_win);
         for (options, usable) in options.iter().zip(&usable) {
