@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # One sweep over several nodes: sbatch scripts/slurm.sh --target 256
 #
-# It needs a solve2048 that was built with `--features mpi`. `solve2048 plan --ranks 8` gives the memory of a node.
-# Submit it again, with any number of nodes, to go on from the last checkpoint.
+# It needs a solve2048 that was built with `--features mpi`. `solve2048 plan --ranks 8` gives the memory and disk of a node.
+# Submit it again to go on from the last checkpoint. With the run folder on a shared disk, any number of nodes will do.
 #
 #SBATCH --job-name=solve2048
 #SBATCH --nodes=8

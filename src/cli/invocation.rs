@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use library::input::Config;
 use library::{Limits, Result, Runner};
-use runtime::exchange::Exchange;
+use runtime::cluster::Cluster;
 
 use super::progress::ProgressDisplay;
 
 pub struct Invocation {
     /// The other processes of a cluster.
-    pub exchange: Option<Arc<dyn Exchange>>,
+    pub cluster: Option<Arc<dyn Cluster>>,
     /// For a survey: the keys of its config that may be lists.
     pub lists: Option<Config>,
 }
@@ -18,10 +18,11 @@ pub struct Invocation {
 impl Invocation {
     /// A runner that shows its progress, and that a signal stops.
     pub fn runner(&self, limits: &Limits, is_quiet: bool) -> Result<Runner> {
+        library::cluster::check_launch(self.cluster.as_deref())?;
         let mut runner = Runner::new(limits)?;
         runner.observer = Arc::new(ProgressDisplay::new(is_quiet));
         runner.cancel = runtime::machine::catch_signals()?;
-        runner.exchange = self.exchange.clone();
+        runner.cluster = self.cluster.clone();
         Ok(runner)
     }
 }

@@ -1,8 +1,6 @@
 //! The command line: arguments become a typed request, the library answers it, and the answer is printed.
 
 mod arguments;
-#[cfg(feature = "mpi")]
-mod cluster;
 mod commands;
 mod draw;
 mod flags;
@@ -20,7 +18,7 @@ use std::sync::Arc;
 use arguments::Refusal;
 use invocation::Invocation;
 use output::{BAD_USAGE, FAILED};
-use runtime::exchange::Exchange;
+use runtime::cluster::Cluster;
 
 /// Runs one command line, whose first item is the program's name.
 ///
@@ -28,23 +26,24 @@ use runtime::exchange::Exchange;
 /// without an answer. A command that computes takes over SIGINT, SIGTERM and SIGHUP for the process.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
     let arguments = Vec::from_iter(arguments.into_iter().map(Into::into));
-    #[cfg(feature = "mpi")]
-    return cluster::run(|exchange| run_with(&arguments, exchange));
-    #[cfg(not(feature = "mpi"))]
-    run_with(&arguments, None)
+    // A launcher passes on the status of any rank that is not 0, so the other ranks report success.
+    let led = library::cluster::join(|cluster| run_with(&arguments, cluster));
+    led.unwrap_or_else(|error| Some(fail(error))).unwrap_or(ExitCode::SUCCESS)
 }
 
-fn run_with(arguments: &[OsString], exchange: Option<Arc<dyn Exchange>>) -> ExitCode {
+fn run_with(arguments: &[OsString], cluster: Option<Arc<dyn Cluster>>) -> ExitCode {
     let outcome = match arguments::parse(arguments) {
-        Ok((command, lists)) => command.run(&Invocation { exchange, lists }),
+        Ok((command, lists)) => command.run(&Invocation { cluster, lists }),
         Err(Refusal::Config(error)) => Err(error),
         Err(Refusal::Flags(error)) => {
             let _ = error.print();
             return ExitCode::from(if error.use_stderr() { BAD_USAGE } else { 0 });
         }
     };
-    outcome.unwrap_or_else(|error| {
-        output::remark(&format!("error: {error}"));
-        ExitCode::from(if error.is_refusal() { BAD_USAGE } else { FAILED })
-    })
+    outcome.unwrap_or_else(fail)
+}
+
+fn fail(error: library::Error) -> ExitCode {
+    output::remark(&format!("error: {error}"));
+    ExitCode::from(if error.is_refusal() { BAD_USAGE } else { FAILED })
 }

@@ -9,7 +9,7 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::{Pid, geteuid};
 use serde_json::Value;
 
-use crate::harness::{BINARY, Ran, Workspace};
+use crate::harness::{BINARY, Ran, Workspace, layer_facts, project_file, read_json};
 
 const SHORT: &str = "verdict --board 3x4 --target 1024 --threshold 32 --horizon 1040";
 const LONGER: &str = "verdict --target 32768 --method coarse";
@@ -98,8 +98,7 @@ fn a_run_survives_a_killed_rank_and_goes_on_with_fewer_or_none() {
 #[test]
 fn an_error_on_any_one_rank_ends_the_job() {
     let workspace = Workspace::new();
-    // The second rank cannot start its thread, and the first cannot replace its checkpoint.
-    let starved = "[ $OMPI_COMM_WORLD_RANK = 0 ] || ulimit -d 65536";
+    // First the leader cannot replace its checkpoint.
     let mut job = launch(&workspace, 2, "", &format!("{LONGER} --out run --checkpoint-every 1ms"));
     while decided(&workspace, "run") == 0 {
         assert!(job.try_wait().unwrap().is_none());
@@ -114,12 +113,36 @@ fn an_error_on_any_one_rank_ends_the_job() {
     );
     fs::remove_dir(workspace.path("run/checkpoint.bin.tmp")).unwrap();
 
-    let (saved, started) = (decided(&workspace, "run"), Instant::now());
-    let ran = finish(launch(&workspace, 2, starved, "resume run"));
-    assert!(
-        ran.code != Some(0) && started.elapsed().as_secs() < 10 && decided(&workspace, "run") >= saved,
-        "{}",
-        ran.stderr
-    );
+    // Then the second rank has a disk of its own, on which a file stands where its layers should go.
+    fs::create_dir(workspace.path("disk")).unwrap();
+    workspace.write("disk/run", "");
+    let (saved, blocked) = (decided(&workspace, "run"), "[ $OMPI_COMM_WORLD_RANK = 0 ] || cd disk");
+    let ran = finish(launch(&workspace, 2, blocked, "resume run --checkpoint-every 1ms"));
+    assert!(ran.code == Some(1) && ran.stderr.contains("rank 1: cannot make"), "{}", ran.stderr);
+    assert!(decided(&workspace, "run") >= saved);
     assert_eq!(answer(&finish(launch(&workspace, 2, "", "resume run")))[0], "not-always");
+}
+
+#[test]
+fn ranks_with_disks_of_their_own_name_the_files_that_fewer_ranks_need() {
+    let workspace = Workspace::new();
+    fs::create_dir(workspace.path("disk")).unwrap();
+    let own_disk = "[ $OMPI_COMM_WORLD_RANK = 0 ] || cd disk; echo $$ > pid";
+    let mut job = launch(&workspace, 2, own_disk, &format!("{LONGER} --out run --checkpoint-every 1ms"));
+    while decided(&workspace, "run") < 50_000_000 {
+        assert!(job.try_wait().unwrap().is_none(), "{}", finish(job).stderr);
+        sleep(Duration::from_millis(10));
+    }
+    let leader = fs::read_to_string(workspace.path("pid")).unwrap();
+    kill(Pid::from_raw(leader.trim().parse().unwrap()), Signal::SIGTERM).unwrap();
+    assert_eq!(finish(job).code, Some(3));
+
+    let refused = workspace.run("resume run");
+    assert_eq!(refused.code, Some(1));
+    for file in fs::read_dir(workspace.path("disk/run")).unwrap().map(Result::unwrap) {
+        assert!(refused.stderr.contains(file.file_name().to_str().unwrap()), "{}", refused.stderr);
+        fs::copy(file.path(), workspace.path("run").join(file.file_name())).unwrap();
+    }
+    let recorded = read_json(&project_file("results/recorded/4x4-to-32768/result.json"));
+    assert_eq!(layer_facts(&workspace.json("resume run", 0)), layer_facts(&recorded));
 }

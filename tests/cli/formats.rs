@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::harness::{Workspace, project_file, read_json};
+use crate::harness::{Workspace, layer_facts, project_file, read_json};
 
 #[test]
 fn unfinished_version_1_runs_resume_to_the_answer_of_a_fresh_run() {
@@ -13,7 +13,7 @@ fn unfinished_version_1_runs_resume_to_the_answer_of_a_fresh_run() {
         assert!(status["state"] == "stopped" && status["attempts"][0]["afterstates"].as_u64() > Some(0));
         let resumed = workspace.json(&format!("resume {name}"), 0);
         let fresh = workspace.json(status["command"].as_str().unwrap().strip_prefix("solve2048").unwrap(), 0);
-        assert_eq!((&resumed["verdict"], &resumed["layers"]), (&fresh["verdict"], &fresh["layers"]));
+        assert_eq!((&resumed["verdict"], layer_facts(&resumed)), (&fresh["verdict"], layer_facts(&fresh)));
     }
 }
 
@@ -21,7 +21,15 @@ fn unfinished_version_1_runs_resume_to_the_answer_of_a_fresh_run() {
 fn a_finished_version_1_run_gives_every_field_of_its_result() {
     let (workspace, sample) = (Workspace::new(), project_file("tests/data/v1/finished"));
     workspace.copy_in(&sample, "run");
-    let result = workspace.json("resume run", 0);
+    assert!(!workspace.run("resume run").stderr.contains("differs"));
+    let mut result = workspace.json("resume run", 0);
+    for list in ["attempts", "layers"] {
+        for item in result[list].as_array_mut().unwrap() {
+            let later =
+                ["large_tile", "max_mass", "max_large_tiles", "audited_blocks", "audited_every_candidate"];
+            item.as_object_mut().unwrap().retain(|field, _| !later.contains(&field.as_str()));
+        }
+    }
     for (field, value) in read_json(&sample.join("result.json")).as_object().unwrap() {
         assert_eq!(&result[field], value, "{field}");
     }
@@ -71,7 +79,11 @@ fn unfinished_runs_of_the_second_release_resume_to_the_answer_of_a_fresh_run() {
         assert_eq!(workspace.json(&format!("status {name}"), 0)["state"], "stopped");
         let resumed = workspace.json(&format!("resume {name}"), 0);
         let fresh = workspace.json(stored["command"].as_str().unwrap().strip_prefix("solve2048").unwrap(), 0);
-        assert!(!resumed[answer].is_null() && resumed[answer] == fresh[answer], "{name}");
+        assert!(!resumed[answer].is_null(), "{name}");
+        match name.as_str() {
+            "stopped-sweep" => assert_eq!(layer_facts(&resumed), layer_facts(&fresh)),
+            _ => assert_eq!(resumed[answer], fresh[answer], "{name}"),
+        }
         assert_eq!(resumed["certificate"].is_string(), name == "stopped-sweep");
     }
 }
@@ -102,7 +114,7 @@ fn runs_with_checkpoints_of_version_3_open_and_resume() {
         if name.starts_with("stopped") {
             let fresh =
                 workspace.json(stored["command"].as_str().unwrap().strip_prefix("solve2048").unwrap(), 0);
-            for field in ["verdict", "probability", "fewest_moves", "largest_tile"] {
+            for field in ["verdict", "layers", "probability", "fewest_moves", "largest_tile"] {
                 assert_eq!(resumed[field], fresh[field], "{name}: {field}");
             }
         }

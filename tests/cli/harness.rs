@@ -125,6 +125,15 @@ pub fn read_json(path: &Path) -> Value {
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
 }
 
+/// What a result's layers say of the game, without the audit's counts, which depend on the build.
+pub fn layer_facts(result: &Value) -> Vec<Value> {
+    let mut layers = result["layers"].as_array().cloned().unwrap_or_default();
+    layers
+        .iter_mut()
+        .for_each(|layer| layer.as_object_mut().unwrap().retain(|key, _| !key.starts_with("audited")));
+    layers
+}
+
 pub fn data(name: &str) -> toml::Table {
     fs::read_to_string(project_file("tests/data").join(name)).unwrap().parse().unwrap()
 }

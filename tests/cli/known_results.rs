@@ -2,7 +2,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::harness::{Workspace, command_for, data, project_file, read_json};
+use crate::harness::{Workspace, command_for, data, layer_facts, project_file, read_json};
 
 #[test]
 fn guaranteed_tiles_by_every_exact_method() {
@@ -71,7 +71,7 @@ fn assert_reproduces_the_trial(target: &str) {
         assert_eq!(layer["safe"].as_i64(), safe.as_integer(), "at {sum}");
     }
     let recorded = read_json(&project_file(&format!("results/recorded/4x4-to-{target}/result.json")));
-    assert_eq!(result["layers"], recorded["layers"]);
+    assert_eq!(layer_facts(&result), layer_facts(&recorded));
 }
 
 #[test]

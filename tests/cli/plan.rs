@@ -32,16 +32,28 @@ fn a_sweep_is_counted_exactly() {
 }
 
 #[test]
-fn what_is_too_large_does_not_fit_however_many_ranks_share_it() {
+fn memory_is_a_limit_and_ranks_share_the_disk() {
     let workspace = Workspace::new();
-    let [one, many] =
-        [1, 64].map(|ranks| workspace.json(&format!("plan --target 256 --memory 16G --ranks {ranks}"), 0));
-    assert_eq!(
-        (&one["fits"], &many["fits"], &one["memory_bytes"]),
-        (&json!(false), &json!(false), &many["memory_bytes"])
-    );
-    assert!(one["boards"].as_u64() > Some(1 << 42) && many["seconds"].as_f64() < one["seconds"].as_f64());
+    let line = "plan --target 512 --horizon 768 --past-horizon safe --threads 2 --memory 20G";
+    let [one, four] = [1, 4].map(|ranks| workspace.json(&format!("{line} --ranks {ranks}"), 0));
+    let bytes = |plan: &Value, key: &str| plan[key].as_u64().unwrap();
+    assert!(bytes(&one, "boards") > 1 << 44 && bytes(&one, "memory_bytes") <= 20 << 30);
+    assert!((20_000_000_000..65_000_000_000).contains(&bytes(&one, "disk_bytes")), "{one}");
+    assert!(5 * bytes(&four, "disk_bytes") <= 2 * bytes(&one, "disk_bytes"), "{four}");
+    assert!(four["seconds"].as_f64() < one["seconds"].as_f64());
+    assert_eq!(workspace.json("plan --target 2048 --method sweep --memory 16G", 0)["fits"], false);
     workspace.assert_fails("plan --ranks 0", 2, "ranks");
+}
+
+#[test]
+fn a_run_that_is_said_to_fit_does_not_stop_for_memory() {
+    let workspace = Workspace::new();
+    let flags = "--board 3x3 --target 64 --method sweep --certificate --threads 2";
+    let least = workspace.json(&format!("plan {flags}"), 0)["least_memory_bytes"].as_u64().unwrap();
+    let [too_little, enough] = [least - 1, least].map(|bytes| format!("{flags} --memory {bytes}"));
+    assert_eq!(workspace.json(&format!("plan {too_little}"), 0)["fits"], false);
+    assert_eq!(workspace.json(&format!("plan {enough}"), 0)["fits"], true);
+    assert!(workspace.verdict(&enough)["certificate"].is_string());
 }
 
 #[test]

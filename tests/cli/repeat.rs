@@ -16,6 +16,7 @@ fn the_second_solver_agrees_with_the_sweep_under_every_rule() {
         "--target 64 --method sweep --spawn 4:1,8:1 --from '2 16 . / . . 4'",
         "--target 256 --method coarse --threshold 16 --from '64 64 16 / 2 . . / . . .'",
         "--board 2x4 --target 128 --method coarse --threshold 16 --min-mass 96",
+        "--board 2x4 --target 32 --large-tile 8 --max-mass 48 --max-large-tiles 3",
         "--board 1x9 --target 64 --method coarse --threshold 8 --spawn 2",
     ];
     for (index, question) in questions.iter().enumerate() {
@@ -78,4 +79,21 @@ fn what_cannot_be_repeated_gets_no_answer() {
     ] {
         workspace.assert_fails(&format!("repeat {path}"), 2, cause);
     }
+}
+
+#[test]
+fn blocks_of_a_stopped_run_are_checked_from_its_disk() {
+    let workspace = Workspace::new();
+    workspace.copy_in(&project_file("tests/data/v3/stopped-sweep"), "run");
+    let saved = read_json(&workspace.path("run/result.json"));
+    let checked = workspace.json("repeat run --blocks 50 --seed 1", 0);
+    let [blocks, boards, safe] =
+        ["blocks", "boards", "safe"].map(|key| checked["checked"][key].as_u64().unwrap());
+    assert!(checked["agreement"] == "same" && blocks > 5 && 0 < safe && safe < boards, "{checked}");
+    assert_eq!(workspace.json("repeat run --blocks 50 --seed 1", 0), checked);
+    assert_eq!(workspace.json("repeat run --blocks 50 --time-limit 0", 3)["agreement"], "unknown");
+    assert_eq!(workspace.json("status run", 0)["layers"], saved["layers"]);
+
+    workspace.json("resume run", 0);
+    workspace.assert_fails("repeat run --blocks 5", 2, "holds no layer");
 }

@@ -144,12 +144,12 @@ fn a_failed_write_leaves_the_last_checkpoint_good() {
 #[test]
 fn a_run_stays_within_its_memory() {
     let workspace = Workspace::new();
-    let refused = workspace.json("verdict --method coarse --memory 1G", 3);
+    let refused = workspace.json("verdict --method coarse --memory 100M", 3);
     assert!(
-        refused["stopped"].as_str().unwrap().contains("GiB of memory")
+        refused["stopped"].as_str().unwrap().contains("MiB of memory")
             && refused["attempts"] == serde_json::json!([])
     );
-    for (line, megabytes, code) in [(ENDLESS[0], 80, 3), ("verdict --target 32768", 150, 0)] {
+    for (line, megabytes, code) in [(ENDLESS[0], 80, 3), ("verdict --target 32768", 100, 0)] {
         let usage = start(&workspace, &format!("{line} --memory {megabytes}M --threads 2")).wait4().unwrap();
         assert_eq!(usage.status.code(), Some(code), "{line}");
         assert!(usage.rusage.maxrss <= megabytes << 20, "{line}: {} bytes", usage.rusage.maxrss);
@@ -252,4 +252,15 @@ fn odds_stay_within_less_memory_than_a_layer_takes() {
     // A board takes 32 bytes in memory, and 4 MiB are left for layers.
     assert!(result["widest_layer"].as_u64().unwrap() * 32 > 4 << 20, "{}", result["widest_layer"]);
     assert_eq!(without_time(result), without_time(workspace.json(line, 0)));
+}
+
+#[test]
+fn several_tasks_that_are_no_cluster_are_refused() {
+    let workspace = Workspace::new();
+    let launch = |tasks| {
+        workspace.command("verdict --board 2x2 --out run").env("SLURM_STEP_NUM_TASKS", tasks).output()
+    };
+    let refused = Ran::from(launch("4").unwrap());
+    assert!(refused.code == Some(2) && refused.stderr.contains("4 tasks"), "{}", refused.stderr);
+    assert!(!workspace.path("run").exists() && launch("1").unwrap().status.success());
 }

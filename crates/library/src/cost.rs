@@ -14,6 +14,8 @@ pub struct Machine {
     pub memory: u64,
     pub threads: usize,
     pub ranks: u64,
+    /// Where the run folder is, if that is known.
+    pub free_disk: Option<u64>,
     /// Whether to time this machine. If not, the speed is that of the machine in `docs/performance.md`, and no search is tried.
     pub is_measured: bool,
 }
@@ -27,6 +29,7 @@ pub struct Cost {
     pub memory_bytes: u64,
     /// With less the run does not start.
     pub least_memory_bytes: u64,
+    /// The peak, on each node.
     pub disk_bytes: u64,
     pub seconds: f64,
     /// Whether `boards` is a count.

@@ -21,6 +21,7 @@
 pub mod advisor;
 pub mod best_case;
 mod checkpoint;
+pub mod cluster;
 mod contents;
 mod cost;
 pub mod export;

@@ -7,7 +7,7 @@ use runtime::control::bytes_in_words;
 use runtime::error::{Error, Result};
 use serde::Serialize;
 
-use crate::cost::{Cost, Machine, free_disk};
+use crate::cost::{Cost, Machine};
 use crate::question::Question;
 use crate::runner::Runner;
 
@@ -42,12 +42,12 @@ impl Plan {
         if !(1..=MOST_RANKS).contains(&ranks) {
             return Err(Error::Usage(format!("ranks: give 1 to {MOST_RANKS}, not {ranks}")));
         }
-        let (machine, mut history) = (Machine { ranks, ..runner.machine() }, Q::History::default());
+        let (machine, mut history) = (Machine { ranks, ..runner.machine(folder) }, Q::History::default());
         question.prefer(&mut history, preferences)?;
         let cost = runner.run(move |_| question.cost(&history, &machine))?;
         let cost =
             cost.ok_or_else(|| Error::Usage(format!("the cost of `{}` cannot be foreseen", Q::COMMAND)))?;
-        let free_disk_bytes = free_disk(folder);
+        let free_disk_bytes = machine.free_disk;
         let needs = [
             ("memory", cost.least_memory_bytes, Some(machine.memory)),
             ("disk", cost.disk_bytes, free_disk_bytes),

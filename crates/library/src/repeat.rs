@@ -7,11 +7,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Instant;
 
-use checker::solver::{Game, Horizon, LargeTiles, Layer, Layers, Solver, Spawns, Start};
-use rules::{Loss, Player, Rules, Setup, Spawn, SpawnCells, Tile, keywords};
+use checker::solver::{Layer, Layers, Solver};
+use rules::{Player, Rules, Setup, Tile, keywords};
 use runtime::control::{Control, Pause, base_bytes, to_milliseconds};
 use runtime::error::{Error, Result};
 use serde::{Deserialize, Serialize};
+use sweep::{Pass, PastHorizon, second_solver_game};
 
 use crate::input;
 use crate::runner::Runner;
@@ -89,7 +90,10 @@ impl RecordedSweep {
         }
         let setup = Setup { target: result.swept_target().or(result.rules.target), ..result.rules.clone() };
         let rules = setup.validate().map_err(|why| why.to_string())?;
-        let solver = Solver::new(result.game(&rules)?)?;
+        if let Player::Keys(_) = rules.player {
+            return Err("no sweep takes a list of keys as its player".into());
+        }
+        let solver = Solver::new(second_solver_game(&rules, result.pass()?))?;
         Ok(Self { rules, solver, layers: result.layers })
     }
 
@@ -197,8 +201,8 @@ struct Kind {
 struct StoredResult {
     rules: Setup,
     attempts: Vec<StoredAttempt>,
-    threshold: Option<u64>,
-    large_tile: Option<u64>,
+    threshold: Option<Tile>,
+    large_tile: Option<Tile>,
     horizon: Option<u64>,
     past_horizon: Option<PastHorizon>,
     min_mass: Option<u64>,
@@ -213,13 +217,6 @@ struct StoredAttempt {
     target: u64,
     verdict: String,
     finished: bool,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum PastHorizon {
-    Safe,
-    Lost,
 }
 
 impl StoredResult {
@@ -237,37 +234,16 @@ impl StoredResult {
         decisive.filter(|_| last.finished).or(Some(last.target))
     }
 
-    fn game(&self, rules: &Rules) -> std::result::Result<Game, String> {
-        let values = rules.spawn.tiles().iter().copied().map(Tile::value).collect();
-        Ok(Game {
-            rows: rules.shape.rows(),
-            columns: rules.shape.columns(),
-            target: rules.target.value(),
-            spawns: match rules.spawn {
-                Spawn::Weighted { .. } => Spawns::Values(values),
-                Spawn::Sequence(_) => Spawns::Sequence(values),
-            },
-            spawns_on_border: rules.spawn_cells == SpawnCells::Border,
-            loses_when_full: rules.loss == Loss::BoardFull,
-            any_player: match rules.player {
-                Player::Best => false,
-                Player::Any => true,
-                Player::Keys(_) => return Err("no sweep takes a list of keys as its player".into()),
-            },
-            start: rules.from.map_or(Start::Opening(rules.start_tiles), |position| {
-                Start::Position(position.tiles().map(Tile::value).collect())
-            }),
-            large_tiles: match (self.threshold, self.large_tile) {
-                (Some(threshold), _) => LargeTiles::Coarse(threshold),
-                (None, Some(tile)) => LargeTiles::Exact(tile),
-                (None, None) => LargeTiles::None,
-            },
-            horizon: match (self.horizon, self.past_horizon) {
-                (Some(sum), Some(past)) => Some(Horizon { sum, is_safe: matches!(past, PastHorizon::Safe) }),
-                (None, _) => None,
-                (Some(_), None) => return Err("it has a horizon, but no `past_horizon`".into()),
-            },
+    fn pass(&self) -> std::result::Result<Pass, String> {
+        if self.horizon.is_some() && self.past_horizon.is_none() {
+            return Err("it has a horizon, but no `past_horizon`".into());
+        }
+        Ok(Pass {
+            threshold: self.threshold,
+            horizon: self.horizon.zip(self.past_horizon),
             min_mass: self.min_mass.unwrap_or(0),
+            floor: 0,
+            large_tile: self.large_tile,
             max_mass: self.max_mass,
             max_large_tiles: self.max_large_tiles,
         })

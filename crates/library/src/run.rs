@@ -53,7 +53,7 @@ impl<Q: Question> Run<Q> {
 
     /// Works until the run is finished, or the runner stops it. Either way the report is saved and returned.
     pub fn answer(self, runner: &Runner) -> Result<Report<Q>> {
-        let (observer, machine) = (&*runner.observer, runner.machine());
+        let (observer, machine) = (&*runner.observer, runner.machine(self.folder.path()));
         self.folder.warnings().iter().chain(&self.warnings).for_each(|text| observer.warning(text));
         let states_cost = runner.has_room_to_plan() && !self.checkpoint.is_finished();
         runner.run(|control| {
@@ -147,10 +147,18 @@ fn saved_work(history: &impl History) -> Option<(Option<EngineRecord>, Vec<Part>
         .filter(|(record, parts)| record.is_some() || !parts.is_empty())
 }
 
-/// A result of an earlier release lacks some fields, which is no contradiction.
 fn contradicts(saved: &[u8], result: &Value) -> bool {
-    match serde_json::from_slice(saved) {
-        Ok(Value::Object(fields)) => fields.iter().any(|(key, value)| result[key] != *value),
-        _ => true,
+    !serde_json::from_slice(saved).is_ok_and(|saved| is_part_of(&saved, result))
+}
+
+/// A result of an earlier release lacks some fields, at any depth.
+fn is_part_of(saved: &Value, whole: &Value) -> bool {
+    match (saved, whole) {
+        (Value::Object(fields), _) => fields.iter().all(|(key, value)| is_part_of(value, &whole[key])),
+        (Value::Array(saved), Value::Array(whole)) => {
+            saved.len() == whole.len()
+                && saved.iter().zip(whole).all(|(saved, whole)| is_part_of(saved, whole))
+        }
+        _ => saved == whole,
     }
 }

@@ -1,16 +1,17 @@
 //! Does work on a pool of threads and within limits, while the calling thread passes on its progress.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use rules::setting::Settings;
+use runtime::cluster::Cluster;
 use runtime::control::{Control, Task};
 use runtime::error::Result;
-use runtime::exchange::Exchange;
 
-use crate::cost::Machine;
+use crate::cost::{Machine, free_disk};
 use crate::limits::Limits;
 
 const TICK: Duration = Duration::from_millis(200);
@@ -44,7 +45,7 @@ pub struct Runner {
     /// Setting this, from any thread, makes the work save and stop.
     pub cancel: Arc<AtomicBool>,
     /// The other processes of a cluster.
-    pub exchange: Option<Arc<dyn Exchange>>,
+    pub cluster: Option<Arc<dyn Cluster>>,
     pool: rayon::ThreadPool,
     memory: u64,
     time_limit: Option<Duration>,
@@ -57,7 +58,7 @@ impl Runner {
         Ok(Self {
             observer: Arc::new(Silent),
             cancel: Arc::default(),
-            exchange: None,
+            cluster: None,
             pool: runtime::machine::thread_pool(limits.threads()?)?,
             memory: limits.memory()?,
             time_limit: limits.time_limit,
@@ -68,7 +69,7 @@ impl Runner {
     /// The time limit starts afresh with each call.
     pub fn run<T: Send>(&self, work: impl FnOnce(&Control) -> T + Send) -> T {
         let mut control = Control::new(self.memory, self.time_limit, self.checkpoint_every);
-        (control.signalled, control.exchange) = (self.cancel.clone(), self.exchange.clone());
+        (control.signalled, control.cluster) = (self.cancel.clone(), self.cluster.clone());
         let (control, (sender, receiver)) = (&control, mpsc::channel());
         let outcome = self.pool.in_place_scope(|scope| {
             scope.spawn(move |_| drop(sender.send(work(control))));
@@ -90,9 +91,15 @@ impl Runner {
         self.cancel.load(Relaxed)
     }
 
-    pub(crate) fn machine(&self) -> Machine {
-        let ranks = self.exchange.as_ref().map_or(1, |exchange| exchange.ranks() as u64);
-        Machine { memory: self.memory, threads: self.pool.current_num_threads(), ranks, is_measured: true }
+    pub(crate) fn machine(&self, folder: &Path) -> Machine {
+        let ranks = self.cluster.as_ref().map_or(1, |cluster| cluster.ranks() as u64);
+        Machine {
+            memory: self.memory,
+            threads: self.pool.current_num_threads(),
+            ranks,
+            free_disk: free_disk(folder),
+            is_measured: true,
+        }
     }
 
     /// Whether a second or two, and the memory for a trial run, can be spent on stating a cost.

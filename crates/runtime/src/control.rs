@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use crate::exchange::Exchange;
+use crate::cluster::Cluster;
 pub use crate::progress::{Progress, Task, lock};
 pub use crate::stop::{Pause, Step, Stop, Work, bytes_in_words, step_of};
 
@@ -18,7 +18,7 @@ pub struct Control {
     pub memory: u64,
     pub progress: Progress,
     /// The other ranks of a cluster.
-    pub exchange: Option<Arc<dyn Exchange>>,
+    pub cluster: Option<Arc<dyn Cluster>>,
     deadline: Option<Instant>,
     checkpoint_every: Duration,
     last_checkpoint: Mutex<Instant>,
@@ -31,7 +31,7 @@ impl Control {
             signalled: Arc::default(),
             memory,
             progress: Progress::default(),
-            exchange: None,
+            cluster: None,
             deadline: time_limit.and_then(|limit| now.checked_add(limit)),
             checkpoint_every,
             last_checkpoint: Mutex::new(now),
@@ -42,8 +42,8 @@ impl Control {
         Self::new(u64::MAX, None, Duration::MAX)
     }
 
-    pub fn team(&self) -> Option<&dyn Exchange> {
-        self.exchange.as_deref()
+    pub fn ranks(&self) -> u64 {
+        self.cluster.as_ref().map_or(1, |cluster| cluster.ranks() as u64)
     }
 
     pub fn time_left(&self) -> Option<Duration> {

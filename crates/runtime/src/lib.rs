@@ -1,8 +1,8 @@
 //! What every engine needs of the machine: limits, progress, stopping, vector instructions and the cluster.
 
+pub mod cluster;
 pub mod control;
 pub mod error;
-pub mod exchange;
 pub mod machine;
 mod prefetch;
 mod progress;

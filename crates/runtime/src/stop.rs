@@ -10,12 +10,18 @@ pub enum Pause {
     TimeLimit,
     /// Going on would take at least this many bytes.
     Memory(u64),
+    /// Going on would take at least so many bytes of the disk.
+    Disk {
+        needed: u64,
+        free: u64,
+    },
 }
 
 /// An engine's step: its outcome, or the reason for a pause.
 pub type Step<T> = std::result::Result<T, Pause>;
 
 /// Either way for work to end early, so that one `?` passes on both.
+#[derive(Debug)]
 pub enum Stop {
     Paused(Pause),
     Failed(Error),
@@ -51,6 +57,9 @@ impl Pause {
         match self {
             Self::Signal | Self::CheckpointDue => "it was interrupted".into(),
             Self::TimeLimit => "the time limit was reached".into(),
+            Self::Disk { needed, free } => {
+                format!("it needs {} of disk, and {} are free", bytes_in_words(needed), bytes_in_words(free))
+            }
             Self::Memory(needed) => format!(
                 "it needs {} of memory, and the limit is {}",
                 bytes_in_words(needed),

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use runtime::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::blocks::BlockStore;
 use crate::sealed::{self, Checksum, Magic, Opened, Sealed, damaged};
 
 pub const CHECKPOINT: &str = "checkpoint.bin";
@@ -53,7 +54,7 @@ impl Folder {
                 locked = lock.try_lock();
             }
         }
-        Self::after_probes(path, Some(lock), locked, sync(path))
+        Self::after_probes(path, Some(lock), locked, sealed::sync_names(path))
     }
 
     /// Some network file systems have no locks, or cannot sync a folder. A run goes on without either.
@@ -98,7 +99,9 @@ impl Folder {
     /// Whether there are files that a new run would overwrite or delete.
     pub fn holds_run_files(&self) -> bool {
         let is_ours = |name: String| name == RESULT || name.ends_with(".cert") || name.ends_with(".table");
-        self.names().any(is_ours) || !self.part_numbers().is_empty()
+        self.names().any(is_ours)
+            || !self.part_numbers().is_empty()
+            || !BlockStore::files_in(&self.path).is_empty()
     }
 
     /// The error that turns a run away because of `what` is here already.
@@ -195,7 +198,11 @@ impl Folder {
     }
 
     fn sync(&self) -> Result<()> {
-        if self.can_sync { sync(&self.path).map_err(Error::io("sync", &self.path)) } else { Ok(()) }
+        if self.can_sync {
+            sealed::sync_names(&self.path).map_err(Error::io("sync", &self.path))
+        } else {
+            Ok(())
+        }
     }
 
     fn part_path(&self, number: u64) -> PathBuf {
@@ -215,11 +222,6 @@ impl Folder {
         let entries = fs::read_dir(&self.path).into_iter().flatten().flatten();
         entries.filter_map(|entry| entry.file_name().into_string().ok())
     }
-}
-
-/// Makes a folder's new names survive a power cut. Only Unix can open a folder to do so.
-fn sync(folder: &Path) -> io::Result<()> {
-    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
 }
 
 /// Leaves no half-written file behind, which on a full disk would hold the space that is needed.

@@ -3,13 +3,17 @@
 //! Bulk data goes into *parts*, which are written once under fresh names. The checkpoint lists
 //! the parts that count, so a crash or a full disk at any moment leaves the previous one whole.
 
+mod blocks;
 mod board_set;
+mod cache;
 mod folder;
 mod log;
 pub mod numbers;
 mod sealed;
 
+pub use blocks::{BlockId, BlockStore, Seal, Words};
 pub use board_set::{BoardBlock, BoardSet, EncodedBlock};
+pub use cache::Cache;
 pub use folder::{CHECKPOINT, Folder, Part, RESULT};
 pub use log::{Extent, Log, Record};
 pub use sealed::{Magic, Sealed, damaged, is_whole};

@@ -114,6 +114,11 @@ fn magic_of(path: &Path) -> Magic {
     magic
 }
 
+/// Makes a folder's new names survive a power cut. Only Unix can open a folder to do so.
+pub fn sync_names(folder: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+}
+
 pub fn newer(path: &Path, version: u32) -> Error {
     Error::NewerFormat { path: path.into(), what: format!("it has format version {version}") }
 }

@@ -1,49 +1,37 @@
 //! The sweep: backward over layers, one bit an afterstate, for the exact game and the coarse one.
 //!
-//! It costs a nanosecond or so a board whether or not play can reach that board, and holds the
-//! layers within one spawn of the one in hand. `docs/architecture.md` explains the kernel.
+//! A slide keeps the tile sum and a spawn raises it, so a *layer*, the afterstates of one sum, is
+//! decided from the layers one spawn above it. That costs about a nanosecond a board, whether or
+//! not play can reach the board. `docs/sweep.md` is the guide. Each module uses only those above it:
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `game` | which boards a pass holds, and what its end proves |
+//! | `layout` | where a board's bit is |
+//! | `kernel` | deciding boards |
+//! | `layers` | finished layers: their index, their digests, and their bits in memory or on disk |
+//! | `cost` | what a pass needs, and how it shares out its memory |
+//! | `ranks` | the processes that share a pass, and their messages |
+//! | `audit` | checks by the second solver |
+//! | `run` | a pass from top to bottom, with checkpoints |
 
-mod arrows;
 mod audit;
-mod backward;
-mod batch;
-mod bits;
-mod census;
-mod cpu;
-mod crew;
-#[cfg(test)]
-mod crew_tests;
-mod engine;
-mod estimate;
+mod cost;
 mod game;
-mod half;
 mod kernel;
-mod layer;
-mod lines;
-mod plain;
-mod product;
-mod rank;
-mod reshape;
-mod share;
-mod solved;
+mod layers;
+mod layout;
+mod ranks;
+mod run;
 #[cfg(test)]
 mod tests;
-mod view;
-mod words;
 
-pub use crew::Order;
-pub use engine::{Sweep, SweepSnapshot};
-pub use estimate::{Estimate, PLANNED_ROUNDS};
+pub use audit::{Rechecked, second_solver_game};
+pub use cost::{Estimate, PLANNED_ROUNDS};
 pub use game::{Finding, Game, Pass, PastHorizon};
-pub use layer::LayerRecord;
+pub use layers::LayerRecord;
+pub use ranks::Follower;
+pub use run::{Snapshot, Sweep, released};
 
 #[cfg(target_endian = "big")]
 compile_error!("the sweep reads and stores its words as little-endian bytes");
-
-/// What stays the same through a pass.
-struct Tables {
-    game: Game,
-    ranks: rank::Ranks,
-    moves: arrows::MoveTables,
-    cpu: cpu::Cpu,
-}

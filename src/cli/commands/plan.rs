@@ -80,7 +80,7 @@ fn in_words(Plan { cost, fits, shortages, threads, ranks, rules, command, .. }: 
     let nodes = match (ranks, cost.method.as_str()) {
         (1, _) => format!("Planned for {threads} threads."),
         (_, "sweep" | "coarse") => format!(
-            "Planned for {ranks} nodes of {threads} threads on a network of 100 Gbit/s. Each needs all of that memory, and only the first the disk."
+            "Planned for {ranks} nodes of {threads} threads on a network of 100 Gbit/s. The memory and the disk are those of each."
         ),
         _ => "Only sweeps are shared among ranks, so this runs on the first node alone.".into(),
     };

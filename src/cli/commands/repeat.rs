@@ -8,7 +8,8 @@ use std::time::Duration;
 use indicatif::HumanCount;
 use library::limits::{parse_size, parse_time};
 use library::repeat::{Agreement, Difference, LayerFacts, RecordedSweep, Repetition};
-use library::{Limits, Result};
+use library::{Contents, Error, Limits, Result, Runner};
+use serde_json::json;
 
 use crate::cli::flags::Printing;
 use crate::cli::invocation::Invocation;
@@ -22,6 +23,12 @@ pub struct Repeat {
     /// Repeat only the top N layers [default: all]
     #[arg(long, value_name = "N")]
     layers: Option<NonZero<usize>>,
+    /// Instead, check up to N blocks of an unfinished run's last layer against the layers stored above it
+    #[arg(long, value_name = "N", conflicts_with = "layers")]
+    blocks: Option<NonZero<usize>>,
+    /// Chooses the blocks [default: at random]
+    #[arg(long, value_name = "N", requires = "blocks")]
+    seed: Option<u64>,
     /// [default: one a core]
     #[arg(long, value_name = "N", help_heading = "Running")]
     threads: Option<u64>,
@@ -40,6 +47,9 @@ impl Repeat {
         let Self { threads, memory, time_limit, .. } = self;
         let limits = Limits { threads, memory, time_limit, ..Limits::default() };
         let runner = invocation.runner(&limits, self.printing.quiet)?;
+        if let Some(blocks) = self.blocks {
+            return self.check_blocks(blocks.get(), &runner);
+        }
         let sweep = RecordedSweep::open(&self.result_or_run_dir)?;
         let repetition = sweep.repeat(self.layers.map(NonZero::get), &runner);
         match self.printing.json {
@@ -50,6 +60,36 @@ impl Repeat {
             Agreement::Different => ExitCode::from(output::FAILED),
             agreement => output::exit_code(agreement == Agreement::Same),
         })
+    }
+
+    fn check_blocks(&self, blocks: usize, runner: &Runner) -> Result<ExitCode> {
+        let (folder, seed) = (&self.result_or_run_dir, self.seed.unwrap_or_else(|| fastrand::u32(..).into()));
+        let Contents::Verdict(checkpoint) = Contents::read(folder)? else {
+            return Err(Error::Usage(format!("{} is not the run of a verdict", folder.display())));
+        };
+        let checked = checkpoint.recheck(folder, blocks, seed, runner)?;
+        let (agreement, words) = match &checked {
+            Ok(layer) => (
+                Agreement::Same,
+                format!(
+                    "SAME: the second solver agrees on {} blocks of the layer with the tile sum {}. They hold {} \
+                     boards, of which {} are safe. `--seed {seed}` chooses the same blocks.",
+                    layer.blocks,
+                    layer.sum,
+                    HumanCount(layer.boards),
+                    HumanCount(layer.safe)
+                ),
+            ),
+            Err(why) => (Agreement::Unknown, format!("NOT REPEATED: {why}.")),
+        };
+        let (stopped, layer) = (checked.as_ref().err(), checked.as_ref().ok());
+        match self.printing.json {
+            true => output::print_json(
+                &json!({ "agreement": agreement, "checked": layer, "seed": seed, "stopped": stopped }),
+            ),
+            false => output::print_paragraphs([Some(words)]),
+        }?;
+        Ok(output::exit_code(checked.is_ok()))
     }
 }
 

@@ -42,6 +42,9 @@ impl Words for VerdictQuestion {
             _ if report.answer.pass.is_some_and(|pass| pass.min_mass > 0) => {
                 "Each layer's counts are in result.json. For a verdict, leave out --min-mass."
             }
+            _ if report.answer.pass.is_some_and(|pass| pass.is_restricted()) => {
+                "Limits on the large tiles can prove only `always`. Loosen them, or try a later --horizon."
+            }
             (Decision::Largest { .. }, Method::Coarse) => {
                 "The coarse game bounds the tile only from above. Try --method auto."
             }

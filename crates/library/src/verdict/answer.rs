@@ -5,7 +5,7 @@ use std::path::Path;
 use rules::Tile;
 use runtime::control::to_milliseconds;
 use serde::Serialize;
-use sweep::{Finding, LayerRecord, PastHorizon};
+use sweep::{Finding, LayerRecord, Pass, PastHorizon};
 
 use super::attempt::{Attempt, Engine, Snapshot, Verdict};
 use super::history::{Certificates, Ended, History};
@@ -84,6 +84,9 @@ pub struct PassReport {
     horizon: Option<u64>,
     past_horizon: Option<PastHorizon>,
     pub min_mass: u64,
+    large_tile: Option<Tile>,
+    max_mass: Option<u64>,
+    max_large_tiles: Option<u32>,
 }
 
 impl Decision {
@@ -188,8 +191,13 @@ impl PassReport {
     fn of(attempt: Attempt) -> Option<Self> {
         attempt.pass().map(|pass| {
             let (horizon, past_horizon) = pass.horizon.unzip();
-            Self { threshold: pass.threshold, horizon, past_horizon, min_mass: pass.min_mass }
+            let Pass { threshold, min_mass, large_tile, max_mass, max_large_tiles, .. } = pass;
+            Self { threshold, horizon, past_horizon, min_mass, large_tile, max_mass, max_large_tiles }
         })
+    }
+
+    pub fn is_restricted(&self) -> bool {
+        self.max_mass.is_some() || self.max_large_tiles.is_some()
     }
 }
 
@@ -213,6 +221,9 @@ fn explain(Ended { attempt, outcome, .. }: &Ended) -> String {
         }
         (_, Some(Finding::StartSafe), _) => {
             "left the start safe, which proves nothing in a game that favours the player".into()
+        }
+        (_, _, Engine::Sweep(pass)) if pass.is_restricted() => {
+            "found no win within its limits, which does not rule out one beyond them".into()
         }
         _ => "found no win before its horizon, which does not rule out a later one".into(),
     };

@@ -1,6 +1,7 @@
 //! One engine on one target: how it is run with checkpoints, and what its outcome proves.
 
 use std::fmt;
+use std::sync::OnceLock;
 
 use certificate::{Oracle, Proof};
 use rules::{Grid, Rules, Tile, keywords};
@@ -9,7 +10,7 @@ use runtime::error::{Error, Result};
 use search::{Conclusion, Search, SearchSnapshot};
 use serde::{Deserialize, Serialize};
 use store::{Folder, Part};
-use sweep::{Estimate, Finding, Game, LayerRecord, Pass, Sweep, SweepSnapshot};
+use sweep::{Estimate, Finding, Game, LayerRecord, Pass, Sweep};
 
 use super::line::{self, Line};
 use super::options::Method;
@@ -46,7 +47,7 @@ pub enum Engine {
 #[derive(Clone, Debug)]
 pub enum Snapshot {
     Search(SearchSnapshot),
-    Sweep(SweepSnapshot),
+    Sweep(sweep::Snapshot),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -72,6 +73,8 @@ pub enum News {
     Saved(Snapshot),
     Ended(Outcome),
     Proved(Proof),
+    /// The attempt needs its snapshot no longer.
+    Released,
 }
 
 impl Attempt {
@@ -111,8 +114,7 @@ impl Attempt {
             search.restore(place.folder, snapshot, place.control)?;
         }
         place.control.progress.begin(self.to_string(), search.settled(), None);
-        let save = |search: &mut Search, folder: &Folder| search.save(folder).map(Snapshot::Search);
-        let conclusion = place.drive(&mut search, |search, control| Ok(search.advance(control)?), save)?;
+        let conclusion = place.drive(&mut search, |search, control| Ok(search.advance(control)?))?;
         let (verdict, line) = match conclusion {
             Conclusion::Always => (Verdict::Always, None),
             Conclusion::NotAlways(play) => (Verdict::NotAlways, Some(Line::new(&play, true))),
@@ -121,7 +123,7 @@ impl Attempt {
         let outcome =
             Outcome { verdict, afterstates: search.settled(), finding: None, layers: Vec::new(), line };
         let held = search.bytes();
-        place.conclude(rules, outcome, (&mut search, held), Search::is_safe, save)
+        place.conclude(rules, outcome, &mut search, held)
     }
 
     fn sweep(
@@ -133,47 +135,105 @@ impl Attempt {
     ) -> Work<()> {
         let control = place.control;
         let snapshot = if let Some(Snapshot::Sweep(snapshot)) = snapshot { Some(snapshot) } else { None };
-        place.wants_proof &= snapshot.is_none_or(SweepSnapshot::has_every_layer);
+        place.wants_proof &= snapshot.is_none_or(sweep::Snapshot::has_every_layer);
         let game = Game::new(rules, pass).map_err(Error::Usage)?;
-        let estimate = Estimate::new(&game, control.memory).keeping_layers(place.wants_proof);
-        control.check_memory(estimate.bytes)?;
-        let mut sweep = Sweep::new(game, &estimate, control.memory);
-        sweep.keeps_layers = place.wants_proof;
-        if let Some(snapshot) = snapshot {
-            sweep.restore(place.folder, snapshot, control)??;
-        }
-        sweep.lead(snapshot, control);
+        let estimate = Estimate::new(&game, place.wants_proof);
+        let mut sweep = Sweep::start(game, &estimate, place.folder, snapshot, control)?;
         control.progress.begin(self.to_string(), sweep.decided, Some(estimate.boards));
-        let save = |sweep: &mut Sweep, folder: &Folder| sweep.save(folder).map(Snapshot::Sweep);
-        let finding = place.drive(&mut sweep, |sweep, control| Ok(sweep.advance(control)??), save)?;
+        let finding = place.drive(&mut sweep, Sweep::advance)?;
         let verdict = match sweep.game().proves(finding) {
             Some(true) => Verdict::Always,
             Some(false) => Verdict::NotAlways,
             None => Verdict::Unknown,
         };
-        let held = sweep.shrink();
+        let held = sweep.shrink(control)?;
         let line =
             (verdict == Verdict::NotAlways).then(|| line::find(rules, control.memory.saturating_sub(held)));
         let (afterstates, layers) = (sweep.decided, sweep.records().to_vec());
         let outcome = Outcome { verdict, afterstates, finding: Some(finding), layers, line: line.flatten() };
-        let is_safe = |sweep: &Sweep, afterstate: &Grid, _| Some(sweep.is_safe(afterstate));
-        place.conclude(rules, outcome, (&mut sweep, held), is_safe, save)
+        place.conclude(rules, outcome, &mut sweep, held)?;
+        (place.commit)(News::Released)?;
+        sweep.delete_layers(control)
+    }
+}
+
+/// What an attempt needs of either engine.
+trait Resumable: Sync {
+    fn snapshot(&mut self, folder: &Folder, control: &Control) -> Work<Snapshot>;
+
+    /// The checkpoint now holds this snapshot.
+    fn saved(&mut self, _snapshot: &Snapshot, _control: &Control) -> Work<()> {
+        Ok(())
+    }
+
+    fn prove(
+        &self,
+        rules: &Rules,
+        is_always: bool,
+        held: u64,
+        folder: &Folder,
+        control: &Control,
+    ) -> Work<Proof>;
+}
+
+impl Resumable for Search {
+    fn snapshot(&mut self, folder: &Folder, _: &Control) -> Work<Snapshot> {
+        Ok(Snapshot::Search(self.save(folder)?))
+    }
+
+    fn prove(
+        &self,
+        rules: &Rules,
+        is_always: bool,
+        held: u64,
+        folder: &Folder,
+        control: &Control,
+    ) -> Work<Proof> {
+        let oracle = Oracle { is_safe: &|afterstate, phase| self.is_safe(afterstate, phase), bytes: held };
+        Proof::write(rules, is_always, &oracle, folder, control)
+    }
+}
+
+impl Resumable for Sweep {
+    fn snapshot(&mut self, folder: &Folder, control: &Control) -> Work<Snapshot> {
+        self.save(folder, control).map(Snapshot::Sweep)
+    }
+
+    fn saved(&mut self, snapshot: &Snapshot, control: &Control) -> Work<()> {
+        if let Snapshot::Sweep(snapshot) = snapshot { self.committed(snapshot, control) } else { Ok(()) }
+    }
+
+    fn prove(
+        &self,
+        rules: &Rules,
+        is_always: bool,
+        held: u64,
+        folder: &Folder,
+        control: &Control,
+    ) -> Work<Proof> {
+        // A layer that cannot be read leaves the prover without an answer. The cause is what the user must hear.
+        let fault = OnceLock::new();
+        let is_safe = |afterstate: &Grid, _| self.is_safe(afterstate).map_err(|error| fault.set(error)).ok();
+        let proof =
+            Proof::write(rules, is_always, &Oracle { is_safe: &is_safe, bytes: held }, folder, control);
+        fault.into_inner().map_or(proof, |error| Err(error.into()))
     }
 }
 
 impl Workplace<'_> {
     /// Advances an engine to its end, and saves it at every pause.
-    fn drive<E, T>(
+    fn drive<E: Resumable, T>(
         &mut self,
         engine: &mut E,
         advance: impl Fn(&mut E, &Control) -> Work<T>,
-        save: impl Fn(&mut E, &Folder) -> Result<Snapshot>,
     ) -> Work<T> {
         loop {
             self.control.restart_checkpoint_timer();
             let step = advance(engine, self.control);
             if let Err(Stop::Paused(_)) = step {
-                (self.commit)(News::Saved(save(engine, self.folder)?))?;
+                let snapshot = engine.snapshot(self.folder, self.control)?;
+                (self.commit)(News::Saved(snapshot.clone()))?;
+                engine.saved(&snapshot, self.control)?;
             }
             if !matches!(step, Err(Stop::Paused(Pause::CheckpointDue))) {
                 return step;
@@ -181,14 +241,13 @@ impl Workplace<'_> {
         }
     }
 
-    /// The verdict is committed first, so that it stands whatever becomes of its certificate.
-    fn conclude<E: Sync>(
+    /// The verdict is committed first, so that it stands whatever becomes of its certificate. `held` is the engine's memory.
+    fn conclude(
         &mut self,
         rules: &Rules,
         outcome: Outcome,
-        (engine, held): (&mut E, u64),
-        is_safe: impl Fn(&E, &Grid, usize) -> Option<bool> + Sync,
-        save: impl Fn(&mut E, &Folder) -> Result<Snapshot>,
+        engine: &mut impl Resumable,
+        held: u64,
     ) -> Work<()> {
         let (verdict, folder) = (outcome.verdict, self.folder);
         (self.commit)(News::Ended(outcome))?;
@@ -196,12 +255,9 @@ impl Workplace<'_> {
             return Ok(());
         }
         self.control.progress.begin(format!("certificate for {}", rules.target), 0, None);
-        let write = |engine: &mut E, control: &Control| {
-            let oracle =
-                Oracle { is_safe: &|afterstate, phase| is_safe(engine, afterstate, phase), bytes: held };
-            Proof::write(rules, verdict == Verdict::Always, &oracle, folder, control)
-        };
-        let proof = self.drive(engine, write, save)?;
+        let proof = self.drive(engine, |engine, control| {
+            engine.prove(rules, verdict == Verdict::Always, held, folder, control)
+        })?;
         Ok((self.commit)(News::Proved(proof))?)
     }
 }
@@ -210,14 +266,17 @@ impl Snapshot {
     pub fn to_record(&self) -> EngineRecord {
         match self {
             Self::Search(search) => EngineRecord::new("search-1", search),
-            Self::Sweep(sweep) => EngineRecord::new("sweep-1", sweep),
+            Self::Sweep(sweep) => EngineRecord::new("sweep-2", sweep),
         }
     }
 
     pub fn from_record(record: &EngineRecord) -> std::result::Result<Self, String> {
         match record.format.as_str() {
             "search-1" => record.decode().map(Self::Search),
-            "sweep-1" => record.decode().map(Self::Sweep),
+            "sweep-1" => {
+                record.decode::<sweep::released::Snapshot>().map(|released| Self::Sweep(released.into()))
+            }
+            "sweep-2" => record.decode().map(Self::Sweep),
             _ => Err(record.unknown()),
         }
     }
@@ -256,10 +315,20 @@ impl fmt::Display for Attempt {
                 let horizon = horizon.map_or(String::new(), |(sum, _)| format!(", horizon {sum}"));
                 write!(f, "coarse sweep for {target} (threshold {threshold}{horizon})")
             }
-            Engine::Sweep(Pass { horizon: Some((sum, past)), .. }) => {
-                write!(f, "sweep for {target} (sums from {sum} count as {past})")
+            Engine::Sweep(pass) => {
+                let large = pass.large_tile.map_or(0, Tile::value);
+                let limits = [
+                    pass.horizon.map(|(sum, past)| format!("sums from {sum} count as {past}")),
+                    pass.max_mass
+                        .map(|most| format!("lost if the tiles of {large} or more add up to over {most}")),
+                    pass.max_large_tiles
+                        .map(|most| format!("lost with over {most} tiles of {large} or more")),
+                ];
+                match rules::text::join(limits.into_iter().flatten(), "; ").as_str() {
+                    "" => write!(f, "sweep for {target}"),
+                    limits => write!(f, "sweep for {target} ({limits})"),
+                }
             }
-            Engine::Sweep(_) => write!(f, "sweep for {target}"),
         }
     }
 }

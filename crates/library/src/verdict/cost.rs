@@ -26,7 +26,8 @@ const SEARCH_RATE: f64 = 4e5;
 /// Its time is that of all the attempts, and its memory and disk are the most that any of them needs.
 pub fn of_verdict(question: &VerdictQuestion, must_certify: bool, machine: &Machine) -> Result<Cost> {
     let control = Control::new(machine.memory, None, Duration::MAX);
-    let (mut planner, mut history) = (Planner::new(question, &control, must_certify), History::default());
+    let (mut planner, mut history) =
+        (Planner::new(question, &control, *machine, must_certify), History::default());
     let (slowness, mut costs) =
         (LazyCell::new(|| if machine.is_measured { sweep_cost::slowness() } else { 1.0 }), Vec::new());
     while let Ok(choice) = planner.choose(&history) {
@@ -44,7 +45,7 @@ pub fn of_verdict(question: &VerdictQuestion, must_certify: bool, machine: &Mach
             Engine::Search { budget } => search(&rules, budget, machine),
             Engine::Sweep(pass) => {
                 let game = Game::new(&rules, pass).map_err(Error::Usage)?;
-                let estimate = Estimate::new(&game, u64::MAX).keeping_layers(must_certify);
+                let estimate = Estimate::new(&game, must_certify);
                 match (sweep_cost::cost(&game, &estimate, machine, *slowness), likely_verdict(&game)) {
                     (cost, verdict) if must_certify && verdict != Verdict::Unknown => {
                         (sweep_cost::certified(cost, machine, *slowness), verdict)
@@ -90,7 +91,7 @@ fn likely_verdict(game: &Game) -> Verdict {
         _ if is_long_shot(game) => Verdict::Unknown,
         None if game.looks_winnable() => Verdict::Always,
         None => Verdict::NotAlways,
-        Some(_) if game.has_large_tiles() => Verdict::NotAlways,
+        Some(_) if game.is_coarse() => Verdict::NotAlways,
         Some((sum, _)) if game.is_safe_past_horizon() && 2 * sum >= 3 * target => Verdict::NotAlways,
         Some((sum, _)) if !game.is_safe_past_horizon() && sum >= win_horizon => Verdict::Always,
         Some(_) => Verdict::Unknown,

@@ -6,6 +6,7 @@ use runtime::control::to_milliseconds;
 use runtime::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 use store::{Folder, Part};
+use sweep::Sweep;
 
 use super::attempt::{Attempt, Outcome, Snapshot, Verdict};
 use super::options::Method;
@@ -81,7 +82,7 @@ impl crate::question::History for History {
 }
 
 impl History {
-    fn snapshot(&self) -> Option<&Snapshot> {
+    pub fn snapshot(&self) -> Option<&Snapshot> {
         self.in_hand.as_ref()?.snapshot.as_ref()
     }
 
@@ -150,8 +151,11 @@ impl History {
         warnings
     }
 
-    /// Deletes the files of proofs that a better one has replaced, or whose writing was cut short.
-    pub fn delete_needless_proofs(&self, folder: &Folder) {
+    /// Deletes the layers of a sweep that has ended, and proofs that a better one has replaced or whose writing was cut short.
+    pub fn delete_needless_files(&self, folder: &Folder) {
+        if !matches!(self.snapshot(), Some(Snapshot::Sweep(_))) {
+            Sweep::delete_layers_in(folder);
+        }
         let settled = self.ended.iter().filter(|ended| ended.outcome.verdict != Verdict::Unknown);
         for Ended { attempt, outcome, .. } in settled.filter(|ended| self.proof_of(ended).is_none()) {
             let is_decisive = self.decisive().into_iter().flatten().any(|ended| ended.attempt == *attempt);

@@ -11,6 +11,7 @@ mod line;
 mod options;
 mod planner;
 mod question;
+mod recheck;
 pub mod recorded;
 mod sweep_cost;
 mod work;
@@ -76,7 +77,7 @@ impl Question for VerdictQuestion {
     }
 
     fn tidy(&self, history: &mut History, folder: &Folder) -> Vec<String> {
-        history.delete_needless_proofs(folder);
+        history.delete_needless_files(folder);
         history.drop_faulty_proofs(folder)
     }
 

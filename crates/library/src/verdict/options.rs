@@ -3,6 +3,7 @@
 use rules::setting::Setting;
 use rules::text::{on_or_off, whole_number};
 use rules::{Tile, keywords};
+use sweep::PastHorizon;
 
 keywords! {
     pub enum Method { Auto = "auto", Search = "search", Sweep = "sweep", Coarse = "coarse" }
@@ -18,8 +19,16 @@ rules::settings! {
         "threshold" threshold: Tile = str::parse, Setting::value("TILE");
         /// Sweep only the tile sums below this [default: tries several]
         "horizon" horizon: u64 = whole_number, Setting::value("SUM");
-        /// Coarse game: solve only the boards whose large tiles add up to this or more
+        /// Exact game: what the boards past the horizon count as, lost or safe [default: tries both]
+        "past-horizon" past_horizon: PastHorizon = str::parse, Setting::value("WORD");
+        /// Sweep only the boards whose large tiles add up to this or more
         "min-mass" min_mass: u64 = whole_number, Setting::value("SUM");
+        /// Exact game: the player loses if the large tiles add up to more
+        "max-mass" max_mass: u64 = whole_number, Setting::value("SUM");
+        /// Exact game: the player loses with more large tiles than this
+        "max-large-tiles" max_large_tiles: u64 = whole_number, Setting::value("N");
+        /// Exact game: tiles from this one up are large [default: 64]
+        "large-tile" large_tile: Tile = str::parse, Setting::value("TILE");
     }
 }
 

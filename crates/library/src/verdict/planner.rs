@@ -1,13 +1,14 @@
 //! Which attempts a question allows, and which of them comes next.
 
 use rules::{Player, Rules, Tile};
-use runtime::control::{Control, Step};
+use runtime::control::{Control, Pause, Step};
 use sweep::{Estimate, Game, PLANNED_ROUNDS, Pass, PastHorizon};
 
 use super::attempt::{Attempt, Engine};
 use super::history::History;
 use super::options::Method;
 use super::question::VerdictQuestion;
+use crate::cost::Machine;
 
 /// `auto` first searches this many afterstates, which settles small games in a fraction of a second.
 const QUICK_BUDGET: u64 = 100_000;
@@ -26,16 +27,17 @@ pub struct Candidate {
     pub attempt: Attempt,
     /// Time, in swept boards.
     work: u64,
-    pub bytes: u64,
+    /// Why it cannot start, if it cannot.
+    pub shortage: Option<Pause>,
     /// For a sweep.
     pub boards: Option<u64>,
-    /// The sweep may go on below this sum, which `boards` and `bytes` do not cover.
+    /// The sweep may go on below this sum, which `boards` does not cover.
     pub unplanned_below: Option<u64>,
 }
 
 pub struct Choice {
     pub next: Option<Candidate>,
-    /// What would have come first, but for memory.
+    /// What would have come first, but for memory or disk.
     pub too_large: Vec<Candidate>,
 }
 
@@ -43,6 +45,7 @@ pub struct Planner<'a> {
     question: &'a VerdictQuestion,
     rules: &'a Rules,
     control: &'a Control,
+    machine: Machine,
     /// Only what can give a certificate is tried.
     must_certify: bool,
     /// Estimates take up to a second, so each is made once.
@@ -50,8 +53,13 @@ pub struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(question: &'a VerdictQuestion, control: &'a Control, must_certify: bool) -> Self {
-        Self { question, rules: &question.rules, control, must_certify, estimated: Vec::new() }
+    pub fn new(
+        question: &'a VerdictQuestion,
+        control: &'a Control,
+        machine: Machine,
+        must_certify: bool,
+    ) -> Self {
+        Self { question, rules: &question.rules, control, machine, must_certify, estimated: Vec::new() }
     }
 
     pub fn choose(&mut self, history: &History) -> Step<Choice> {
@@ -73,7 +81,7 @@ impl<'a> Planner<'a> {
         candidates.retain(is_new);
         // The last resort stays behind even a sweep that is too large to count.
         candidates.sort_by_key(|candidate| (candidate.work, candidate.boards.is_none()));
-        let fitting = candidates.iter().position(|candidate| candidate.bytes <= self.control.memory);
+        let fitting = candidates.iter().position(|candidate| candidate.shortage.is_none());
         let next = candidates.split_off(fitting.unwrap_or(candidates.len())).into_iter().next();
         Ok(Choice { next, too_large: candidates })
     }
@@ -90,7 +98,7 @@ impl<'a> Planner<'a> {
         let search = |budget, work| Candidate {
             attempt: Attempt { target, engine: Engine::Search { budget } },
             work,
-            bytes: 0,
+            shortage: None,
             boards: None,
             unplanned_below: None,
         };
@@ -112,14 +120,20 @@ impl<'a> Planner<'a> {
         if !matches!(self.question.method(), Method::Auto | Method::Sweep) {
             return Ok(Vec::new());
         }
+        let (whole, chosen) =
+            (self.question.exact_pass(&self.rules.with_target(target)), self.question.options.past_horizon);
+        // Limits on the large tiles favour the adversary, so the horizon must too.
+        let chosen = chosen.or(whole.is_restricted().then_some(PastHorizon::Lost));
         let both_ways = |sum| {
-            [PastHorizon::Lost, PastHorizon::Safe]
-                .map(|past| Pass { horizon: Some((sum, past)), ..Pass::WHOLE })
+            let ways = [PastHorizon::Lost, PastHorizon::Safe]
+                .into_iter()
+                .filter(move |&past| chosen.is_none_or(|chosen| chosen == past));
+            ways.map(move |past| Pass { horizon: Some((sum, past)), ..whole })
         };
         if let Some(horizon) = self.question.options.horizon {
             return self.sweeps(target, both_ways(horizon));
         }
-        let mut candidates = self.sweeps(target, [Pass::WHOLE])?;
+        let mut candidates = self.sweeps(target, [whole])?;
         // The adversary can put off the last merges for a dozen moves or more.
         for spawns in [128, 64, 32, 16] {
             let Some(longer) =
@@ -151,6 +165,7 @@ impl<'a> Planner<'a> {
             horizon: Some((horizon, PastHorizon::Safe)),
             min_mass,
             floor,
+            ..Pass::WHOLE
         };
         if let Some(horizon) = self.question.options.horizon {
             return self.sweeps(target, [pass(horizon, 0)]);
@@ -173,6 +188,18 @@ impl<'a> Planner<'a> {
         self.sweeps(target, passes)
     }
 
+    fn shortage(&self, estimate: &Estimate) -> Option<Pause> {
+        let Machine { memory, threads, ranks, free_disk, .. } = self.machine;
+        match (estimate.least_memory(threads as u64), free_disk) {
+            (needed, _) if needed > memory => Some(Pause::Memory(needed)),
+            (_, Some(free)) => {
+                let needed = estimate.least_disk(memory, threads as u64, ranks);
+                (needed > free).then_some(Pause::Disk { needed, free })
+            }
+            _ => None,
+        }
+    }
+
     fn base_sum(&self, target: Tile) -> u64 {
         target.value().max(*self.rules.start_sums().end())
     }
@@ -186,10 +213,16 @@ impl<'a> Planner<'a> {
             if let Some(known) = self.estimated.iter().find(|known| known.attempt == attempt) {
                 candidates.push(known.clone());
             } else if let Ok(game) = Game::new(&self.rules.with_target(target), pass) {
-                let Estimate { boards, work, bytes, unplanned_below, .. } =
-                    Estimate::new(&game, self.control.memory).keeping_layers(self.must_certify);
+                let estimate @ Estimate { boards, work, unplanned_below, .. } =
+                    &Estimate::new(&game, self.must_certify);
                 let work = work.saturating_mul(if is_long_shot(&game) { LONG_SHOT_PENALTY } else { 1 });
-                let candidate = Candidate { attempt, work, bytes, boards: Some(boards), unplanned_below };
+                let candidate = Candidate {
+                    attempt,
+                    work,
+                    shortage: self.shortage(estimate),
+                    boards: Some(*boards),
+                    unplanned_below: *unplanned_below,
+                };
                 self.estimated.push(candidate.clone());
                 candidates.push(candidate);
             }
@@ -200,5 +233,7 @@ impl<'a> Planner<'a> {
 
 /// Whether the pass can prove only the unlikely verdict.
 pub fn is_long_shot(game: &Game) -> bool {
-    game.pass.horizon.is_some() && game.is_safe_past_horizon() == game.looks_winnable()
+    game.pass.horizon.is_some()
+        && !game.pass.is_restricted()
+        && game.is_safe_past_horizon() == game.looks_winnable()
 }

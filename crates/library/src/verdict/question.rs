@@ -3,11 +3,13 @@
 use rules::setting::{Settings, Topic};
 use rules::{Player, Rules, Setup, Tile};
 use runtime::error::{Error, Result};
-use sweep::{Game, Pass};
+use sweep::{Game, Pass, PastHorizon};
 
 use super::options::{Method, Options};
 
 const USUAL_THRESHOLD: Tile = Tile::from_exponent(6);
+/// An exact sweep for more is out of reach, and would take long even to count by its large tiles.
+const LARGEST_DIVIDED_TARGET: Tile = Tile::from_exponent(10);
 
 #[derive(Clone, Debug)]
 pub struct VerdictQuestion {
@@ -21,18 +23,35 @@ impl VerdictQuestion {
         let refuse = |why: &str| Err(Error::Usage(why.into()));
         let rules = setup.validate_for(Topic::Verdict).map_err(Error::usage)?;
         let mut question = Self { rules: rules.clone(), options: options.with_defaults() };
-        let Options { threshold, horizon, min_mass, .. } = *options;
+        let Options {
+            threshold, horizon, past_horizon, min_mass, max_mass, max_large_tiles, large_tile, ..
+        } = *options;
+        let is_exact =
+            past_horizon.is_some() || large_tile.is_some() || max_mass.or(max_large_tiles).is_some();
         if question.is_for_largest() && setup.target.is_some() {
             return refuse("give target or largest, not both");
-        } else if question.is_for_largest() && horizon.or(min_mass).is_some() {
-            return refuse("horizon and min-mass belong to one target, so they do not go with largest");
+        } else if question.is_for_largest() && (is_exact || horizon.or(min_mass).is_some()) {
+            return refuse(
+                "a horizon and limits on the large tiles belong to one target, so they do not go with largest",
+            );
         }
-        if threshold.is_some() || min_mass.is_some() {
-            if !matches!(question.method(), Method::Auto | Method::Coarse) {
-                return refuse("threshold and min-mass belong to the coarse game: use --method coarse");
+        question.options.method = Some(match question.method() {
+            Method::Auto | Method::Sweep if is_exact && threshold.is_none() => Method::Sweep,
+            _ if is_exact => {
+                return refuse(
+                    "past-horizon, max-mass, max-large-tiles and large-tile belong to the exact sweep: use --method sweep, with no threshold",
+                );
             }
-            question.options.method = Some(Method::Coarse);
-        }
+            Method::Auto if threshold.is_some() || min_mass.is_some() => Method::Coarse,
+            Method::Search | Method::Sweep if threshold.is_some() => {
+                return refuse("threshold: it belongs to the coarse game: use --method coarse");
+            }
+            Method::Search if min_mass.is_some() => {
+                return refuse("min-mass: the search has none. Use --method sweep or coarse");
+            }
+            method => method,
+        });
+        question.options.min_mass = min_mass.filter(|&mass| mass > 0);
         let (method, start) = (question.method(), *rules.start_sums().start());
         if horizon.is_some() && method == Method::Search {
             return refuse("horizon: the search has none. Leave it out, or use --method sweep");
@@ -45,10 +64,24 @@ impl VerdictQuestion {
             let lowest =
                 if question.is_for_largest() { rules.tile_at_start().doubled() } else { rules.target };
             let rules = rules.with_target(lowest);
-            Game::new(&rules, Pass { threshold: question.auto_threshold(&rules), ..Pass::WHOLE })
+            let coarse = question
+                .auto_threshold(&rules)
+                .map(|threshold| Pass { threshold: Some(threshold), ..Pass::WHOLE });
+            Game::new(&rules, coarse.unwrap_or(question.exact_pass(&rules)))
                 .map_err(|why| Error::Usage(format!("the sweep cannot take these rules: {why}")))?;
         }
-        Ok(question)
+        match (question.options.min_mass, max_mass) {
+            (Some(least), _) if horizon.is_some_and(|horizon| horizon <= least) => {
+                refuse(&format!("horizon: it must be above min-mass, {least}"))
+            }
+            (Some(least), Some(most)) if most < least => {
+                refuse(&format!("max-mass: {most} is below min-mass, {least}"))
+            }
+            _ if past_horizon == Some(PastHorizon::Safe) && max_mass.or(max_large_tiles).is_some() => refuse(
+                "past-horizon: a safe horizon can prove only `not-always`, and limits on the large tiles only `always`",
+            ),
+            _ => Ok(question),
+        }
     }
 
     fn validate_coarse(&mut self) -> Result<()> {
@@ -62,7 +95,6 @@ impl VerdictQuestion {
         let rules = self.rules.with_target(if self.is_for_largest() { Tile::MAX } else { self.rules.target });
         let threshold = *self.options.threshold.get_or_insert(usual_threshold(&rules));
         Game::new(&rules, Pass { threshold: Some(threshold), ..Pass::WHOLE }).map_err(refuse)?;
-        self.options.min_mass = self.options.min_mass.filter(|&mass| mass > 0);
         match self.options.min_mass {
             Some(mass) if mass % threshold.value() != 0 || mass >= rules.target.value() => {
                 Err(Error::Usage(format!(
@@ -70,10 +102,26 @@ impl VerdictQuestion {
                     rules.target
                 )))
             }
-            Some(mass) if self.options.horizon.is_some_and(|horizon| horizon <= mass) => {
-                Err(Error::Usage(format!("horizon: it must be above min-mass, {mass}")))
-            }
             _ => Ok(()),
+        }
+    }
+
+    /// The exact game with the question's limits on the large tiles, and no horizon.
+    pub(super) fn exact_pass(&self, rules: &Rules) -> Pass {
+        let Options { min_mass, max_mass, max_large_tiles, large_tile, .. } = self.options;
+        let usual = USUAL_THRESHOLD.max(rules.spawn.largest().doubled());
+        // The layers of these games are gigabytes, and large tiles divide them into parts that fit in memory.
+        let is_huge = rules.shape.cells() >= 16
+            && !rules.shape.is_line()
+            && usual < rules.target
+            && rules.target <= LARGEST_DIVIDED_TARGET;
+        Pass {
+            min_mass: min_mass.unwrap_or(0),
+            large_tile: large_tile
+                .or((is_huge || min_mass.or(max_mass).or(max_large_tiles).is_some()).then_some(usual)),
+            max_mass,
+            max_large_tiles: max_large_tiles.map(|most| most.try_into().unwrap_or(u32::MAX)),
+            ..Pass::WHOLE
         }
     }
 

@@ -2,18 +2,22 @@
 
 use std::time::Instant;
 
-use runtime::control::{Pause, Stop, Work, bytes_in_words};
+use runtime::control::{Pause, Stop, Work};
 use runtime::error::Result;
 
 use super::attempt::{Attempt, Engine, News, Workplace};
 use super::history::{Certificates, Ended, History, InHand};
 use super::planner::{Candidate, Planner};
 use super::question::VerdictQuestion;
+use crate::cost::{Machine, free_disk};
 use crate::question::Context;
 
 pub fn work(question: &VerdictQuestion, history: &mut History, context: &Context<History>) -> Work<()> {
-    let Context { control, note, save, .. } = *context;
-    let mut planner = Planner::new(question, control, history.certificates == Certificates::Every);
+    let Context { control, note, save, folder } = *context;
+    let (threads, free_disk) = (rayon::current_num_threads(), free_disk(folder.path()));
+    let machine =
+        Machine { memory: control.memory, threads, ranks: control.ranks(), free_disk, is_measured: false };
+    let mut planner = Planner::new(question, control, machine, history.certificates == Certificates::Every);
     let mut mentioned = Vec::new();
     if let Some(attempt) = history.in_hand.as_ref().map(|in_hand| in_hand.attempt) {
         match planner.replacement(history, attempt)? {
@@ -35,18 +39,14 @@ pub fn work(question: &VerdictQuestion, history: &mut History, context: &Context
             continue;
         }
         let choice = planner.choose(history)?;
-        let smallest = choice.too_large.iter().min_by_key(|candidate| candidate.bytes);
-        if let Some(skipped) = smallest.filter(|skipped| !mentioned.contains(&skipped.attempt)) {
-            let (needed, limit) = (bytes_in_words(skipped.bytes), bytes_in_words(control.memory));
-            note(&format!(
-                "the {} does not fit: it needs {needed} of memory, and the limit is {limit}",
-                skipped.attempt
-            ));
-            mentioned.push(skipped.attempt);
+        let skipped = choice.too_large.first().and_then(|skipped| Some((skipped.attempt, skipped.shortage?)));
+        if let Some((attempt, shortage)) = skipped.filter(|(attempt, _)| !mentioned.contains(attempt)) {
+            note(&format!("the {attempt} does not fit: {}", shortage.in_words(control.memory)));
+            mentioned.push(attempt);
         }
-        match (choice.next, smallest) {
+        match (choice.next, skipped) {
             (Some(next), _) => begin(&next, history, context)?,
-            (None, Some(skipped)) => return Err(Pause::Memory(skipped.bytes).into()),
+            (None, Some((_, shortage))) => return Err(shortage.into()),
             (None, None) => {
                 history.is_finished = true;
                 return Ok(save(history)?);
@@ -57,9 +57,8 @@ pub fn work(question: &VerdictQuestion, history: &mut History, context: &Context
 
 /// Takes an attempt in hand.
 fn begin(candidate: &Candidate, history: &mut History, context: &Context<History>) -> Result<()> {
-    let &Candidate { attempt, bytes, boards, unplanned_below, .. } = candidate;
-    let cost =
-        boards.map(|boards| format!(": up to {boards} afterstates and {} of memory", bytes_in_words(bytes)));
+    let &Candidate { attempt, boards, unplanned_below, .. } = candidate;
+    let cost = boards.map(|boards| format!(": up to {boards} afterstates"));
     let beyond = unplanned_below.map(|sum| format!(", and more if safe boards outlast the sum {sum}"));
     (context.note)(&format!(
         "starting the {attempt}{}{}",
@@ -91,6 +90,9 @@ fn finish(
                 News::Saved(snapshot) => {
                     history.in_hand = Some(InHand { attempt, seconds, planned, snapshot: Some(snapshot) });
                 }
+                News::Released => {
+                    history.in_hand = Some(InHand { attempt, seconds, planned, snapshot: None })
+                }
                 News::Ended(outcome) => history.end(Ended { attempt, seconds, outcome })?,
                 News::Proved(proof) => history.proofs.push(proof),
             }
@@ -114,6 +116,6 @@ fn finish(
     history.in_hand = None;
     history.proofs = history.decisive_proofs().cloned().collect();
     save(history)?;
-    history.delete_needless_proofs(folder);
+    history.delete_needless_files(folder);
     Ok(())
 }

@@ -1,0 +1,106 @@
+//! What a pass will cost, from counts alone, and how it shares out the memory that it is given.
+
+mod budget;
+mod needs;
+
+pub use budget::Budget;
+
+use crate::game::{Census, Game};
+use needs::Needs;
+
+/// A coarse pass ends at its first layer with no safe board, and nobody knows beforehand where that
+/// is. It is planned down to this many thresholds below the target: to the sum 1792, for 2048.
+pub const PLANNED_ROUNDS: u64 = 4;
+/// Building a half's move tables takes as long as deciding this many boards.
+const BOARDS_A_HALF: u64 = 100;
+/// Layers with as many safe boards as lost ones shrink least on disk, to about 0.4 of a bit a board.
+const DISK_BITS_A_BOARD: f64 = 0.45;
+/// One thread decides at most so many boards between two checkpoints that are 40 s apart.
+const BOARDS_BETWEEN_CHECKPOINTS: u64 = 40_000_000_000;
+
+#[derive(Clone)]
+pub struct Estimate {
+    /// Afterstates to decide, a board and its flip once, if no layer ends the pass early.
+    pub boards: u64,
+    /// The pass can go on below this sum, where nothing is counted.
+    pub unplanned_below: Option<u64>,
+    /// For comparing passes: the time, in boards.
+    pub work: u64,
+    /// Roughly: the families of all layers, and the halves that have move tables.
+    pub families: u64,
+    pub halves: u64,
+    /// The most boards that are held at once, and the most of one layer.
+    held_boards: u64,
+    widest_boards: u64,
+    keeps_layers: bool,
+    needs: Needs,
+}
+
+impl Estimate {
+    /// With `keeps_layers` no layer is dropped, so that a certificate can be read from them.
+    pub fn new(game: &Game, keeps_layers: bool) -> Self {
+        let census = Census::new(game);
+        let rounds_down = |rounds: u64| match game.is_coarse() && game.holds_start() {
+            true => game.rules.target.value().min(game.ceiling).saturating_sub(rounds * game.top.value()),
+            false => 0,
+        };
+        let sums = game.sums_below(u64::MAX).take_while(|&sum| sum >= rounds_down(PLANNED_ROUNDS));
+        let count =
+            |sum| total(game.materials(sum).iter().map(|material| census.listed_boards(material.weight)));
+        let layers = Vec::from_iter(sums.map(|sum| (sum, count(sum))));
+        let boards = total(layers.iter().map(|&(_, boards)| boards));
+
+        // Further down, a coarse pass that is going to succeed has few safe boards, and lost ones take no room.
+        let dense = &layers[..layers.partition_point(|&(sum, _)| sum >= rounds_down(1))];
+        let (mut oldest, mut held, mut peak) = (0, 0u128, 0);
+        for &(sum, boards) in dense {
+            held += u128::from(boards);
+            while dense[oldest].0 > game.last_needed(sum) {
+                held -= u128::from(dense[oldest].1);
+                oldest += 1;
+            }
+            peak = peak.max(held);
+        }
+        let (widest, widest_boards) =
+            layers.iter().max_by_key(|&&(_, boards)| boards).copied().unwrap_or((0, 0));
+        let needs = Needs::new(game, &census, widest);
+        let halves = needs.halves.min(boards.saturating_mul(game.rules.shape.cells() as u64));
+        // The layer that is about to be dropped stays until the next has decided its first material.
+        let window_boards = u64::try_from(peak).unwrap_or(u64::MAX).saturating_add(needs.largest_material);
+        Self {
+            boards,
+            unplanned_below: Some(rounds_down(PLANNED_ROUNDS))
+                .filter(|&sum| game.sums_below(sum).next().is_some()),
+            work: total([boards, halves.saturating_mul(BOARDS_A_HALF)]),
+            families: (needs.families as f64 * (boards as f64 / widest_boards.max(1) as f64)) as u64,
+            halves,
+            held_boards: if keeps_layers { boards } else { window_boards.min(boards) },
+            widest_boards,
+            keeps_layers,
+            needs,
+        }
+    }
+
+    pub fn keeps_layers(&self) -> bool {
+        self.keeps_layers
+    }
+
+    /// With less free disk the pass does not start. Layers often shrink much more than is allowed for.
+    pub fn least_disk(&self, memory: u64, threads: u64, ranks: u64) -> u64 {
+        if self.fits_in_memory(memory, threads, ranks) { 0 } else { self.disk_bytes(threads, ranks) / 2 }
+    }
+
+    /// For one rank. The files of the last checkpoint stay until the next is whole.
+    pub fn disk_bytes(&self, threads: u64, ranks: u64) -> u64 {
+        let newer = if self.keeps_layers {
+            0
+        } else {
+            self.held_boards.min(BOARDS_BETWEEN_CHECKPOINTS.saturating_mul(threads * ranks))
+        };
+        (self.held_boards.saturating_add(newer) as f64 * DISK_BITS_A_BOARD / 8.0 / ranks as f64) as u64
+    }
+}
+
+fn total(counts: impl IntoIterator<Item = u64>) -> u64 {
+    counts.into_iter().fold(0, u64::saturating_add)
+}

@@ -1,0 +1,117 @@
+//! The sizes of what cannot go to the disk, from the widest layer of a pass.
+
+use super::total;
+use crate::game::{Census, Game, Weight, packed_patterns};
+
+/// A table's entry has 26 bits for a row.
+const LARGEST_CLASS: u64 = 1 << 26;
+/// A quadrant is in several of a view's sets.
+const QUADRANT_BYTES: u64 = 400;
+/// While the layout is made, for each kind of wall quadrant with each of open quadrant.
+const KIND_PAIR_BYTES: u64 = 48;
+/// A family's matrices in the indexes of four layers.
+const FAMILY_INDEX_BYTES: u64 = 1200;
+/// A block's hash, in the layer and in a message or a checkpoint.
+const HASH_BYTES: u64 = 120;
+/// Move tables and buffers for one half of a family, while a thread works on it.
+const HALF_BYTES: u64 = 200;
+/// What the cache takes for a half's move tables, over all its spawns.
+pub const TABLE_BYTES: u64 = 16;
+
+#[derive(Clone, Default)]
+pub struct Needs {
+    /// For the layout, the views and the indexes.
+    pub fixed_bytes: u64,
+    /// The bits of the largest family, both ways up.
+    pub family_bytes: u64,
+    /// That family's move tables and buffers.
+    pub table_bytes: u64,
+    /// A family's moves lead into about so many times its own bits, over all spawns.
+    pub fan_out: u64,
+    pub largest_material: u64,
+    pub families: u64,
+    /// Each half, with and without each spawn.
+    pub halves: u64,
+}
+
+impl Needs {
+    pub fn new(game: &Game, census: &Census, widest: u64) -> Self {
+        let codes = u64::from(game.greatest_code());
+        let spawns = game.rules.spawn.tiles().len().min(3) as u64;
+        let mut needs =
+            Self { fan_out: spawns * if game.large < game.rules.target { 3 } else { 1 }, ..Self::default() };
+        let mut materials = Vec::from_iter(
+            game.materials(widest)
+                .iter()
+                .map(|material| (census.listed_boards(material.weight), material.weight)),
+        );
+        materials.retain(|&(boards, _)| boards > 0);
+        materials.sort_unstable_by(|a, b| b.cmp(a));
+        needs.largest_material = materials.first().map_or(0, |&(boards, _)| boards);
+        for frame in &game.frames {
+            let [near, far] = frame.half_lines().map(|lines| packed_patterns(lines, frame.length));
+            let [wall, open] = frame.side_widths().map(|width| packed_patterns(frame.half_lines()[0], width));
+            let over = |patterns: &[u64], count: &dyn Fn(u64) -> u64| {
+                total((0..).zip(patterns).map(|(tiles, &patterns)| patterns.saturating_mul(count(tiles))))
+            };
+            let contents = |tiles: u64| codes.saturating_pow(tiles as u32);
+            let multisets = |tiles: u64| {
+                (1..=tiles).fold(1u64, |count, tile| count.saturating_mul(codes - 1 + tile) / tile)
+            };
+            let (quadrants, kind_pairs) =
+                (over(&wall, &contents), over(&wall, &multisets).saturating_mul(over(&open, &multisets)));
+            needs.fixed_bytes = total([
+                needs.fixed_bytes,
+                quadrants.saturating_mul(QUADRANT_BYTES),
+                kind_pairs.saturating_mul(KIND_PAIR_BYTES),
+            ]);
+            needs.halves = total([needs.halves, over(&near, &contents).saturating_mul(3 + spawns)]);
+            if quadrants > LARGEST_CLASS {
+                needs.fixed_bytes = u64::MAX;
+                break;
+            }
+
+            let mut families = 0;
+            for &(_, weight) in materials.iter().take(3) {
+                let sides =
+                    parts(weight).map(|part| [census.count(&near, part), census.count(&far, weight - part)]);
+                let sides = Vec::from_iter(sides.filter(|sides| !sides.contains(&0)));
+                families = families.max(sides.len() as u64);
+                for [rows, columns] in sides {
+                    if rows.max(columns) > LARGEST_CLASS {
+                        needs.fixed_bytes = u64::MAX;
+                    }
+                    let words = rows.saturating_mul(columns.div_ceil(64)).max(if frame.lines > 1 {
+                        columns.saturating_mul(rows.div_ceil(64))
+                    } else {
+                        0
+                    });
+                    // About half of the pairs of halves are two full ones, which make no board.
+                    needs.family_bytes =
+                        needs.family_bytes.max(words.saturating_mul(if frame.lines > 1 { 4 } else { 8 }));
+                    needs.table_bytes =
+                        needs.table_bytes.max(rows.saturating_add(columns).saturating_mul(HALF_BYTES));
+                }
+            }
+            // The smaller materials have fewer families, and most pairs of patterns cannot have a family's weights.
+            let families = families * materials.len() as u64 / 2;
+            let blocks = families.saturating_mul(near.iter().sum::<u64>() * far.iter().sum::<u64>() / 16);
+            needs.families += families;
+            needs.fixed_bytes =
+                total([needs.fixed_bytes, families * FAMILY_INDEX_BYTES, blocks.saturating_mul(HASH_BYTES)]);
+        }
+        needs
+    }
+}
+
+/// Every weight that is part of this one.
+fn parts(whole: Weight) -> impl Iterator<Item = Weight> {
+    let large = (0..).zip(whole.counts()).fold(vec![Weight::default()], |parts, (kind, count)| {
+        let more =
+            |part| std::iter::successors(Some(part), move |&part| Some(part + Weight::of_large_tile(kind)));
+        parts.into_iter().flat_map(|part| more(part).take(count as usize + 1)).collect()
+    });
+    large
+        .into_iter()
+        .flat_map(move |large| (0..=whole.small()).map(move |small| large + Weight::new(small, 0)))
+}

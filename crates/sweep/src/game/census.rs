@@ -1,0 +1,81 @@
+//! Counts boards by weight, without listing them. Cheap enough to plan runs that no machine can make.
+
+use super::{Game, Weight};
+
+pub struct Census {
+    /// `[tiles][sum]`: sequences of small tiles. Counts saturate, far past what any machine holds.
+    small: Vec<Vec<u64>>,
+    /// `[n][k]`: binomial coefficients.
+    choices: Vec<Vec<u64>>,
+    /// `[tiles]`: the patterns of occupied cells that afterstates have.
+    patterns: Vec<u64>,
+    /// The same, with a pattern and its flip as one.
+    listed_patterns: Vec<u64>,
+}
+
+impl Census {
+    pub fn new(game: &Game) -> Self {
+        let cells = game.rules.shape.cells();
+        let kinds = game.code(game.large) - 1;
+        let most = ((game.ceiling + game.large.value()) / game.unit.value()) as usize;
+        let (mut small, mut choices) = (vec![vec![1u64]], vec![vec![1u64]]);
+        for tiles in 1..=cells {
+            let fewer = &small[tiles - 1];
+            let ending_in = |sum: usize, kind: u8| fewer.get(sum.checked_sub(1usize << kind)?).copied();
+            let count = |sum| (0..kinds).filter_map(|kind| ending_in(sum, kind)).fold(0, u64::saturating_add);
+            small.push((0..=most.min(tiles << (kinds - 1))).map(count).collect());
+            let above = [&[0], &choices[tiles - 1][..], &[0]].concat();
+            choices.push(above.windows(2).map(|pair| pair[0] + pair[1]).collect());
+        }
+        let (mut patterns, mut listed_patterns) = (vec![0; cells], vec![0; cells]);
+        for frame in &game.frames {
+            let (whole, half) =
+                (packed_patterns(frame.lines, frame.length), packed_patterns(frame.lines / 2, frame.length));
+            for tiles in 1..cells {
+                // A pattern with equal halves is its own flip.
+                let own_flips = if tiles % 2 == 0 { half.get(tiles / 2).copied().unwrap_or(0) } else { 0 };
+                patterns[tiles] += whole[tiles];
+                listed_patterns[tiles] +=
+                    if frame.lines % 2 == 0 { (whole[tiles] + own_flips) / 2 } else { whole[tiles] };
+            }
+        }
+        Self { small, choices, patterns, listed_patterns }
+    }
+
+    /// How many sequences of so many tiles have this weight.
+    pub fn sequences(&self, tiles: usize, weight: Weight) -> u64 {
+        let (mut left, mut placings) = (tiles, 1u64);
+        for count in weight.counts().map(|count| count as usize) {
+            let Some(&choices) = self.choices[left].get(count) else { return 0 };
+            (left, placings) = (left - count, placings.saturating_mul(choices));
+        }
+        placings.saturating_mul(self.small[left].get(weight.small() as usize).copied().unwrap_or(0))
+    }
+
+    /// The afterstates of this weight, with no reduction by symmetry.
+    pub fn boards(&self, weight: Weight) -> u64 {
+        self.count(&self.patterns, weight)
+    }
+
+    /// The same with a board and its flip as one, which is the measure of work.
+    pub fn listed_boards(&self, weight: Weight) -> u64 {
+        self.count(&self.listed_patterns, weight)
+    }
+
+    /// The ways to fill some patterns, which are counted by their number of tiles, with this weight.
+    pub fn count(&self, patterns: &[u64], weight: Weight) -> u64 {
+        let counts = patterns
+            .iter()
+            .enumerate()
+            .map(|(tiles, &count)| count.saturating_mul(self.sequences(tiles, weight)));
+        counts.fold(0, u64::saturating_add)
+    }
+}
+
+/// By number of tiles, the ways to choose how many lie in each line.
+pub fn packed_patterns(lines: usize, length: usize) -> Vec<u64> {
+    (0..lines).fold(vec![1], |fewer, _| {
+        let count = |tiles: usize| (0..=length.min(tiles)).filter_map(|last| fewer.get(tiles - last)).sum();
+        (0..fewer.len() + length).map(count).collect()
+    })
+}

@@ -1,0 +1,146 @@
+//! Which large tiles the boards of a layer can hold, and what becomes of a board that holds others.
+
+use rules::Tile;
+
+use super::{Game, Weight};
+
+/// The boards of one layer that have the same large tiles, and so the same weight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Material {
+    pub weight: Weight,
+    /// How many pairs of large tiles the player of a coarse game may choose to merge.
+    pub spares: u32,
+}
+
+/// What decides whether the afterstates of one sum and one weight are safe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// They have the target's mass, or lie past a safe horizon.
+    Safe,
+    /// They lie past a lost horizon.
+    Lost,
+    /// The player has agreed not to go there, so they count as lost.
+    Outside,
+    /// Their layer has a bit for each.
+    InLayer,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct LargeTiles {
+    weight: Weight,
+    pub mass: u64,
+}
+
+impl LargeTiles {
+    pub fn count(self) -> u32 {
+        self.weight.large_tiles()
+    }
+}
+
+impl Game {
+    /// By ascending mass. Some may have no board.
+    pub fn materials(&self, sum: u64) -> Vec<Material> {
+        let step = self.large.value();
+        let least_mass = sum.saturating_sub(self.most_tiles() * step / 2);
+        let weight = |mass: u64, large| Weight::new(((sum - mass) / self.unit.value()) as u32, large);
+        if !self.is_coarse() {
+            let all = &self.exact_large_tiles;
+            let fitting = all[all.partition_point(|large| large.mass < least_mass)..].iter();
+            let material =
+                |large: &LargeTiles| Material { weight: weight(large.mass, large.weight.large()), spares: 0 };
+            return fitting.take_while(|large| large.mass <= sum).map(material).collect();
+        }
+        let origin = self.origin.unwrap_or_default();
+        let first = least_mass.max(origin.mass).max(self.pass.min_mass).div_ceil(step);
+        let masses = (first..=sum.min(self.rules.target.value() - 1) / step).map(|steps| steps * step);
+        let materials = masses.flat_map(|mass| {
+            // Each threshold of mass that is gained brings one large tile.
+            let most = (u64::from(origin.count()) + (mass - origin.mass) / step).min(self.most_tiles());
+            (mass.count_ones()..=most as u32)
+                .map(move |large| Material { weight: weight(mass, large), spares: large - mass.count_ones() })
+        });
+        materials.collect()
+    }
+
+    pub fn standing(&self, sum: u64, weight: Weight) -> Standing {
+        if self.is_coarse() && self.mass(sum, weight) >= self.rules.target.value() {
+            Standing::Safe
+        } else if self.is_outside(self.mass(sum, weight), weight) {
+            Standing::Outside
+        } else if sum < self.ceiling {
+            Standing::InLayer
+        } else if self.is_safe_past_horizon() {
+            Standing::Safe
+        } else {
+            Standing::Lost
+        }
+    }
+
+    /// False only if no spawn and move lead from a board of `from`, whose sum is `sum`, to one of the weight `to`.
+    pub fn may_lead(&self, (sum, from): (u64, Material), spawn: Tile, to: Weight) -> bool {
+        let Some(gained) = self.mass(sum + spawn.value(), to).checked_sub(self.mass(sum, from.weight)) else {
+            return false;
+        };
+        let unmerged = u64::from(from.weight.large_tiles()) + gained / self.large.value();
+        match unmerged.checked_sub(to.large_tiles().into()) {
+            Some(merges) if self.is_coarse() => merges <= from.spares.into(),
+            Some(_) => grows_into(from.weight, to),
+            None => false,
+        }
+    }
+
+    fn mass(&self, sum: u64, weight: Weight) -> u64 {
+        sum - u64::from(weight.small()) * self.unit.value()
+    }
+
+    fn is_outside(&self, mass: u64, weight: Weight) -> bool {
+        self.pass.max_mass.is_some_and(|most| mass > most)
+            || self.pass.max_large_tiles.is_some_and(|most| weight.large_tiles() > most)
+    }
+
+    pub(super) fn large_tiles_at_start(&self) -> Option<LargeTiles> {
+        let large = Vec::from_iter(self.rules.from?.tiles().filter(|&tile| tile >= self.large));
+        // A position that has won has no layers, so its weight does not matter.
+        let weights = large
+            .iter()
+            .filter(|&&tile| tile < self.rules.target)
+            .map(|&tile| self.weight_of(self.code(tile.min(self.top))));
+        Some(LargeTiles {
+            weight: weights.fold(Weight::default(), |all, each| all + each),
+            mass: large.iter().map(|tile| tile.value()).sum(),
+        })
+    }
+
+    pub(super) fn list_exact_large_tiles(&self) -> Vec<LargeTiles> {
+        let has_won = self.rules.from.is_some_and(|position| self.rules.is_won(&position));
+        if self.is_coarse() || has_won {
+            return Vec::new();
+        }
+        let mut all = vec![LargeTiles::default()];
+        for kind in 0..self.top.exponent() - self.large.exponent() {
+            let one_more = |large: &LargeTiles| {
+                (u64::from(large.count()) < self.most_tiles()).then(|| LargeTiles {
+                    weight: large.weight + Weight::of_large_tile(kind),
+                    mass: large.mass + (self.large.value() << kind),
+                })
+            };
+            all = all.into_iter().flat_map(|large| std::iter::successors(Some(large), one_more)).collect();
+        }
+        all.retain(|large| {
+            large.mass >= self.pass.min_mass
+                && !self.is_outside(large.mass, large.weight)
+                && self.origin.is_none_or(|origin| grows_into(origin.weight, large.weight))
+        });
+        all.sort_by_key(|large| (large.mass, large.weight));
+        all
+    }
+}
+
+/// Tiles only merge, so in the exact game those of any value or more never add up to less than they did.
+fn grows_into(earlier: Weight, later: Weight) -> bool {
+    let mut surplus = 0i64;
+    earlier.counts().into_iter().zip(later.counts()).enumerate().rev().all(|(kind, (earlier, later))| {
+        surplus += (i64::from(later) - i64::from(earlier)) << kind;
+        surplus >= 0
+    })
+}

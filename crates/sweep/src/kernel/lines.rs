@@ -1,0 +1,132 @@
+//! What a move makes of one line, with every choice of merging large tiles in the coarse game.
+
+use crate::game::Game;
+use crate::layout::Segments;
+
+/// Lines up to this long are looked up in a table of all 16^4.
+const TABLED_LENGTH: usize = 4;
+
+/// A line after a move, turned so that it is packed towards position 0.
+#[derive(Clone, Copy, Default)]
+pub struct Outcome {
+    /// The numbers of its two segments.
+    pub wall: u32,
+    pub open: u32,
+    pub changes: bool,
+    /// It holds the target of an exact game, and the numbers mean nothing.
+    pub wins: bool,
+    /// The line has other outcomes too.
+    pub has_others: bool,
+}
+
+pub struct LineMoves {
+    pub length: usize,
+    greatest_code: u8,
+    /// The code of tiles that merge by choice.
+    large: Option<u8>,
+    segments: [Segments; 2],
+    /// For each line, the outcome with no choice made, of moving towards position 0 and away from it.
+    first_outcomes: Vec<[Outcome; 2]>,
+    /// Where all the outcomes of `2 * line + is_backwards` start.
+    starts: Vec<u32>,
+    outcomes: Vec<Outcome>,
+}
+
+impl LineMoves {
+    pub fn new(game: &Game, length: usize) -> Self {
+        let mut moves = Self {
+            length,
+            greatest_code: game.greatest_code(),
+            large: game.is_coarse().then(|| game.code(game.top)),
+            segments: [length.div_ceil(2), length / 2].map(|width| Segments::new(game, width)),
+            first_outcomes: Vec::new(),
+            starts: vec![0],
+            outcomes: Vec::new(),
+        };
+        if length <= TABLED_LENGTH {
+            let mut outcomes = Vec::new();
+            for line in 0..u128::from(moves.greatest_code + 1) << (4 * (length - 1)) {
+                let firsts = [false, true].map(|is_backwards| {
+                    let first = outcomes.len();
+                    if (0..length).all(|position| code(line, position) <= moves.greatest_code) {
+                        moves.slide(line, is_backwards, &mut outcomes);
+                    }
+                    moves.starts.push(outcomes.len() as u32);
+                    outcomes.get(first).copied().unwrap_or_default()
+                });
+                moves.first_outcomes.push(firsts);
+            }
+            moves.outcomes = outcomes;
+        }
+        moves
+    }
+
+    /// A line has four bits a cell, position 0 lowest. `None` for lines too long to be tabled.
+    #[inline(always)]
+    pub fn first_outcomes(&self, line: usize) -> Option<&[Outcome; 2]> {
+        self.first_outcomes.get(line)
+    }
+
+    #[inline(always)]
+    pub fn outcomes<'a>(
+        &'a self,
+        line: u128,
+        is_backwards: bool,
+        buffer: &'a mut Vec<Outcome>,
+    ) -> &'a [Outcome] {
+        if self.length <= TABLED_LENGTH {
+            let key = 2 * line as usize + usize::from(is_backwards);
+            return &self.outcomes[self.starts[key] as usize..self.starts[key + 1] as usize];
+        }
+        buffer.clear();
+        self.slide(line, is_backwards, buffer);
+        buffer
+    }
+
+    fn slide(&self, line: u128, is_backwards: bool, outcomes: &mut Vec<Outcome>) {
+        let (mut before, mut tiles, mut count) = ([0; 32], [0; 32], 0);
+        for (step, cell) in before[..self.length].iter_mut().enumerate() {
+            *cell = code(line, if is_backwards { self.length - 1 - step } else { step });
+            tiles[count] = *cell;
+            count += usize::from(*cell != 0);
+        }
+        let first = outcomes.len();
+        self.pack(&tiles[..count], [0; 32], 0, &mut |after| {
+            let (wall, open) = after[..self.length].split_at(self.segments[0].width());
+            outcomes.push(match after.iter().any(|&code| code > self.greatest_code) {
+                true => Outcome { changes: true, wins: true, ..Outcome::default() },
+                false => Outcome {
+                    wall: self.segments[0].number(wall.iter().copied()),
+                    open: self.segments[1].number(open.iter().copied()),
+                    changes: *after != before,
+                    ..Outcome::default()
+                },
+            });
+        });
+        outcomes[first].has_others = outcomes.len() > first + 1;
+    }
+
+    /// Lays `tiles` into `after` from the position `at` on, in every way.
+    fn pack(&self, tiles: &[u8], mut after: [u8; 32], at: usize, visit: &mut impl FnMut(&[u8; 32])) {
+        match *tiles {
+            [] => visit(&after),
+            [first, ..] if Some(first) == self.large => {
+                // Which pairs of a run merge does not show, only how many tiles are left.
+                let run = tiles.iter().take_while(|&&tile| tile == first).count();
+                for kept in run.div_ceil(2)..=run {
+                    after[at..at + kept].fill(first);
+                    self.pack(&tiles[run..], after, at + kept, visit);
+                }
+            }
+            [first, ..] => {
+                let merges = tiles.get(1) == Some(&first);
+                after[at] = first + u8::from(merges);
+                self.pack(&tiles[1 + usize::from(merges)..], after, at + 1, visit);
+            }
+        }
+    }
+}
+
+fn code(line: u128, position: usize) -> u8 {
+    (line >> (4 * position) & 15) as u8
+}

@@ -1,0 +1,264 @@
+//! Decides boards, millions at a time: a board is safe when every spawn leaves it a move to a safe board.
+//!
+//! `docs/sweep.md` follows one board through it. In short, [`across`] finds the states that a move
+//! across the lines saves, [`along`] finds those that a move along them saves, [`regroup`] brings
+//! the first into the layout of the second, and both use [`product`].
+//!
+//! Each step is a list of *families*, which threads take in turn. A family needs only a few matrices
+//! of the layers above, so those layers need not fit in memory.
+
+mod across;
+mod along;
+mod lines;
+mod moves;
+mod pairs;
+mod product;
+mod regroup;
+mod scratch;
+mod slice;
+mod tables;
+mod view;
+
+pub use scratch::Scratch;
+pub use slice::Slice;
+pub use tables::Tables;
+
+use std::collections::VecDeque;
+use std::sync::Mutex;
+
+use rayon::prelude::*;
+use rules::{Loss, Player};
+use runtime::Vectors;
+use runtime::control::{Control, Work, lock};
+use runtime::error::Result;
+
+use crate::game::{Census, Weight};
+use crate::layout::transpose::VECTOR_WORDS;
+use crate::layout::{Bits, MatrixKey, Row};
+use across::CrossFamily;
+use along::{Crossed, Family};
+use product::Buffers;
+use view::{Half, View};
+
+/// The finished layers that moves lead into.
+pub trait Above: Sync {
+    /// With `is_inverted`, a 1 stands for a lost board.
+    fn bits(&self, sum: u64, key: MatrixKey, is_inverted: bool) -> Result<Bits>;
+}
+
+/// Takes a stored matrix of a slice, in which the boards that the slice does not cover are safe.
+pub type Sink<'a> = &'a (dyn Fn(&Slice, MatrixKey, Bits) -> Result<()> + Sync);
+
+/// Which moves to look for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Quest {
+    Safe,
+    /// The player `any` must have no such move,
+    Unsafe,
+    /// and must have such a one.
+    Legal,
+}
+
+/// One value of the spawn, and one question about the moves that follow it.
+#[derive(Clone, Copy)]
+struct Probe {
+    code: u8,
+    /// Of the layer that the moves lead into.
+    sum: u64,
+    quest: Quest,
+}
+
+/// Work on one layer.
+pub struct Job<'a> {
+    tables: &'a Tables,
+    above: &'a dyn Above,
+    control: &'a Control,
+    vectors: Vectors,
+    /// How many families may be in hand at once.
+    threads: usize,
+    sum: u64,
+    probes: Vec<Probe>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(
+        tables: &'a Tables,
+        above: &'a dyn Above,
+        control: &'a Control,
+        vectors: Vectors,
+        threads: usize,
+        sum: u64,
+    ) -> Self {
+        let game = &tables.game;
+        let quests: &[Quest] =
+            if game.rules.player == Player::Any { &[Quest::Unsafe, Quest::Legal] } else { &[Quest::Safe] };
+        let probes = game.spawns_at(sum).flat_map(|tile| {
+            quests.iter().map(move |&quest| Probe { code: game.code(tile), sum: sum + tile.value(), quest })
+        });
+        Self { tables, above, control, vectors, threads, sum, probes: probes.collect() }
+    }
+
+    /// Works in rounds that fit the scratch memory, and cuts a slice that is too large for one.
+    pub fn decide(&self, slices: Vec<Slice>, census: &Census, scratch: &mut Scratch, sink: Sink) -> Work<()> {
+        let (mut waiting, mut round, mut held) = (VecDeque::from(slices), Vec::new(), 0);
+        while let Some(slice) = waiting.pop_front() {
+            let families = CrossFamily::all(self, &slice);
+            let bytes: u64 = families.iter().map(CrossFamily::bytes).sum();
+            if bytes > scratch.quota {
+                // The cut goes by an estimate, so it aims a little low.
+                let count = (bytes + bytes / 8).div_ceil(scratch.quota.max(1)).min(u16::MAX.into());
+                let mut parts =
+                    slice.cut(self.tables, census, (1..count).map(|part| part as f64 / count as f64));
+                parts.retain(|part| !part.weights.is_empty());
+                if parts.len() > 1 && parts.iter().all(|part| *part != slice) {
+                    parts.into_iter().rev().for_each(|part| waiting.push_front(part));
+                    continue;
+                }
+            }
+            if held + bytes > scratch.quota && !round.is_empty() {
+                self.decide_round(std::mem::take(&mut round), scratch, sink)?;
+                held = 0;
+            }
+            held += bytes;
+            round.push((slice, families));
+        }
+        self.decide_round(round, scratch, sink)
+    }
+
+    fn decide_round(
+        &self,
+        mut round: Vec<(Slice, Vec<CrossFamily>)>,
+        scratch: &mut Scratch,
+        sink: Sink,
+    ) -> Work<()> {
+        let sizes =
+            Vec::from_iter(round.iter().flat_map(|(_, families)| families).map(|family| family.vectors));
+        let mut spaces = scratch.carve(&sizes)?;
+        let families = round.iter_mut().flat_map(|(_, families)| families).zip(&mut spaces);
+        let tasks = families.map(|(family, space)| (self.turn(family.weights[1]), (family, space)));
+        self.in_turn(tasks.collect(), |(family, space), buffers| family.solve(self, space, buffers))?;
+
+        let mut spaces = spaces.iter();
+        let crossed = Vec::from_iter(round.iter().map(|(_, families)| {
+            Crossed::from_iter(
+                families
+                    .iter()
+                    .zip(&mut spaces)
+                    .map(|(family, space)| ((family.view, family.weights[0]), (family, &**space))),
+            )
+        }));
+        let widest = round.iter().flat_map(|(_, families)| families).map(CrossFamily::width).max();
+        let (zeros, mut tasks) = (vec![[0; VECTOR_WORDS]; widest.unwrap_or(0)], Vec::new());
+        for ((slice, _), crossed) in round.iter().zip(&crossed) {
+            for (number, view) in
+                self.tables.views.iter().enumerate().filter(|(_, view)| view.lines[0] >= view.lines[1])
+            {
+                let is_even = view.lines[0] == view.lines[1];
+                for [near, far] in self
+                    .family_weights(slice, view, [Half::Near, Half::Far])
+                    .filter(|[near, far]| !is_even || near <= far)
+                {
+                    let family =
+                        |view, weights| Family { job: self, slice, crossed, zeros: &zeros, view, weights };
+                    let flipped =
+                        (!is_even || near < far).then(|| family(number + usize::from(!is_even), [far, near]));
+                    tasks.push((self.turn(far), (family(number, [near, far]), flipped)));
+                }
+            }
+        }
+        self.in_turn(tasks, |(family, flipped), buffers| {
+            let mut halfway = family.solve(buffers)?;
+            halfway.extend(flipped.map_or(Ok(Vec::new()), |flipped| flipped.solve(buffers))?);
+            Ok(self.join(halfway).try_for_each(|(key, bits)| sink(family.slice, key, bits))?)
+        })
+    }
+
+    /// From the matrices of a family and of its flip, the boards that survive the spawns in both halves.
+    fn join(&self, halfway: Vec<(MatrixKey, Bits)>) -> impl Iterator<Item = (MatrixKey, Bits)> {
+        let mut keys = Vec::from_iter(
+            halfway.iter().map(|&(key, _)| if key.is_stored() { key } else { key.transposed() }),
+        );
+        keys.sort_unstable();
+        keys.dedup();
+        keys.into_iter().map(move |key| {
+            let [rows, columns] = self.tables.layout.sides(key);
+            let find = |wanted| halfway.iter().find(|(key, _)| *key == wanted).map(|(_, bits)| bits);
+            let mut parts = Vec::from_iter(find(key).cloned());
+            if !matches!(parts[..], [Bits::Lost]) {
+                parts.extend(find(key.transposed()).map(|bits| bits.transposed(self.vectors)));
+            }
+            if self.tables.game.rules.loss == Loss::BoardFull && !self.probes.is_empty() {
+                parts.extend(self.with_room_for_a_spawn(key));
+                parts.extend(
+                    self.with_room_for_a_spawn(key.transposed()).map(|bits| bits.transposed(self.vectors)),
+                );
+            }
+            (key, Bits::common(rows.count, columns.count, parts))
+        })
+    }
+
+    /// If the columns are full halves, the boards that a spawn does not fill.
+    fn with_room_for_a_spawn(&self, key: MatrixKey) -> Option<Bits> {
+        let ([rows, columns], cells) =
+            (self.tables.layout.sides(key), u32::from(key.rows.lines * key.rows.length));
+        let row = |row| {
+            if rows.pattern_of(row as u32).mask.count_ones() + 1 == cells { Row::Lost } else { Row::Safe }
+        };
+        key.columns.is_full.then(|| Bits::from_rows(rows.count, columns.count, row))
+    }
+
+    /// The ways to share a slice's weight between two halves.
+    fn family_weights(
+        &self,
+        slice: &Slice,
+        view: &View,
+        halves: [Half; 2],
+    ) -> impl Iterator<Item = [Weight; 2]> {
+        let [first, second] = halves
+            .map(|half| view.size_of(half))
+            .map(|(lines, length)| self.tables.layout.halves(lines, length));
+        let whole = slice.material.weight;
+        first
+            .weights
+            .iter()
+            .map(move |&weight| [weight, whole - weight])
+            .filter(|&[_, rest]| second.count(rest) > 0)
+    }
+
+    /// Orders families so that those which fetch the same matrices come close together.
+    ///
+    /// A move keeps the sum of a half's small tiles, but for multiples of the least large tile. A
+    /// matrix serves the families whose word half has the sum of either of its sides, and those two
+    /// sums lie equally far from the middle of the layer above.
+    fn turn(&self, word_half: Weight) -> u64 {
+        let game = &self.tables.game;
+        let above = self
+            .probes
+            .iter()
+            .map(|probe| probe.sum)
+            .sum::<u64>()
+            .checked_div(self.probes.len() as u64)
+            .unwrap_or(self.sum);
+        let period = if game.large < game.rules.target { 2 * game.large.value() } else { u64::MAX };
+        let distance = (2 * u64::from(word_half.small()) * game.unit.value()).abs_diff(above) % period;
+        distance.min(period - distance)
+    }
+
+    /// Threads take the tasks one by one, by ascending number.
+    fn in_turn<T: Send>(
+        &self,
+        mut tasks: Vec<(u64, T)>,
+        work: impl Fn(T, &mut Buffers) -> Work<()> + Sync,
+    ) -> Work<()> {
+        tasks.sort_by_key(|&(turn, _)| turn);
+        let tasks = Mutex::new(tasks.into_iter());
+        (0..self.threads).into_par_iter().with_max_len(1).try_for_each(|_| {
+            let (next, buffers) = (|| lock(&tasks).next(), &mut Buffers::default());
+            let worked = std::iter::from_fn(next).try_for_each(|(_, task)| {
+                self.control.check_stop()?;
+                work(task, buffers)
+            });
+            worked.inspect_err(|_| lock(&tasks).by_ref().for_each(drop))
+        })
+    }
+}

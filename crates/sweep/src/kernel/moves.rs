@@ -1,0 +1,228 @@
+//! Move tables: where each half of a listing goes, in each of the two directions along its lines.
+//!
+//! A move acts on the two halves separately, so a table has thousands of entries where the matrix
+//! that it serves has millions of boards.
+
+use runtime::control::{Control, Step};
+
+use super::lines::{LineMoves, Outcome};
+use super::pairs::Pairs;
+use super::view::{Half, Listing, View};
+use crate::game::{Game, Weight};
+use crate::layout::transpose::{PANE_COLUMNS, STRIP, slot};
+use crate::layout::{Class, Halves};
+
+/// What a table takes for each route besides its entries.
+const ROUTE_BYTES: usize = 150;
+
+/// The moves in one direction that end in one class, and either all change their half or all do not.
+pub struct Route<Entries> {
+    /// `None` for the moves that win.
+    pub target: Option<Class>,
+    /// A move is legal when it changes either half.
+    pub changes: bool,
+    /// Large tiles merged by choice. Each merge spends a spare.
+    pub merges: u32,
+    pub entries: Entries,
+}
+
+/// Towards position 0, and away from it.
+pub type Moves<Entries> = [Vec<Route<Entries>>; 2];
+
+/// For halves that are lanes: the rows of the target that each strip of lanes goes to.
+pub struct LaneEntries {
+    /// `row * 64 + lane`, by strip. In the coarse game a lane can go to several rows.
+    entries: Vec<u32>,
+    /// Where each strip's entries start, and which of its lanes have one.
+    strips: Vec<(u32, u64)>,
+}
+
+impl LaneEntries {
+    #[inline(always)]
+    pub fn lanes(&self, strip: usize) -> u64 {
+        self.strips[strip].1
+    }
+
+    /// `(lane, row)`.
+    #[inline(always)]
+    pub fn of_strip(&self, strip: usize) -> impl Iterator<Item = (usize, usize)> {
+        let entries = &self.entries[self.strips[strip].0 as usize..self.strips[strip + 1].0 as usize];
+        entries.iter().map(|&entry| (entry as usize % STRIP, entry as usize / STRIP))
+    }
+}
+
+/// For halves that are words: each word with the slot of the target's column that it goes to.
+pub struct WordEntries {
+    pub pairs: Pairs,
+    /// How many panes hold those columns.
+    pub panes: usize,
+}
+
+pub trait Entries: Send + Sync + 'static {
+    /// From `(lane or word, member of the target)`, ascending, in a listing of this size.
+    fn new(pairs: Vec<(u32, u32)>, size: usize) -> Self;
+
+    fn bytes(&self) -> usize;
+}
+
+impl Entries for LaneEntries {
+    fn new(pairs: Vec<(u32, u32)>, size: usize) -> Self {
+        let (mut strips, mut start) = (vec![(0, 0); size.div_ceil(STRIP) + 1], 0);
+        for &(lane, _) in &pairs {
+            let (count, lanes) = &mut strips[lane as usize / STRIP];
+            (*count, *lanes) = (*count + 1, *lanes | 1 << (lane as usize % STRIP));
+        }
+        for (count, _) in &mut strips {
+            (*count, start) = (start, start + *count);
+        }
+        Self {
+            entries: pairs.iter().map(|&(lane, row)| row * STRIP as u32 + lane % STRIP as u32).collect(),
+            strips,
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        size_of_val(&self.entries[..]) + size_of_val(&self.strips[..])
+    }
+}
+
+impl Entries for WordEntries {
+    fn new(mut pairs: Vec<(u32, u32)>, _: usize) -> Self {
+        let last = pairs.iter().map(|&(_, column)| column).max().unwrap_or(0);
+        pairs.iter_mut().for_each(|(_, column)| *column = slot(*column as usize) as u32);
+        Self { pairs: Pairs::new(pairs), panes: last as usize / PANE_COLUMNS + 1 }
+    }
+
+    fn bytes(&self) -> usize {
+        self.pairs.bytes()
+    }
+}
+
+pub fn bytes<E: Entries>(moves: &Moves<E>) -> usize {
+    moves.iter().flatten().map(|route| ROUTE_BYTES + route.entries.bytes()).sum()
+}
+
+pub struct Builder<'a> {
+    game: &'a Game,
+    halves: &'a Halves,
+    lines: &'a LineMoves,
+    /// Of the halves before the move, with the spawn.
+    weight: Weight,
+    moves: Moves<Vec<(u32, u32)>>,
+    /// For the win and then each class: by direction and by whether the half changes, its route's place plus 1.
+    routes: Vec<[[u16; 2]; 2]>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(game: &'a Game, halves: &'a Halves, lines: &'a LineMoves, weight: Weight) -> Self {
+        Self {
+            game,
+            halves,
+            lines,
+            weight,
+            moves: Default::default(),
+            routes: vec![[[0; 2]; 2]; halves.classes.len() + 1],
+        }
+    }
+
+    pub fn build<E: Entries>(
+        mut self,
+        view: &View,
+        half: Half,
+        listing: &Listing,
+        spawn: u8,
+        control: &Control,
+    ) -> Step<Moves<E>> {
+        let mut buffers = vec![Vec::new(); self.halves.lines];
+        for &split in &listing.splits {
+            // The halves of a long line can be so many that they would outlast a request to stop.
+            if listing.size > 1 << 20 {
+                control.check_stop()?;
+            }
+            view.for_each_state(
+                half,
+                split,
+                spawn,
+                #[inline(always)]
+                |index, tiles| self.add(index, tiles, &mut buffers),
+            );
+        }
+        let finish = |Route { target, changes, merges, entries }| Route {
+            target,
+            changes,
+            merges,
+            entries: E::new(entries, listing.size),
+        };
+        Ok(self.moves.map(|routes| routes.into_iter().map(finish).collect()))
+    }
+
+    #[inline(always)]
+    fn add(&mut self, index: u32, tiles: u128, buffers: &mut [Vec<Outcome>]) {
+        let (mut moved, mut rest, bits) = ([Outcome::default(); 2], tiles, 4 * self.lines.length);
+        for _ in 0..self.halves.lines {
+            moved = match self.lines.first_outcomes((rest & ((1 << bits) - 1)) as usize) {
+                Some(line) => [self.join(moved[0], line[0]), self.join(moved[1], line[1])],
+                None => [Outcome { has_others: true, ..Outcome::default() }; 2],
+            };
+            rest >>= bits;
+        }
+        for (direction, moved) in moved.into_iter().enumerate() {
+            match moved.has_others {
+                false => self.record(index, direction, moved),
+                true => self.choose(index, direction, tiles, Outcome::default(), buffers),
+            }
+        }
+    }
+
+    /// Follows every outcome of the lines in `tiles`, which has as many left as there are buffers.
+    fn choose(
+        &mut self,
+        index: u32,
+        direction: usize,
+        tiles: u128,
+        moved: Outcome,
+        buffers: &mut [Vec<Outcome>],
+    ) {
+        let Some((buffer, buffers)) = buffers.split_first_mut() else {
+            return self.record(index, direction, moved);
+        };
+        let bits = 4 * self.lines.length;
+        for &line in self.lines.outcomes(tiles & ((1 << bits) - 1), direction == 1, buffer) {
+            self.choose(index, direction, tiles >> bits, self.join(moved, line), buffers);
+        }
+    }
+
+    /// Appends a line to the lines before it, which makes the numbers of segments those of quadrants.
+    #[inline(always)]
+    fn join(&self, before: Outcome, line: Outcome) -> Outcome {
+        Outcome {
+            wall: before.wall * self.halves.wall.segments.count() + line.wall,
+            open: before.open * self.halves.open.segments.count() + line.open,
+            changes: before.changes | line.changes,
+            wins: before.wins | line.wins,
+            has_others: before.has_others | line.has_others,
+        }
+    }
+
+    #[inline(always)]
+    fn record(&mut self, index: u32, direction: usize, moved: Outcome) {
+        let (class, member) = self.halves.locate(moved.wall, moved.open);
+        let (target, member) = if moved.wins { (0, 0) } else { (class as usize + 1, member) };
+        if self.routes[target][direction][usize::from(moved.changes)] == 0 {
+            self.open_route(target, direction, moved.changes);
+        }
+        let route = usize::from(self.routes[target][direction][usize::from(moved.changes)]) - 1;
+        self.moves[direction][route].entries.push((index, member));
+    }
+
+    #[cold]
+    fn open_route(&mut self, number: usize, direction: usize, changes: bool) {
+        let target = number.checked_sub(1).map(|class| self.halves.classes[class].class);
+        let merges = target.filter(|_| self.game.is_coarse()).map_or(0, |target| {
+            let made = (self.weight.small() - target.weight.small()) >> (self.game.code(self.game.top) - 1);
+            self.weight.large() + made - target.weight.large()
+        });
+        self.moves[direction].push(Route { target, changes, merges, entries: Vec::new() });
+        self.routes[number][direction][usize::from(changes)] = self.moves[direction].len() as u16;
+    }
+}

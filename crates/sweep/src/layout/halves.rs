@@ -1,0 +1,153 @@
+//! Sorts the halves of one size into classes, and numbers the members of each.
+//!
+//! A class lists its patterns of occupied cells with the fewest tiles first, since moves that
+//! start from few tiles then need only the start of a row. Within a pattern the order is that of
+//! the digest in `docs/formats.md`: by the wall quadrant's weight, then by the open quadrant, then
+//! by the wall quadrant.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::quadrants::{Kind, Quadrants};
+use crate::game::{Game, Weight};
+
+/// Two full halves make no afterstate. Keeping full halves apart leaves that corner of a matrix out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Class {
+    pub length: u8,
+    pub lines: u8,
+    pub is_full: bool,
+    pub weight: Weight,
+}
+
+/// The members of a class that have the same occupied cells.
+pub struct Pattern {
+    /// Has the bit `line * length + position` for each tile.
+    pub mask: u32,
+    pub members: Range<usize>,
+}
+
+pub struct Members {
+    pub class: Class,
+    pub patterns: Vec<Pattern>,
+    pub count: usize,
+}
+
+impl Members {
+    pub fn pattern_of(&self, member: u32) -> &Pattern {
+        &self.patterns[self.patterns.partition_point(|pattern| pattern.members.end <= member as usize)]
+    }
+
+    pub fn pattern(&self, mask: u32) -> Option<&Pattern> {
+        self.patterns.iter().find(|pattern| pattern.mask == mask)
+    }
+}
+
+pub struct Halves {
+    pub lines: usize,
+    pub length: usize,
+    pub wall: Quadrants,
+    pub open: Quadrants,
+    pub classes: Vec<Members>,
+    /// Every weight that a half has, ascending.
+    pub weights: Vec<Weight>,
+    class_numbers: FxHashMap<(Weight, bool), usize>,
+    /// For each kind of wall quadrant and each of open quadrant: their class, and their first member.
+    starts: Vec<(u32, u32)>,
+}
+
+impl Halves {
+    pub fn new(game: &Game, lines: usize, length: usize) -> Self {
+        let [wall, open] = [length.div_ceil(2), length / 2].map(|width| Quadrants::new(game, lines, width));
+        let mut pairs = Vec::new();
+        for (wall_number, wall_kind) in wall.kinds.iter().enumerate() {
+            for (open_number, open_kind) in open.kinds.iter().enumerate() {
+                if let Some(mask) = packed_mask(wall_kind, open_kind, length) {
+                    let (tiles, weight) = (mask.count_ones() as usize, wall_kind.weight + open_kind.weight);
+                    let class = Class {
+                        length: length as u8,
+                        lines: lines as u8,
+                        is_full: tiles == lines * length,
+                        weight,
+                    };
+                    let (pair, size) = (
+                        wall_number * open.kinds.len() + open_number,
+                        wall_kind.count as usize * open_kind.count as usize,
+                    );
+                    pairs.push((class, tiles, mask, wall_kind.weight, pair, size));
+                }
+            }
+        }
+        pairs.sort_unstable();
+
+        let mut starts = vec![(u32::MAX, 0); wall.kinds.len() * open.kinds.len()];
+        let mut classes = Vec::new();
+        for pairs in pairs.chunk_by(|a, b| a.0 == b.0) {
+            let mut members = Members { class: pairs[0].0, patterns: Vec::new(), count: 0 };
+            for pairs in pairs.chunk_by(|a, b| a.2 == b.2) {
+                let first = members.count;
+                for &(.., pair, size) in pairs {
+                    starts[pair] = (classes.len() as u32, members.count as u32);
+                    members.count += size;
+                }
+                members.patterns.push(Pattern { mask: pairs[0].2, members: first..members.count });
+            }
+            classes.push(members);
+        }
+        let numbered = classes
+            .iter()
+            .enumerate()
+            .map(|(number, Members { class, .. })| ((class.weight, class.is_full), number));
+        let weights =
+            BTreeSet::from_iter(classes.iter().map(|members| members.class.weight)).into_iter().collect();
+        Self { lines, length, wall, open, class_numbers: numbered.collect(), classes, weights, starts }
+    }
+
+    pub fn members(&self, weight: Weight, is_full: bool) -> Option<&Members> {
+        self.class_numbers.get(&(weight, is_full)).map(|&number| &self.classes[number])
+    }
+
+    /// How many halves have this weight, full or not.
+    pub fn count(&self, weight: Weight) -> usize {
+        [false, true]
+            .into_iter()
+            .filter_map(|is_full| self.members(weight, is_full))
+            .map(|members| members.count)
+            .sum()
+    }
+
+    /// From the numbers of two quadrants to their class's place in `classes`, and their member.
+    #[inline(always)]
+    pub fn locate(&self, wall: u32, open: u32) -> (u32, u32) {
+        let ((wall_kind, wall_rank), (open_kind, open_rank)) =
+            (self.wall.ranks[wall as usize], self.open.ranks[open as usize]);
+        let (class, first) = self.starts[wall_kind as usize * self.open.kinds.len() + open_kind as usize];
+        (class, first + open_rank * self.wall.kinds[wall_kind as usize].count + wall_rank)
+    }
+
+    /// `code_at` takes a line and a position.
+    pub fn locate_tiles(&self, code_at: impl Fn(usize, usize) -> u8) -> (Class, u32) {
+        let number = |quadrants: &Quadrants, positions: Range<usize>| {
+            (0..self.lines).fold(0, |number, line| {
+                let codes = positions.clone().map(|position| code_at(line, position));
+                number * quadrants.segments.count() + quadrants.segments.number(codes)
+            })
+        };
+        let width = self.wall.segments.width();
+        let (class, member) =
+            self.locate(number(&self.wall, 0..width), number(&self.open, width..self.length));
+        (self.classes[class as usize].class, member)
+    }
+}
+
+/// `None` if a line would have a gap between its wall side and its open side.
+fn packed_mask(wall: &Kind, open: &Kind, length: usize) -> Option<u32> {
+    let mut lines = wall.tiles.iter().zip(&open.tiles).enumerate();
+    lines.try_fold(0, |mask, (line, (&wall, &open))| {
+        (open == 0 || wall == length.div_ceil(2))
+            .then(|| mask | ((1 << (wall + open)) - 1) << (line * length))
+    })
+}

@@ -1,0 +1,173 @@
+//! Transposes 64 rows of bits, 256 columns at a time, so that each column becomes one word.
+//!
+//! It takes two steps. The first transposes the 8 x 8 squares of bits within each group of eight
+//! rows, and the second interleaves the bytes of the eight groups. The words are left where vector
+//! instructions put them most cheaply, and [`slot`] says where that is.
+
+use runtime::{Vectors, prefetch};
+
+/// Rows that are worked on together: the bits of a word.
+pub const STRIP: usize = 64;
+pub const VECTOR_WORDS: usize = 4;
+pub const PANE_COLUMNS: usize = 64 * VECTOR_WORDS;
+/// So many panes go through both steps while they are in the first-level cache.
+pub const PANES_AT_ONCE: usize = 8;
+
+pub type Vector = [u64; VECTOR_WORDS];
+
+/// A strip of 256 columns.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub struct Pane(pub [Vector; STRIP]);
+
+impl Pane {
+    pub const ZERO: Self = Self([[0; VECTOR_WORDS]; STRIP]);
+}
+
+/// Which word of a run of transposed panes holds a column.
+#[inline(always)]
+pub const fn slot(column: usize) -> usize {
+    let (byte, bit) = (column / 8 % 32, column % 8);
+    column / PANE_COLUMNS * PANE_COLUMNS + byte % 16 / 2 * 32 + bit * 4 + byte / 16 * 2 + byte % 2
+}
+
+/// Fills `panes` with the first columns of `rows`, each of which must have a vector for every pane.
+pub fn transpose_rows(vectors: Vectors, rows: &[&[Vector]; STRIP], panes: &mut [Pane]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = vectors.0.as_avx2() {
+        return avx2::transpose_rows(avx2, rows, panes);
+    }
+    for (at, pane) in panes.iter_mut().enumerate() {
+        pane.0 = rows.map(|row| row[at]);
+        transpose_pane(vectors, pane);
+    }
+}
+
+/// The same for a pane that holds its rows already.
+pub fn transpose_pane(vectors: Vectors, pane: &mut Pane) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = vectors.0.as_avx2() {
+        return avx2::transpose_pane(avx2, pane);
+    }
+    let mut rows = pane.0;
+    for apart in [32, 16, 8, 4, 2, 1] {
+        for pairs in rows.chunks_exact_mut(2 * apart) {
+            let (upper, lower) = pairs.split_at_mut(apart);
+            for (a, b) in upper.as_flattened_mut().iter_mut().zip(lower.as_flattened_mut()) {
+                let differing = (*a >> apart ^ *b) & low_halves(apart);
+                *a ^= differing << apart;
+                *b ^= differing;
+            }
+        }
+    }
+    for column in 0..PANE_COLUMNS {
+        pane.0.as_flattened_mut()[slot(column)] = rows[column % 64][column / 64];
+    }
+}
+
+/// Alternate runs of so many ones and zeros, ones lowest.
+const fn low_halves(run: usize) -> u64 {
+    u64::MAX / ((1 << run) + 1)
+}
+
+#[cfg(target_arch = "x86_64")]
+mod avx2 {
+    use std::arch::x86_64::*;
+
+    use bytemuck::cast;
+    use fearless_simd::kernel;
+
+    use super::{PANES_AT_ONCE, Pane, STRIP, Vector, low_halves, prefetch};
+
+    kernel!(
+        pub fn transpose_rows(avx2: Avx2, rows: &[&[Vector]; STRIP], panes: &mut [Pane]) {
+            for (round, panes) in panes.chunks_mut(PANES_AT_ONCE).enumerate() {
+                let first = round * PANES_AT_ONCE;
+                for (group, rows) in rows.as_chunks::<8>().0.iter().enumerate() {
+                    let part = |row: usize| &rows[row][first..][..panes.len()];
+                    let rows = [part(0), part(1), part(2), part(3), part(4), part(5), part(6), part(7)];
+                    for (at, pane) in panes.iter_mut().enumerate() {
+                        if at % 2 == 0 {
+                            rows.iter().for_each(|row| prefetch(row, at + PANES_AT_ONCE));
+                        }
+                        let read = |row: usize| rows[row][at];
+                        let square = [read(0), read(1), read(2), read(3), read(4), read(5), read(6), read(7)];
+                        pane.0.as_chunks_mut::<8>().0[group] = cast(transpose_bits(cast(square)));
+                    }
+                }
+                panes.iter_mut().for_each(|pane| interleave_bytes(pane));
+            }
+        }
+    );
+
+    kernel!(
+        pub fn transpose_pane(avx2: Avx2, pane: &mut Pane) {
+            for group in pane.0.as_chunks_mut::<8>().0 {
+                *group = cast(transpose_bits(cast(*group)));
+            }
+            interleave_bytes(pane);
+        }
+    );
+
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn transpose_bits([a, b, c, d, e, f, g, h]: [__m256i; 8]) -> [__m256i; 8] {
+        let [[a, e], [b, f], [c, g], [d, h]] =
+            [swap::<4>(a, e), swap::<4>(b, f), swap::<4>(c, g), swap::<4>(d, h)];
+        let [[a, c], [b, d], [e, g], [f, h]] =
+            [swap::<2>(a, c), swap::<2>(b, d), swap::<2>(e, g), swap::<2>(f, h)];
+        cast([swap::<1>(a, b), swap::<1>(c, d), swap::<1>(e, f), swap::<1>(g, h)])
+    }
+
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn swap<const APART: i32>(a: __m256i, b: __m256i) -> [__m256i; 2] {
+        let low = _mm256_set1_epi64x(low_halves(APART as usize) as i64);
+        let differing = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64::<APART>(a), b), low);
+        [_mm256_xor_si256(a, _mm256_slli_epi64::<APART>(differing)), _mm256_xor_si256(b, differing)]
+    }
+
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn interleave_bytes(pane: &mut Pane) {
+        let by_8 = |a, b| [_mm256_unpacklo_epi8(a, b), _mm256_unpackhi_epi8(a, b)];
+        let by_16 = |a, b| [_mm256_unpacklo_epi16(a, b), _mm256_unpackhi_epi16(a, b)];
+        let by_32 = |a, b| [_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b)];
+        for bit in 0..8 {
+            let pair = |group: usize| by_8(cast(pane.0[8 * group + bit]), cast(pane.0[8 * group + 8 + bit]));
+            let [[a, b], [c, d], [e, f], [g, h]] = [pair(0), pair(2), pair(4), pair(6)];
+            let [[a, b], [c, d], [e, f], [g, h]] = [by_16(a, c), by_16(b, d), by_16(e, g), by_16(f, h)];
+            let words: [Vector; 8] = cast([by_32(a, e), by_32(b, f), by_32(c, g), by_32(d, h)]);
+            for (at, words) in words.into_iter().enumerate() {
+                pane.0[8 * at + bit] = words;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_bit_reaches_the_slot_of_its_column() {
+        let mut random = fastrand::Rng::with_seed(2);
+        let rows: [[Vector; 11]; STRIP] =
+            [[[0; 4]; 11]; STRIP].map(|row| row.map(|words| words.map(|_| random.u64(..))));
+        for vectors in Vectors::all() {
+            let (mut panes, mut first) = ([Pane::ZERO; 11], Pane(rows.map(|row| row[0])));
+            transpose_rows(vectors, &rows.each_ref().map(|row| &row[..]), &mut panes);
+            transpose_pane(vectors, &mut first);
+            assert_eq!(first.0, panes[0].0);
+            let words: &[u64] = bytemuck::cast_slice(&panes);
+            for (lane, row) in rows.iter().enumerate() {
+                for column in 0..11 * PANE_COLUMNS {
+                    assert_eq!(
+                        words[slot(column)] >> lane & 1,
+                        row.as_flattened()[column / 64] >> (column % 64) & 1
+                    );
+                }
+            }
+        }
+    }
+}

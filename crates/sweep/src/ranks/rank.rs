@@ -1,0 +1,193 @@
+//! What every rank has and does during a pass.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use rayon::prelude::*;
+use runtime::Vectors;
+use runtime::cluster::Cluster;
+use runtime::control::{Control, Stop, Work, lock};
+use runtime::error::{Error, Result};
+use store::BlockId;
+
+use super::messages::{Finished, Partial, Request, encode, pack_blocks, unpack_blocks, unwrap};
+use crate::cost::Budget;
+use crate::game::{Census, Game};
+use crate::kernel::{Job, Scratch, Slice, Tables};
+use crate::layers::{Content, Summary, Window};
+use crate::layout::{Bits, MatrixKey};
+
+/// The blocks that follow a wanted one fill at most this part of the asker's cache, and at most 1 MiB.
+const READS_A_CACHE: usize = 64;
+const MOST_CACHE_BYTES: u64 = 64 << 20;
+
+/// Spoils a matrix, as a bug in the kernel might.
+#[cfg(test)]
+pub type Fault = Box<dyn Fn(&crate::layout::Layout, MatrixKey, Bits) -> Bits + Send + Sync>;
+
+pub struct Rank {
+    number: usize,
+    pub tables: Tables,
+    pub census: Census,
+    pub window: Window,
+    pub vectors: Vectors,
+    pub budget: Budget,
+    scratch: Mutex<Scratch>,
+    /// Lets a test spoil each matrix before it is summed up and stored.
+    #[cfg(test)]
+    pub fault: Mutex<Option<Fault>>,
+}
+
+impl Rank {
+    pub fn new(
+        game: Game,
+        folder: &Path,
+        budget: Budget,
+        vectors: Vectors,
+        cluster: Option<Arc<dyn Cluster>>,
+    ) -> Self {
+        let number = cluster.as_ref().map_or(0, |cluster| cluster.rank());
+        let fetch = move |rank, id| {
+            let cluster = cluster.as_ref().expect("only a cluster has other ranks");
+            match unwrap(rank, cluster.call(rank, encode(&Request::Read(id))))
+                .and_then(|bytes| unpack_blocks(&bytes))
+            {
+                Ok(blocks) => Ok(blocks),
+                Err(Stop::Failed(error)) => Err(error),
+                Err(Stop::Paused(_)) => unreachable!("reading a block never pauses"),
+            }
+        };
+        Self {
+            number,
+            census: Census::new(&game),
+            window: Window::new(game.clone(), vectors, folder, budget.cache_bytes, Box::new(fetch)),
+            tables: Tables::new(game, budget.table_bytes),
+            vectors,
+            budget,
+            scratch: Mutex::new(Scratch::new(budget.scratch_bytes)),
+            #[cfg(test)]
+            fault: Default::default(),
+        }
+    }
+
+    pub fn answer(&self, request: Request, control: &Control) -> Work<Vec<u8>> {
+        let store = &self.window.store;
+        match request {
+            Request::Begin(_) | Request::Interrupt => {}
+            Request::End => {
+                *lock(&self.scratch) = Scratch::new(0);
+                self.tables.clear();
+                self.window.drop_copies();
+            }
+            Request::Open(files) => {
+                let faults = files
+                    .into_iter()
+                    .map(|(file, seal)| store.open(file, seal).err().map(|error| error.to_string()));
+                return Ok(encode(&Vec::from_iter(faults)));
+            }
+            Request::Files { mut holders, listed } => {
+                let is_own = |file| holders.get(&file) == Some(&self.number);
+                store.keep_only(is_own, |file| holders.contains_key(&file) || listed.contains(&file))?;
+                holders.retain(|_, &mut holder| holder != self.number);
+                self.window.set_holders(holders);
+            }
+            Request::AddLayer(layer) => self.window.add(layer),
+            Request::DropLayersAbove(sum) => self.window.drop_above(sum),
+            Request::Decide { sum, slices, file, partial_file } => {
+                return Ok(encode(&self.decide(sum, slices, [file, partial_file], control)?));
+            }
+            Request::Join { matrices, file } => return Ok(encode(&self.join(matrices, file, control)?)),
+            Request::Seal(files) => {
+                return Ok(encode(
+                    &files.into_iter().map(|file| store.seal(file)).collect::<Result<Vec<_>>>()?,
+                ));
+            }
+            Request::Read(id) => return Ok(self.read(id)?),
+            Request::LookUp(wanted) => {
+                let look_up = |(id, places): (BlockId, Vec<(u32, u32)>)| {
+                    let bits = self.window.get(Content::Mixed(id))?;
+                    Ok(Vec::from_iter(
+                        places
+                            .into_iter()
+                            .map(|(row, column)| bits.row(row as usize).is_safe(column as usize)),
+                    ))
+                };
+                return Ok(encode(&self.in_parallel(wanted, look_up)?));
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    pub fn read(&self, id: BlockId) -> Result<Vec<u8>> {
+        Ok(pack_blocks(
+            &self
+                .window
+                .store
+                .get_from(id, self.budget.cache_bytes[1].min(MOST_CACHE_BYTES) as usize / READS_A_CACHE)?,
+        ))
+    }
+
+    /// Stores a matrix that is decided, and notes what the index and the digest need of it.
+    pub fn finish(&self, key: MatrixKey, bits: Bits, file: u32, finished: &Mutex<Finished>) -> Result<()> {
+        let layout = &self.tables.layout;
+        #[cfg(test)]
+        let bits = lock(&self.fault).as_ref().map_or(bits.clone(), |fault| fault(layout, key, bits));
+        let (content, mut hashes) = (self.window.put(file, &bits)?, Vec::new());
+        let summary =
+            Summary::new(layout, self.vectors, key, (&bits, content), self.budget.audit_scale, &mut hashes);
+        let mut finished = lock(finished);
+        finished.matrices.push(summary);
+        finished.hashes.extend(hashes);
+        Ok(())
+    }
+
+    fn decide(
+        &self,
+        sum: u64,
+        slices: Vec<Slice>,
+        [file, partial_file]: [u32; 2],
+        control: &Control,
+    ) -> Work<(Finished, Vec<Partial>)> {
+        let (finished, partials) = (Mutex::default(), Mutex::new(Vec::new()));
+        let sink = |slice: &Slice, key, bits| {
+            if slice.is_whole() {
+                return self.finish(key, bits, file, &finished);
+            }
+            let content = self.window.put(partial_file, &bits)?;
+            lock(&partials).push(Partial { key, weights: slice.weights.clone(), content });
+            Ok(())
+        };
+        let job = Job::new(&self.tables, &self.window, control, self.vectors, self.budget.threads, sum);
+        job.decide(slices, &self.census, &mut lock(&self.scratch), &sink)?;
+        Ok((std::mem::take(&mut lock(&finished)), std::mem::take(&mut lock(&partials))))
+    }
+
+    fn join(&self, matrices: Vec<(MatrixKey, Vec<Content>)>, file: u32, control: &Control) -> Work<Finished> {
+        let finished = Mutex::default();
+        self.in_parallel(matrices, |(key, parts)| {
+            control.check_stop()?;
+            let [rows, columns] = self.tables.layout.sides(key);
+            let mut common = Bits::Safe;
+            for part in parts {
+                common = Bits::common(rows.count, columns.count, vec![common, self.window.get(part)?]);
+            }
+            Ok(self.finish(key, common, file, &finished)?)
+        })?;
+        Ok(std::mem::take(&mut lock(&finished)))
+    }
+
+    /// On no more threads than the memory allows.
+    fn in_parallel<T: Send, U: Send>(
+        &self,
+        items: Vec<T>,
+        work: impl Fn(T) -> Work<U> + Sync + Send,
+    ) -> Work<Vec<U>> {
+        let is_limited = self.budget.threads < rayon::current_num_threads();
+        let least = if is_limited { items.len().div_ceil(self.budget.threads) } else { 1 };
+        items.into_par_iter().with_min_len(least.max(1)).map(work).collect()
+    }
+}
+
+pub fn not_begun() -> Stop {
+    Error::Failed("it was asked to work before a sweep began".into()).into()
+}

@@ -1,0 +1,97 @@
+//! The leader's hold on all the ranks, itself included.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use runtime::Vectors;
+use runtime::cluster::Cluster;
+use runtime::control::{Control, Pause, Stop, Work};
+use serde::de::DeserializeOwned;
+
+use super::messages::{Order, Request, decode, encode, unwrap, wrap};
+use super::rank::{Rank, not_begun};
+use crate::cost::Budget;
+use crate::game::Game;
+
+pub struct Team {
+    pub own: Arc<Rank>,
+    cluster: Option<Arc<dyn Cluster>>,
+}
+
+impl Team {
+    pub fn begin(
+        game: Game,
+        folder: &Path,
+        budget: Budget,
+        vectors: Vectors,
+        control: &Control,
+    ) -> Work<Self> {
+        let order = Order {
+            version: env!("CARGO_PKG_VERSION").into(),
+            setup: game.rules.setup(),
+            pass: game.pass,
+            folder: folder.into(),
+            budget,
+            threads: rayon::current_num_threads(),
+            time_left: control.time_left(),
+        };
+        let cluster = control.cluster.clone();
+        let team = Self { own: Arc::new(Rank::new(game, folder, budget, vectors, cluster.clone())), cluster };
+        if let Some(cluster) = &team.cluster {
+            let own = team.own.clone();
+            cluster.serve(Some(Arc::new(move |request| {
+                wrap(decode(&request).and_then(|request| match request {
+                    Request::Read(id) => Ok(own.read(id)?),
+                    _ => Err(not_begun()),
+                }))
+            })));
+            let order = serde_json::to_string(&order).map_err(runtime::error::Error::usage)?;
+            team.tell(Request::Begin(order), control)?;
+        }
+        Ok(team)
+    }
+
+    pub fn ranks(&self) -> usize {
+        self.cluster.as_ref().map_or(1, |cluster| cluster.ranks())
+    }
+
+    /// Has every rank do the same.
+    pub fn tell(&self, request: Request, control: &Control) -> Work<()> {
+        self.ask::<()>(vec![request; self.ranks()], control).map(drop)
+    }
+
+    /// Gives each rank its request, and waits for all. A failure counts before a pause.
+    pub fn ask<T: DeserializeOwned>(&self, mut requests: Vec<Request>, control: &Control) -> Work<Vec<T>> {
+        let (others, own) = (requests.split_off(1), requests.remove(0));
+        let mut answers = std::thread::scope(|scope| {
+            let call = |rank, request: &Request| {
+                unwrap(
+                    rank,
+                    self.cluster.as_ref().expect("there are other ranks").call(rank, encode(request)),
+                )
+            };
+            let calls = Vec::from_iter(
+                (1..).zip(others).map(|(rank, request)| scope.spawn(move || call(rank, &request))),
+            );
+            let own = self.own.answer(own, control);
+            if let Err(Stop::Paused(Pause::Signal)) = own {
+                (1..self.ranks()).for_each(|rank| drop(call(rank, &Request::Interrupt)));
+            }
+            Vec::from_iter(
+                [own]
+                    .into_iter()
+                    .chain(calls.into_iter().map(|call| call.join().expect("a call does not panic"))),
+            )
+        });
+        if let Some(failed) = answers.iter().position(|answer| matches!(answer, Err(Stop::Failed(_)))) {
+            answers.swap(0, failed);
+        }
+        answers.into_iter().map(|answer| decode(&answer?)).collect()
+    }
+}
+
+impl Drop for Team {
+    fn drop(&mut self) {
+        self.cluster.iter().for_each(|cluster| cluster.serve(None));
+    }
+}

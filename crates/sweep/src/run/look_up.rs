@@ -1,0 +1,79 @@
+//! Single boards, once a pass has ended: its start, and the boards of a certificate.
+
+use std::ops::ControlFlow;
+
+use rules::coarse::Image;
+use rules::{Grid, Move, Player, Tile};
+use runtime::control::{Control, Work};
+use runtime::error::Result;
+
+use super::Sweep;
+use crate::game::Finding;
+use crate::layout::Bits;
+
+impl Sweep {
+    /// For an exact pass that has ended and kept its layers, and an afterstate that has not won.
+    pub fn is_safe(&self, afterstate: &Grid) -> Result<bool> {
+        let (game, sum) = (self.game(), afterstate.sum());
+        // The pass ended early at a layer with no safe board, to which the adversary can steer.
+        if sum < game.ceiling && self.records.last().is_some_and(|last| sum < last.sum) {
+            return Ok(false);
+        }
+        let is_wall = |&wall: &Move| game.rules.shape.lines(wall).1 > 1 && afterstate.is_packed(wall);
+        self.look_up(
+            afterstate,
+            sum,
+            Move::ALL.into_iter().find(is_wall).expect("an afterstate is packed against a wall"),
+        )
+    }
+
+    /// The afterstate has neither won nor escaped, and in a coarse game its large tiles are held as the threshold.
+    pub(crate) fn look_up(&self, afterstate: &Grid, sum: u64, wall: Move) -> Result<bool> {
+        let (own, game) = (&self.team.own, self.game());
+        // The layout has no place for tiles far past the horizon.
+        if afterstate.largest().is_some_and(|tile| game.code(tile) > game.greatest_code()) {
+            return Ok(game.is_safe_past_horizon() && !game.pass.is_restricted());
+        }
+        let address = own
+            .tables
+            .layout
+            .address(game, wall, |cell| afterstate.get(cell).map_or(0, |tile: Tile| game.code(tile)));
+        let is_safe = |bits: &Bits| bits.row(address.row as usize).is_safe(address.column as usize);
+        match self.resident.get(&(sum, address.key)) {
+            Some(bits) => Ok(is_safe(bits)),
+            None => Ok(is_safe(&own.window.get(own.window.content(sum, address.key)?)?)),
+        }
+    }
+
+    pub(super) fn judge_start(&self, control: &Control) -> Work<Finding> {
+        let game = self.game();
+        if !game.reaches_start() {
+            return Ok(Finding::StoppedShort);
+        }
+        let judge = |state: Grid| -> Work<bool> {
+            control.check_stop()?;
+            Ok(self.state_is_safe(&Image::of(&state, game.top))?)
+        };
+        let flow = game.rules.for_each_start(|state| match judge(state) {
+            Ok(true) => ControlFlow::Continue(()),
+            other => ControlFlow::Break(other.map(|_| Finding::StartUnsafe)),
+        });
+        flow.break_value().unwrap_or(Ok(Finding::StartSafe))
+    }
+
+    /// Whether the player, to move here, wins or escapes. The moves are those of the plain rules.
+    pub(crate) fn state_is_safe(&self, state: &Image) -> Result<bool> {
+        let rules = &self.game().rules;
+        let has_escaped = |board: &Image| board.mass >= rules.target.value();
+        if has_escaped(state) || rules.is_lost_by_filling(&state.grid) {
+            return Ok(has_escaped(state));
+        }
+        let afterstates = Move::ALL
+            .into_iter()
+            .flat_map(|wall| state.slides(wall).into_iter().map(move |after| (after, wall)));
+        let outcomes = afterstates
+            .map(|(after, wall)| Ok(has_escaped(&after) || self.look_up(&after.grid, after.sum(), wall)?));
+        let outcomes = outcomes.collect::<Result<Vec<_>>>()?;
+        Ok(outcomes.contains(&true) && !(rules.player == Player::Any && outcomes.contains(&false)))
+    }
+}
