@@ -35,9 +35,14 @@ fn run_with(arguments: &[OsString], cluster: Option<Arc<dyn Cluster>>) -> ExitCo
     let outcome = match arguments::parse(arguments) {
         Ok((command, lists)) => command.run(&Invocation { cluster, lists }),
         Err(Refusal::Config(error)) => Err(error),
+        // clap fits its help to the terminal, but not its errors.
+        Err(Refusal::Flags(error)) if error.use_stderr() => {
+            output::remark(error.to_string().trim_end());
+            return ExitCode::from(BAD_USAGE);
+        }
         Err(Refusal::Flags(error)) => {
             let _ = error.print();
-            return ExitCode::from(if error.use_stderr() { BAD_USAGE } else { 0 });
+            return ExitCode::SUCCESS;
         }
     };
     outcome.unwrap_or_else(fail)

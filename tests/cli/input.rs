@@ -60,7 +60,7 @@ fn bad_input_exits_2_naming_the_cause_and_writes_nothing() {
 #[test]
 fn spellings_of_the_same_rules_share_a_run() {
     let workspace = Workspace::new();
-    let config = "\u{feff}# comment\r\n\r\nBoard = \"4 x 4\"\r\ntarget = 8\r\nSPAWN = { 2 = 9, 4 = 1 }\r\nspawn_cells = 'ANY'\r\n";
+    let config = "\u{feff}# comment\r\n\r\nBoard = \"4 x 4\"\r\ntarget\u{a0}= 8\r\nSPAWN = { 2 = 9, 4 = 1 }\r\nspawn_cells = 'ANY'\r\n";
     workspace.write("windows.toml", config);
     workspace.write("utf16.toml", config.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     let first = workspace.verdict("--target 8 --out 'my résultats/été 1'");

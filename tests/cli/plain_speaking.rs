@@ -15,13 +15,15 @@ fn a_start_that_is_already_won_or_lost_is_said_to_be() {
         ("verdict --from '2 4 / 4 2'", json!("lost")),
         ("count --from '2 4 / 4 2'", json!("lost")),
         ("odds --from '2 2 / 4 8' --loss board-full", json!("lost")),
+        ("odds --board 1x2 --loss board-full", json!("lost")),
+        ("odds --board 1x2 --loss board-full --target 4", Value::Null),
         // A score has no target to hold.
         ("odds --from '2048 2 / . .' --objective score", Value::Null),
         ("verdict --from '16 2 / . .' --target 32", Value::Null),
     ] {
         assert_eq!(workspace.json(line, 0)["start"], start, "{line}");
         let words = format!("The start is already {}", start.as_str().unwrap_or_default());
-        assert_eq!(workspace.run(line).stdout.contains(&words), start.is_string(), "{line}");
+        assert_eq!(workspace.run(line).stdout.starts_with(&words), start.is_string(), "{line}");
     }
 }
 
@@ -92,13 +94,20 @@ fn a_batch_is_read_as_csv() {
         "game,position,comment\n#1,2 2 / . .,first\n#2,\"2 4\n. 2\",\"two\nlines\"\nthird,4 8 / 2 .,\n",
         "My games\n\n#;Board;note\n1;1100;\"a \"\"good\"\" one\"\n# a comment\n2;1201;\n;;\n3;2310;\n",
         "position\n\"[[\"\"2\"\",\"\"2\"\"],[0,0]]\"\n\"2,4\n0,2\"\n4,8/2,0\n",
+        "game,position\n# saved today, by me, as CSV\n1,1100\n2,1201\n3,2310",
+        "```csv\ngame,position\n1,1100\n2,1201\n3,2310\n```\n",
         "# game, position\n1100\n[[2,4],[0,2]]\n\n2310",
     ] {
         assert_eq!(answer(text), expected, "{text}");
     }
     assert_eq!(workspace.json("best run --batch list.csv", 0)["rows"][2]["best"], "right");
+    workspace.write("list.csv", "game,position\n");
+    assert!(workspace.run("best run --batch list.csv").stderr.contains("list.csv holds no position"));
     for (text, message) in [
         ("note,position\n\"a\nb\",1100\n\n\nc,2 3 / . .\n".to_string(), "line 6: row 1, column 2"),
+        ("position,note\n1100,\"fine\n1201,\n".into(), "line 2: a quote opens here"),
+        ("game,position\n#1,1100\n#2,2 3 / . .".into(), "line 3: row 1, column 2"),
+        ("game,position\n1,[[2,4],[0,2]]".into(), "put the position in double quotes"),
         ("2 ".repeat(1 << 20), "line 1: it is longer than the limit"),
         (format!("1100\n\"{}", "1100\n".repeat(1 << 18)), "line 2: a quote opens here"),
     ] {
@@ -142,28 +151,40 @@ fn a_folder_without_values_is_named_for_what_it_holds() {
 #[test]
 #[cfg(unix)]
 fn on_a_narrow_terminal_no_word_is_broken_and_no_figure_is_cut() {
+    let workspace = Workspace::new();
+    let text = on_a_narrow_terminal(
+        &workspace,
+        "verdict --target 256 --method search --threads 1 --time-limit 2 --out run",
+        3,
+    );
+    assert!(text.contains("time left unknown") && text.matches("afterstates").count() > 2, "{text}");
+    assert!(text.contains("Stopped"), "{text}");
+    on_a_narrow_terminal(&workspace, "odds --board 2x3 --target 32 --beam 5 --out beam", 0);
+    on_a_narrow_terminal(&workspace, "best beam '2 2 . / . . .'", 0);
+    on_a_narrow_terminal(&workspace, "verdict --method swep", 2);
+    on_a_narrow_terminal(&workspace, "verdict --board 9x9 --from @no-such-file-is-here.txt", 2);
+}
+
+/// All that the command writes. The terminal itself must break no line but a command to copy.
+#[cfg(unix)]
+fn on_a_narrow_terminal(workspace: &Workspace, line: &str, code: i32) -> String {
     use std::io::Read;
 
     let size = nix::pty::Winsize { ws_row: 50, ws_col: 60, ws_xpixel: 0, ws_ypixel: 0 };
-    let (workspace, terminal) = (Workspace::new(), nix::pty::openpty(&size, None).unwrap());
-    let mut command =
-        workspace.command("verdict --target 256 --method search --threads 1 --time-limit 2 --out run");
+    let (terminal, mut command) = (nix::pty::openpty(&size, None).unwrap(), workspace.command(line));
     command.env("TERM", "xterm").stdout(terminal.slave.try_clone().unwrap()).stderr(terminal.slave);
     let mut child = command.spawn().unwrap();
     drop(command);
     // Linux ends the output of a terminal with an error.
     let mut bytes = Vec::new();
     let _ = std::fs::File::from(terminal.master).read_to_end(&mut bytes);
-    assert_eq!(child.wait().unwrap().code(), Some(3));
+    assert_eq!(child.wait().unwrap().code(), Some(code), "{line}");
 
     let text = String::from_utf8(bytes).unwrap();
-    assert!(text.contains("time left unknown") && text.matches("afterstates").count() > 2, "{text}");
     let mut screen = vt100::Parser::new(size.ws_row.try_into().unwrap(), size.ws_col.try_into().unwrap(), 0);
     screen.process(text.as_bytes());
     let shown = screen.screen();
-    let is_broken = |(row, line): (u16, String)| shown.row_wrapped(row) && !line.starts_with(' ');
-    assert!(
-        shown.contents().contains("Stopped") && !(0..).zip(shown.rows(0, size.ws_col)).any(is_broken),
-        "{text}"
-    );
+    let is_broken = |(row, line): (u16, String)| shown.row_wrapped(row) && !line.starts_with("  solve2048 ");
+    assert!(!(0..).zip(shown.rows(0, size.ws_col)).any(is_broken), "{text}");
+    text
 }

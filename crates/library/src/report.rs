@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rules::{Setup, keywords};
+use rules::{Loss, Setup, keywords};
 use runtime::control::to_milliseconds;
 use runtime::error::Result;
 use serde::Serialize;
@@ -74,9 +74,12 @@ fn decided_start(question: &impl Question) -> Option<Start> {
     let is_won = start.map_or(rules.tile_at_start() >= rules.target, |position| rules.is_won(&position));
     // To have no move within a region is not to have lost.
     let real = rules.going_on_from(Vec::new(), Default::default());
+    let is_opened_full = start.is_none() && rules.start_tiles == rules.shape.cells();
+    let can_open_won = question.has_target() && rules.spawn.largest() >= rules.target;
     match rules.from {
         _ if is_won && question.has_target() => Some(Start::Won),
         Some(position) if real.replies(&position, 0).is_empty() => Some(Start::Lost),
+        None if is_opened_full && rules.loss == Loss::BoardFull && !can_open_won => Some(Start::Lost),
         _ => None,
     }
 }

@@ -48,7 +48,9 @@ pub fn run(advisor: &Advisor, path: &Path, is_json: bool) -> Result<ExitCode> {
         })?;
     }
     output::print(&format!("{unwritten}{ending}"))?;
-    if !is_covered {
+    if states.is_empty() {
+        output::remark(&format!("warning: {} holds no position", path.display()));
+    } else if !is_covered {
         output::remark("Some positions are not covered by this run: see their status.");
     }
     Ok(ExitCode::SUCCESS)

@@ -73,8 +73,8 @@ impl Status {
         let steps: String = Q::steps(&report).iter().map(|step| format!("\n- {step}")).collect();
         let work = format!("{} s of work up to the last checkpoint.{steps}", report.seconds);
         let words = [
-            Some(Q::headline(&report)),
             common::decided_start(&report),
+            Some(Q::headline(&report)),
             Some(common::rules(&report.rules)),
             Some(work),
         ];

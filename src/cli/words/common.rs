@@ -36,7 +36,7 @@ pub trait Words: Question {
 }
 
 pub fn answer<Q: Words>(report: &Report<Q>, folder: &Path) -> Vec<Option<String>> {
-    let opening = vec![Some(Q::headline(report)), decided_start(report), Some(rules(&report.rules))];
+    let opening = vec![decided_start(report), Some(Q::headline(report)), Some(rules(&report.rules))];
     let ending = vec![next_step(report, folder), Some(saved(folder))];
     [opening, Q::details(report, folder), Q::asides(report), ending].concat()
 }
@@ -51,7 +51,8 @@ pub fn next_step<Q: Words>(report: &Report<Q>, folder: &Path) -> Option<String> 
     }
 }
 
-/// A warning about a start that may not be the game that the user meant to ask about.
+/// A warning about a start that may not be the game that the user meant to ask about. It is printed
+/// before the answer, which it qualifies.
 pub fn decided_start<Q: Question>(report: &Report<Q>) -> Option<String> {
     let Setup { target, from, .. } = &report.rules;
     let ending = report.start.map(|start| match start {

@@ -35,7 +35,8 @@ impl Config {
                 "{why}. An argument with no flag is a config file: for a board use --board, and for a run folder `resume`"
             ))
         })?;
-        let table: toml::Table = text.parse().map_err(|cause| {
+        // Text that is copied from a web page has no-break spaces, which look like any other.
+        let table: toml::Table = text.replace('\u{a0}', " ").parse().map_err(|cause| {
             config.fault(format!("{cause}Write each setting as key = \"value\", such as board = \"4x4\""))
         })?;
         for (typed, value) in table {

@@ -20,6 +20,9 @@ const NO_DELIMITER: u8 = 0;
 const HEADER_LINES: usize = 20;
 /// Far above any real line. Reading a position takes many times its length in memory.
 const LONGEST_LINE: usize = 1 << 20;
+/// A comment that is added to every list. The CSV reader takes a quote that is never closed to run to the
+/// end of the file, which would silently hide all later rows. That shows when this line is swallowed too.
+const LAST_LINE: &str = "#";
 
 /// The text of a position, read from its file if it is given as `@FILE`.
 pub fn position_text(typed: &str) -> std::result::Result<String, String> {
@@ -48,32 +51,39 @@ pub fn with_positions_read<S: Settings>(settings: &S) -> Result<S> {
 
 /// The positions of a list, or of standard input for `-`.
 pub fn read_positions(path: &Path, rules: &Rules) -> Result<Vec<Grid>> {
-    let content = read_list(path).map_err(Error::Usage)?;
+    let mut content = read_list(path).map_err(Error::Usage)?;
     let fault = |line: usize, why| Error::Usage(format!("{}, line {line}: {why}", path.display()));
     if let Some(index) = content.lines().position(|line| line.len() > LONGEST_LINE) {
         return Err(fault(index + 1, "it is longer than the limit of 1 MiB".to_string()));
     }
-    let Layout { start, delimiter, column } = Layout::of(&content, rules);
-    let mut positions = Vec::new();
-    for record in records(&content[start..], delimiter) {
-        // In a table, a row that starts with `#` is data, such as `#1`, unless that is its only field.
-        let is_comment = record.len() == 1 && record[0].trim_start().starts_with('#');
+    content.extend(["\n", LAST_LINE]);
+    let Layout { start, delimiter, column, columns } = Layout::of(&content, rules);
+    let line_of = |record: &StringRecord| {
+        // The reader counts the blank lines before a record as part of it.
+        let first = start + record.position().map_or(0, |at| at.byte() as usize);
+        let rest = content[first..].trim_start_matches('\n');
+        1 + content[..content.len() - rest.len()].matches('\n').count()
+    };
+    let (mut positions, mut rows) = (Vec::new(), records(&content[start..], delimiter).peekable());
+    while let Some(record) = rows.next() {
+        if rows.peek().is_none() && record.as_slice() != LAST_LINE {
+            return Err(fault(line_of(&record), "a quote opens here, and is never closed".into()));
+        }
+        // A row that starts with `#` and has the table's columns is data, such as `#1`. Backticks fence Markdown.
+        let may_be_comment = ["#", "```"].iter().any(|mark| record[0].trim_start().starts_with(mark));
         let is_blank = record.as_slice().chars().all(|c| c.is_whitespace() || ",;\"".contains(c));
-        if is_comment || is_blank {
+        if is_blank || may_be_comment && record.len() == 1 {
             continue;
         }
-        let position = match record.get(column).unwrap_or_default() {
-            text if text.len() > LONGEST_LINE => {
-                Err("a quote opens here, and is not closed within 1 MiB".into())
+        match rules.read_position(record.get(column).unwrap_or_default()) {
+            Ok(position) => positions.push(position),
+            Err(_) if may_be_comment && record.len() != columns => {}
+            Err(why) if record.len() > columns => {
+                let hint = "The row has more fields than the header: put the position in double quotes";
+                return Err(fault(line_of(&record), format!("{}. {hint}", why.trim_end_matches('.'))));
             }
-            text => rules.read_position(text),
-        };
-        positions.push(position.map_err(|why| {
-            // The reader counts the blank lines before a record as part of it.
-            let rest = content[start + record.position().map_or(0, |at| at.byte() as usize)..]
-                .trim_start_matches('\n');
-            fault(1 + content[..content.len() - rest.len()].matches('\n').count(), why)
-        })?);
+            Err(why) => return Err(fault(line_of(&record), why)),
+        }
     }
     Ok(positions)
 }
@@ -84,6 +94,8 @@ struct Layout {
     start: usize,
     delimiter: u8,
     column: usize,
+    /// How many the header names.
+    columns: usize,
 }
 
 impl Layout {
@@ -99,14 +111,14 @@ impl Layout {
                 {
                     // With no other column, a line is one position whatever commas it has.
                     let delimiter = if names.len() > 1 { delimiter } else { NO_DELIMITER };
-                    return Self { start, delimiter, column };
+                    return Self { start, delimiter, column, columns: names.len() };
                 }
             }
             if rules.read_position(line).is_ok() {
                 break;
             }
         }
-        Self { start: 0, delimiter: NO_DELIMITER, column: 0 }
+        Self { start: 0, delimiter: NO_DELIMITER, column: 0, columns: 1 }
     }
 }
 
