@@ -149,7 +149,7 @@ fn what_a_kill_left_behind_is_deleted_and_the_users_files_are_not() {
         ("limits --board 2x2", "limits", &["largest-tile.cert.tmp"]),
     ] {
         workspace.json(&format!("{line} --out {folder}"), 0);
-        for own in ["notes.tmp", "always-1024.cert"] {
+        for own in ["notes.tmp", "notes.csv.tmp", "always-1024.cert"] {
             workspace.write(&format!("{folder}/{own}"), "mine");
         }
         let before = names(&workspace, folder);
@@ -159,6 +159,14 @@ fn what_a_kill_left_behind_is_deleted_and_the_users_files_are_not() {
         workspace.json(&format!("resume {folder}"), 0);
         assert_eq!(names(&workspace, folder), before);
     }
+}
+
+#[test]
+fn a_file_that_a_run_would_replace_keeps_it_out() {
+    let workspace = Workspace::new();
+    workspace.write("layers.csv", "mine");
+    workspace.assert_fails("count --board 2x2 --out .", 2, "left as it is");
+    assert_eq!(fs::read_to_string(workspace.path("layers.csv")).unwrap(), "mine");
 }
 
 #[test]
@@ -194,8 +202,12 @@ fn the_shortest_time_limit_still_advances_the_best_case() {
 #[cfg(target_os = "linux")]
 fn a_limit_on_address_space_is_seen_and_kept() {
     let workspace = Workspace::new();
-    let ran = Ran::from(workspace.after("ulimit -v 250000", &format!("{ENDLESS} --json")).output().unwrap());
-    let result: Value = serde_json::from_str(&ran.stdout).expect(&ran.stderr);
-    assert!(ran.code == Some(3) && result["stopped"].as_str().unwrap().contains("MiB of memory"));
-    assert_eq!(result["verdict"], "unknown");
+    for memory in ["", "--memory 8G"] {
+        let mut command = workspace.after("ulimit -v 250000", &format!("{ENDLESS} {memory} --json"));
+        let ran = Ran::from(command.output().unwrap());
+        let result: Value = serde_json::from_str(&ran.stdout).expect(&ran.stderr);
+        assert!(ran.code == Some(3) && result["stopped"].as_str().unwrap().contains("MiB of memory"));
+        assert_eq!(result["verdict"], "unknown");
+        assert_eq!(ran.stderr.contains("the system allows only"), !memory.is_empty());
+    }
 }

@@ -1,18 +1,18 @@
 //! Does work on a pool of threads and within limits, while the calling thread passes on its progress.
 
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use rules::setting::Settings;
 use runtime::cluster::Cluster;
-use runtime::control::{Control, Task};
+use runtime::control::{Control, Task, bytes_in_words};
 use runtime::error::Result;
 
 use crate::cost::{Machine, free_disk};
-use crate::limits::Limits;
+use crate::limits::{Limits, with_margin};
 
 const TICK: Duration = Duration::from_millis(200);
 
@@ -48,6 +48,9 @@ pub struct Runner {
     pub cluster: Option<Arc<dyn Cluster>>,
     pool: rayon::ThreadPool,
     memory: u64,
+    /// What the system lets this process hold, if that is less than `memory`.
+    allowed_memory: Option<u64>,
+    has_warned: Once,
     time_limit: Option<Duration>,
     checkpoint_every: Duration,
 }
@@ -55,12 +58,16 @@ pub struct Runner {
 impl Runner {
     /// It is silent, and leaves the process's signals alone.
     pub fn new(limits: &Limits) -> Result<Self> {
+        let memory = limits.memory()?;
         Ok(Self {
             observer: Arc::new(Silent),
             cancel: Arc::default(),
             cluster: None,
             pool: runtime::machine::thread_pool(limits.threads()?)?,
-            memory: limits.memory()?,
+            memory,
+            allowed_memory: runtime::machine::allowed_memory(limits.threads()?)
+                .filter(|&allowed| allowed < memory),
+            has_warned: Once::new(),
             time_limit: limits.time_limit,
             checkpoint_every: limits.with_defaults().checkpoint_every.unwrap_or_default(),
         })
@@ -68,7 +75,7 @@ impl Runner {
 
     /// The time limit starts afresh with each call.
     pub fn run<T: Send>(&self, work: impl FnOnce(&Control) -> T + Send) -> T {
-        let mut control = Control::new(self.memory, self.time_limit, self.checkpoint_every);
+        let mut control = Control::new(self.usable_memory(), self.time_limit, self.checkpoint_every);
         (control.signalled, control.cluster) = (self.cancel.clone(), self.cluster.clone());
         let (control, (sender, receiver)) = (&control, mpsc::channel());
         let outcome = self.pool.in_place_scope(|scope| {
@@ -85,6 +92,17 @@ impl Runner {
         });
         self.observer.rest();
         outcome.expect("the scope passes on a panic")
+    }
+
+    /// Work that passed the system's limit would be killed, and lose all since its last checkpoint. A plan
+    /// is still made for the memory that was given, since it may be meant for another machine.
+    fn usable_memory(&self) -> u64 {
+        let Some(allowed) = self.allowed_memory else { return self.memory };
+        let [given, most, kept] = [self.memory, allowed, with_margin(allowed)].map(bytes_in_words);
+        let warning =
+            format!("memory: {given} was given, but the system allows only {most}, so the limit is {kept}");
+        self.has_warned.call_once(|| self.observer.warning(&warning));
+        with_margin(allowed)
     }
 
     pub fn is_cancelled(&self) -> bool {

@@ -15,8 +15,8 @@ pub const RESULT: &str = "result.json";
 const LOCK: &str = "lock";
 /// Added to the name of a file while it is being written.
 const DRAFT: &str = ".tmp";
-/// The extensions of all files that a run writes whole.
-const EXTENSIONS: [&str; 4] = [".bin", ".json", ".cert", ".csv"];
+/// With the certificates, all the files that a run writes whole.
+const WHOLE_FILES: [&str; 4] = [CHECKPOINT, RESULT, "layers.csv", "survey.csv"];
 
 const PART_MAGIC: &Magic = b"S2048PRT";
 
@@ -98,7 +98,7 @@ impl Folder {
 
     /// Whether there are files that a new run would overwrite or delete.
     pub fn holds_run_files(&self) -> bool {
-        let is_ours = |name: String| name == RESULT || name.ends_with(".cert") || name.ends_with(".table");
+        let is_ours = |name: String| is_whole_file(&name) || name.ends_with(".table");
         self.names().any(is_ours)
             || !self.part_numbers().is_empty()
             || !BlockStore::files_in(&self.path).is_empty()
@@ -129,9 +129,8 @@ impl Folder {
 
     /// Deletes what a killed process was writing: half-written files, and parts that are not in `parts`.
     pub fn tidy(&self, parts: &[Part]) -> Result<()> {
-        let is_ours = |name: &str| EXTENSIONS.iter().any(|extension| name.ends_with(extension));
         self.names()
-            .filter(|name| name.strip_suffix(DRAFT).is_some_and(is_ours))
+            .filter(|name| name.strip_suffix(DRAFT).is_some_and(is_whole_file))
             .for_each(|name| self.delete(&name));
         self.delete_parts_but(parts)
     }
@@ -165,11 +164,6 @@ impl Folder {
         let checksum = create(&path, |file| sealed::write(file, PART_MAGIC, 1, payload))?;
         self.sync()?;
         Ok(Part { number, checksum })
-    }
-
-    /// 0 for a missing file, which reading it reports.
-    pub fn part_bytes(&self, part: &Part) -> u64 {
-        fs::metadata(self.part_path(part.number)).map_or(0, |metadata| metadata.len())
     }
 
     /// `decode` sees only verified bytes, and must use them all.
@@ -222,6 +216,10 @@ impl Folder {
         let entries = fs::read_dir(&self.path).into_iter().flatten().flatten();
         entries.filter_map(|entry| entry.file_name().into_string().ok())
     }
+}
+
+fn is_whole_file(name: &str) -> bool {
+    WHOLE_FILES.contains(&name) || name.ends_with(".cert")
 }
 
 /// Leaves no half-written file behind, which on a full disk would hold the space that is needed.

@@ -2,6 +2,10 @@
 //!
 //! Bulk data goes into *parts*, which are written once under fresh names. The checkpoint lists
 //! the parts that count, so a crash or a full disk at any moment leaves the previous one whole.
+//!
+//! Data that is read piece by piece goes into a [`Log`], a file that only grows. Two kinds of compressed
+//! block are kept in logs: a [`BoardSet`] lists boards, for expectimax and for strategies, and a
+//! [`BlockStore`] holds the sweep's bits.
 
 mod blocks;
 mod board_set;

@@ -155,8 +155,7 @@ impl Survey {
             Some(stored) => Some(format!("another run: it was made by `solve2048 {}`", stored.kind)),
             // A table beside the runs of these very rows is this survey's, though it cannot be read.
             None if path.join(CSV).exists() && has_run.values().any(|&has_run| has_run) => None,
-            None => (folder.holds_run_files() || path.join(CSV).exists())
-                .then(|| format!("another run, or a {CSV} of its own")),
+            None => folder.holds_run_files().then(|| format!("another run, or a {CSV} of its own")),
         };
         match refusal {
             Some(what) => Err(folder.occupied(&what)),
