@@ -178,6 +178,17 @@ fn a_survey_whose_result_is_cut_goes_on() {
     assert_eq!(workspace.json("resume run", 0)["rows"][1]["guaranteed_tile"], 8);
     assert!(workspace.path("run/2x2-largest/always-8.cert").exists());
 
+    // As if a kill had come between a row's last checkpoint and its result.
+    workspace.json("survey grid.toml --out killed", 0);
+    let (row, whole) = ("killed/2x2-largest", names(&workspace, "killed/2x2-largest"));
+    fs::rename(
+        workspace.path(&format!("{row}/result.json")),
+        workspace.path(&format!("{row}/result.json.tmp")),
+    )
+    .unwrap();
+    workspace.json("resume killed", 0);
+    assert_eq!(names(&workspace, row), whole);
+
     // A survey of an earlier release has no checkpoint, so it takes its config to go on.
     workspace.copy_in(&project_file("tests/data/v2/survey"), "old");
     workspace.write("old/result.json", "{");

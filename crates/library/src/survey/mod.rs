@@ -80,7 +80,7 @@ impl Survey {
         Ok(Table::new(rows, self.history.is_finished, self.options.command.clone()))
     }
 
-    /// Gives each open row a turn, as long as the runner's time limit. `preferences` say whether
+    /// Gives each row a turn, as long as the runner's time limit. `preferences` say whether
     /// guaranteed tiles get certificates. If they do not say, a survey that is taken up keeps its own choice.
     pub fn answer(self, path: &Path, preferences: &Preferences, runner: &Runner) -> Result<Table> {
         let (folder, earlier) = self.claim(path)?;
@@ -94,18 +94,25 @@ impl Survey {
             self.save(&folder, &table, certifies).inspect_err(|_| unsaved::remember(&folder, preferences))?;
         unsaved::forget::<Preferences>(&folder);
 
+        // Answered rows have a turn too, in which files that a kill left unwritten or half-written are mended.
         let spellings = self.rows.iter().enumerate().filter_map(|(at, row)| Some((at, row.spelling()?)));
-        let is_open = |&(at, _): &(usize, _)| certifies || table.rows[at].status != RowStatus::Answered;
-        let mut open = Vec::from_iter(spellings.filter(is_open));
+        let mut turns = Vec::from_iter(spellings);
         // After a stop, the rows that have had no time at all come before those that ran out of it.
-        open.sort_by_cached_key(|(_, spelling)| path.join(spelling.folder_name()).exists());
+        turns.sort_by_cached_key(|(_, spelling)| path.join(spelling.folder_name()).exists());
 
         let mut failure = Ok(());
-        for (at, spelling) in open.into_iter().take_while(|_| !runner.is_cancelled()) {
+        for (at, spelling) in turns.into_iter().take_while(|_| !runner.is_cancelled()) {
             if Instant::now() >= next_save {
                 next_save = self.save(&folder, &table, certifies)?;
             }
-            runner.observer.note(&format!("row {} of {}: {}", at + 1, self.rows.len(), spelling.command()));
+            if certifies || table.rows[at].status != RowStatus::Answered {
+                runner.observer.note(&format!(
+                    "row {} of {}: {}",
+                    at + 1,
+                    self.rows.len(),
+                    spelling.command()
+                ));
+            }
             failure = self.rows[at].answer(path, certifies, runner).map(|row| table.rows[at] = row);
             if failure.is_err() {
                 break;
