@@ -107,7 +107,7 @@ impl BlockStore {
                 Slot::Unwritten(words) => words,
                 Slot::Written(written) => self.read(id.file, written)?,
             };
-            let bytes = 8 * words.len() as u64 + BOOKKEEPING_BYTES;
+            let bytes = 8 * words.capacity() as u64 + BOOKKEEPING_BYTES;
             Ok::<_, Error>((words, bytes))
         })?;
         evicted.into_iter().try_for_each(|id| self.write(id))?;

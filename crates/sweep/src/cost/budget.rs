@@ -48,7 +48,7 @@ impl Estimate {
             budget.cache_bytes[0].min(self.held_boards / 8 / ranks),
             budget.cache_bytes[1] * ranks.min(2),
         ]);
-        used.min(memory)
+        used.clamp(self.least_memory(threads), memory)
     }
 
     /// Whether the layers that are in use fit in the cache.
@@ -82,6 +82,11 @@ impl Estimate {
         );
         let sources = workers * needs.fan_out * needs.family_bytes / 2;
         let copy_bytes = take(sources, (2 * sources).max(1 << 22), 10);
+        // Each matrix is wanted transposed four times: for two axes and two layers. Memory that the layers leave saves that work.
+        let held_bytes = self.held_boards / 8 / ranks;
+        let transposed_bytes =
+            spare.saturating_sub(held_bytes).min(self.widest_boards / 4 / ranks) / ranks.min(2);
+        let (copy_bytes, spare) = (copy_bytes + transposed_bytes, spare - transposed_bytes);
         let own_bytes = (sources + spare).saturating_sub(if ranks > 1 { copy_bytes } else { 0 });
         Budget {
             threads: workers as usize,

@@ -1,6 +1,5 @@
-//! The memory in which the first step's results wait. It is taken from the system once and reused.
+//! The memory in which the first step's results wait. It is allocated once and reused.
 
-use memmap2::MmapMut;
 use runtime::control::{Pause, Step};
 
 use crate::layout::transpose::Vector;
@@ -8,30 +7,29 @@ use crate::layout::transpose::Vector;
 pub struct Scratch {
     /// The bytes that a round should keep within.
     pub quota: u64,
-    memory: Option<MmapMut>,
+    memory: Vec<Vector>,
 }
 
 impl Scratch {
     pub fn new(quota: u64) -> Self {
-        Self { quota, memory: None }
+        Self { quota, memory: Vec::new() }
     }
 
     /// Parts of so many vectors each, which hold whatever was there before.
     pub(super) fn carve(&mut self, sizes: &[usize]) -> Step<Vec<&mut [Vector]>> {
-        let bytes = sizes.iter().sum::<usize>().max(1) * size_of::<Vector>();
-        if self.memory.as_ref().is_none_or(|memory| memory.len() < bytes) {
-            self.memory = None;
-            // Pages cost nothing until they are written, so there is room to grow.
-            let wanted =
-                bytes.max((2 * bytes).min(self.quota as usize)).next_multiple_of(size_of::<Vector>());
-            let memory = MmapMut::map_anon(wanted).map_err(|_| Pause::Memory(wanted as u64))?;
-            // Only a hint: without it the sweep is slower, not wrong.
-            #[cfg(target_os = "linux")]
-            let _ = memory.advise(memmap2::Advice::HugePage);
-            self.memory = Some(memory);
+        /// Starting on a cache line, no vector lies across two.
+        const LINE_BYTES: usize = 64;
+        let needed = sizes.iter().sum::<usize>() + LINE_BYTES / size_of::<Vector>();
+        if self.memory.len() < needed {
+            self.memory = Vec::new();
+            // Room to grow saves allocating again for each larger layer.
+            let wanted = needed.max((needed + needed / 2).min(self.quota as usize / size_of::<Vector>()));
+            self.memory = bytemuck::allocation::try_zeroed_vec(wanted)
+                .map_err(|()| Pause::Memory((wanted * size_of::<Vector>()) as u64))?;
         }
-        let mut rest: &mut [Vector] =
-            bytemuck::cast_slice_mut(self.memory.as_mut().expect("it has just been made"));
+        let words = self.memory.as_flattened_mut();
+        let skipped = words.as_ptr().align_offset(LINE_BYTES);
+        let mut rest = words[skipped..].as_chunks_mut().0;
         Ok(sizes.iter().map(|&size| rest.split_off_mut(..size).expect("there is room for all")).collect())
     }
 }

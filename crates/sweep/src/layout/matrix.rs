@@ -15,9 +15,7 @@ use std::sync::Arc;
 use runtime::Vectors;
 use store::Words;
 
-use super::transpose::{
-    PANE_COLUMNS, PANES_AT_ONCE, Pane, STRIP, VECTOR_WORDS, Vector, slot, transpose_rows,
-};
+use super::transpose::{PANE_COLUMNS, Pane, SLOTS, STRIP, VECTOR_WORDS, Vector, transpose_rows};
 
 const HEADER_WORDS: usize = 2;
 const WORDS_A_STRIP: usize = 3;
@@ -51,69 +49,9 @@ pub enum Bits {
 impl Bits {
     /// Rows that are given as mixed need not be so, and their bits past the last column are ignored.
     pub fn from_rows<'a>(rows: usize, columns: usize, row: impl Fn(usize) -> Row<'a>) -> Self {
-        let (last, last_bits) = ((columns - 1) / 64, low_bits((columns - 1) % 64 + 1));
-        if last < VECTOR_WORDS {
-            return Self::from_narrow_rows(rows, columns, last_bits, row);
-        }
-        let is_all = |words: &[u64], fill: u64| {
-            (words[last] ^ fill) & last_bits == 0 && is_filled(&words[..last], fill)
-        };
-        let (mut words, mut mixed, mut safe) = (vec![rows as u64, columns as u64], Vec::new(), 0);
-        for first in (0..rows).step_by(STRIP) {
-            let mut strip = [0, 0, mixed.len() as u64];
-            for lane in 0..STRIP.min(rows - first) {
-                match row(first + lane) {
-                    Row::Lost => {}
-                    Row::Mixed(words) if is_all(words, 0) => {}
-                    Row::Mixed(words) if !is_all(words, u64::MAX) => {
-                        strip[0] |= 1 << lane;
-                        mixed.push(words);
-                    }
-                    _ => strip[1] |= 1 << lane,
-                }
-            }
-            safe += strip[1].count_ones() as usize;
-            words.extend(strip);
-        }
-        match (mixed.len(), safe) {
-            (0, 0) => return Self::Lost,
-            (0, _) if safe == rows => return Self::Safe,
-            _ => words.reserve_exact(mixed.len() * (last + 1) + VECTOR_WORDS),
-        }
-        for row in mixed {
-            words.extend(&row[..last]);
-            words.push(row[last] & last_bits);
-        }
-        words.extend([0; VECTOR_WORDS]);
-        Self::Mixed(Matrix::new(Arc::new(words)))
-    }
-
-    fn from_narrow_rows<'a>(
-        rows: usize,
-        columns: usize,
-        last_bits: u64,
-        row: impl Fn(usize) -> Row<'a>,
-    ) -> Self {
-        let (stride, mut has_safe, mut has_lost) = (columns.div_ceil(64), 0, 0);
-        let mut words = vec![0; HEADER_WORDS + rows * stride + VECTOR_WORDS];
-        words[..HEADER_WORDS].copy_from_slice(&[rows as u64, columns as u64]);
-        for (number, new_row) in words[HEADER_WORDS..].chunks_exact_mut(stride).take(rows).enumerate() {
-            let source = match row(number) {
-                Row::Lost => &[0; VECTOR_WORDS],
-                Row::Safe => &[u64::MAX; VECTOR_WORDS],
-                Row::Mixed(words) => words,
-            };
-            for (at, word) in new_row.iter_mut().enumerate() {
-                let used = if at + 1 == stride { last_bits } else { u64::MAX };
-                *word = source[at] & used;
-                (has_safe, has_lost) = (has_safe | *word, has_lost | *word ^ used);
-            }
-        }
-        match (has_safe, has_lost) {
-            (0, _) => Self::Lost,
-            (_, 0) => Self::Safe,
-            _ => Self::Mixed(Matrix::new(Arc::new(words))),
-        }
+        let mut writer = Writer::new(rows, columns);
+        (0..rows).for_each(|number| writer.push(row(number)));
+        writer.finish()
     }
 
     #[inline(always)]
@@ -131,51 +69,68 @@ impl Bits {
         if parts.len() <= 1 {
             return parts.pop().unwrap_or(Self::Safe);
         }
-        let mut canvas = Canvas::new(rows, columns.div_ceil(64));
-        for part in &parts {
-            (0..rows).for_each(|row| canvas.keep(row, part.row(row)));
+        let (mut writer, mut buffer) = (Writer::new(rows, columns), vec![0; columns.div_ceil(64)]);
+        for row in 0..rows {
+            let mut rows = parts.iter().map(|part| part.row(row)).filter(|row| !matches!(row, Row::Safe));
+            let Some(first) = rows.next() else {
+                writer.push(Row::Safe);
+                continue;
+            };
+            let (Row::Mixed(first), false) = (first, rows.clone().any(|row| matches!(row, Row::Lost))) else {
+                writer.push(Row::Lost);
+                continue;
+            };
+            buffer.iter_mut().zip(first).for_each(|(held, word)| *held = *word);
+            for other in rows {
+                if let Row::Mixed(words) = other {
+                    buffer.iter_mut().zip(words).for_each(|(held, word)| *held &= word);
+                }
+            }
+            writer.push(Row::Mixed(&buffer));
         }
-        canvas.bits(0, columns)
+        writer.finish()
     }
 
+    /// Works on a band of columns at a time, so that the new rows are written once, while they are in the cache.
     pub fn transposed(&self, vectors: Vectors) -> Self {
+        const PANES_A_BAND: usize = 4;
         let Self::Mixed(matrix) = self else { return self.clone() };
         let (rows, columns, stride) = (matrix.rows(), matrix.columns(), matrix.rows().div_ceil(STRIP));
         let width = columns.div_ceil(PANE_COLUMNS);
         let fills: [Vec<Vector>; 2] = [0, u64::MAX].map(|fill| vec![[fill; VECTOR_WORDS]; width]);
-        let mut words = vec![0; columns * stride];
-        // Eight strips at a time fill a cache line of each new row.
-        let mut strips = vec![[Pane::ZERO; PANES_AT_ONCE]; 8];
-        for first_strip in (0..stride).step_by(strips.len()) {
-            let sources =
-                (first_strip..stride.min(first_strip + strips.len())).filter(|&strip| !matrix.is_lost(strip));
-            let sources = Vec::from_iter(sources.map(|strip| {
-                let source = |row: usize| match if row < rows { matrix.row(row) } else { Row::Lost } {
-                    Row::Lost => &fills[0][..],
-                    Row::Safe => &fills[1][..],
-                    Row::Mixed(words) => words.as_chunks().0,
-                };
-                (strip, std::array::from_fn::<_, STRIP, _>(|lane| source(strip * STRIP + lane)))
-            }));
-            for (round, new_rows) in words.chunks_mut(PANES_AT_ONCE * PANE_COLUMNS * stride).enumerate() {
-                let first = round * PANES_AT_ONCE;
-                for ((_, rows), panes) in sources.iter().zip(&mut strips) {
-                    transpose_rows(
-                        vectors,
-                        &rows.map(|row| &row[first..]),
-                        &mut panes[..PANES_AT_ONCE.min(width - first)],
-                    );
-                }
-                for (column, new_row) in
-                    new_rows.chunks_exact_mut(stride).enumerate().filter(|_| !sources.is_empty())
-                {
-                    for ((strip, _), panes) in sources.iter().zip(&strips) {
-                        new_row[*strip] = bytemuck::cast_slice::<_, u64>(panes)[slot(column)];
+        let source = |row: usize| match if row < rows { matrix.row(row) } else { Row::Lost } {
+            Row::Lost => &fills[0][..],
+            Row::Safe => &fills[1][..],
+            Row::Mixed(words) => words.as_chunks().0,
+        };
+        let strips = Vec::from_iter((0..stride).filter(|&strip| !matrix.is_lost(strip)));
+        let sources = Vec::from_iter(
+            strips
+                .iter()
+                .map(|strip| std::array::from_fn::<_, STRIP, _>(|lane| source(strip * STRIP + lane))),
+        );
+        let band = width.min(PANES_A_BAND);
+        let (mut panes, mut new_rows) =
+            (vec![Pane::ZERO; strips.len() * band], vec![0; columns.min(PANE_COLUMNS) * stride]);
+        let mut writer = Writer::new(columns, rows);
+        for first in (0..width).step_by(band) {
+            let count = band.min(width - first);
+            for (rows, panes) in sources.iter().zip(panes.chunks_exact_mut(band)) {
+                transpose_rows(vectors, &rows.map(|row| &row[first..]), &mut panes[..count]);
+            }
+            for pane in 0..count {
+                let new_rows =
+                    &mut new_rows[..stride * PANE_COLUMNS.min(columns - (first + pane) * PANE_COLUMNS)];
+                for (&strip, panes) in strips.iter().zip(panes.chunks_exact(band)) {
+                    let words = panes[pane].0.as_flattened();
+                    for (row, &slot) in new_rows.chunks_exact_mut(stride).zip(&SLOTS) {
+                        row[strip] = words[usize::from(slot)];
                     }
                 }
+                new_rows.chunks_exact(stride).for_each(|row| writer.push(Row::Mixed(row)));
             }
         }
-        Self::from_rows(columns, rows, |row| Row::Mixed(&words[row * stride..]))
+        writer.finish()
     }
 
     /// With lost and safe exchanged.
@@ -194,7 +149,7 @@ impl Bits {
     }
 
     pub fn bytes(&self) -> u64 {
-        if let Self::Mixed(matrix) = self { 8 * matrix.words.len() as u64 } else { 0 }
+        if let Self::Mixed(matrix) = self { 8 * matrix.words.capacity() as u64 } else { 0 }
     }
 }
 
@@ -258,57 +213,83 @@ impl Matrix {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum State {
-    Safe,
-    Lost,
-    Mixed,
-}
-
-/// A matrix under construction. Every board starts safe, and can only be struck out.
-pub struct Canvas {
-    stride: usize,
-    states: Vec<State>,
+/// Makes a matrix row by row.
+struct Writer {
     words: Vec<u64>,
+    rows: usize,
+    stride: usize,
+    /// The bits of a row's last word that are columns.
+    last_bits: u64,
+    pushed: usize,
+    mixed: u64,
+    has_safe: bool,
+    has_lost: bool,
 }
 
-impl Canvas {
-    pub fn new(rows: usize, stride: usize) -> Self {
-        Self { stride, states: vec![State::Safe; rows], words: Vec::new() }
+impl Writer {
+    fn new(rows: usize, columns: usize) -> Self {
+        let (stride, mut words) = (columns.div_ceil(64), vec![rows as u64, columns as u64]);
+        match stride <= VECTOR_WORDS {
+            true => words.reserve_exact(rows * stride + VECTOR_WORDS),
+            false => words.resize(HEADER_WORDS + WORDS_A_STRIP * rows.div_ceil(STRIP), 0),
+        }
+        let last_bits = low_bits((columns - 1) % 64 + 1);
+        Self { words, rows, stride, last_bits, pushed: 0, mixed: 0, has_safe: false, has_lost: false }
     }
 
-    pub fn is_lost(&self, row: usize) -> bool {
-        self.states[row] == State::Lost
-    }
-
-    /// The words of a row that is not lost, for clearing bits in.
     #[inline(always)]
-    pub fn row_mut(&mut self, row: usize) -> &mut [u64] {
-        if self.words.is_empty() {
-            self.words = vec![u64::MAX; self.states.len() * self.stride];
+    fn push(&mut self, row: Row) {
+        if self.stride > VECTOR_WORDS {
+            return self.push_wide(row);
         }
-        self.states[row] = State::Mixed;
-        &mut self.words[row * self.stride..][..self.stride]
+        let words = match row {
+            Row::Lost => &[0; VECTOR_WORDS],
+            Row::Safe => &[u64::MAX; VECTOR_WORDS],
+            Row::Mixed(words) => words,
+        };
+        for (at, word) in words[..self.stride].iter().enumerate() {
+            let used = if at + 1 == self.stride { self.last_bits } else { u64::MAX };
+            self.words.push(word & used);
+            self.has_safe |= word & used != 0;
+            self.has_lost |= !word & used != 0;
+        }
     }
 
-    /// Strikes out of a row the boards that are lost in `safe`.
-    pub fn keep(&mut self, row: usize, safe: Row) {
-        match safe {
-            Row::Lost => self.states[row] = State::Lost,
-            Row::Mixed(words) if !self.is_lost(row) => {
-                self.row_mut(row).iter_mut().zip(words).for_each(|(held, word)| *held &= word);
+    fn push_wide(&mut self, row: Row) {
+        let (last, last_bits) = (self.stride - 1, self.last_bits);
+        let is_all = |words: &[u64], fill: u64| {
+            (words[last] ^ fill) & last_bits == 0 && is_filled(&words[..last], fill)
+        };
+        let (strip, bit) = (HEADER_WORDS + WORDS_A_STRIP * (self.pushed / STRIP), 1 << (self.pushed % STRIP));
+        if bit == 1 {
+            self.words[strip + 2] = self.mixed;
+        }
+        match row {
+            Row::Lost => self.has_lost = true,
+            Row::Mixed(words) if is_all(words, 0) => self.has_lost = true,
+            Row::Mixed(words) if !is_all(words, u64::MAX) => {
+                if self.mixed == 0 {
+                    self.words.reserve_exact((self.rows - self.pushed) * self.stride + VECTOR_WORDS);
+                }
+                self.words[strip] |= bit;
+                self.words.extend(&words[..last]);
+                self.words.push(words[last] & last_bits);
+                (self.mixed, self.has_safe, self.has_lost) = (self.mixed + 1, true, true);
             }
-            _ => {}
+            _ => (self.words[strip + 1], self.has_safe) = (self.words[strip + 1] | bit, true),
         }
+        self.pushed += 1;
     }
 
-    /// So many columns of every row, from the word `first` on.
-    pub fn bits(&self, first: usize, columns: usize) -> Bits {
-        Bits::from_rows(self.states.len(), columns, |row| match self.states[row] {
-            State::Safe => Row::Safe,
-            State::Lost => Row::Lost,
-            State::Mixed => Row::Mixed(&self.words[row * self.stride + first..]),
-        })
+    fn finish(mut self) -> Bits {
+        match (self.has_safe, self.has_lost) {
+            (false, _) => return Bits::Lost,
+            (_, false) => return Bits::Safe,
+            _ => self.words.extend([0; VECTOR_WORDS]),
+        }
+        // An allocator may keep all the room of a vector that only shrinks, so a wasteful one is copied.
+        let is_wasteful = self.words.len() < self.words.capacity() / 8 * 7;
+        Bits::Mixed(Matrix::new(Arc::new(if is_wasteful { self.words.clone() } else { self.words })))
     }
 }
 

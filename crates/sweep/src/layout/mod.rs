@@ -15,13 +15,15 @@
 //! *matrix*, with a row for each member of the one, a column for each of the other, and a bit for
 //! the board that the two make. An odd line goes to the near half.
 
+mod canvas;
 mod halves;
 mod matrix;
 mod quadrants;
 pub mod transpose;
 
+pub use canvas::Canvas;
 pub use halves::{Class, Halves, Members, Pattern};
-pub use matrix::{Bits, Canvas, Matrix, Row, low_bits};
+pub use matrix::{Bits, Matrix, Row, low_bits};
 pub use quadrants::{Quadrants, Segments};
 
 use rules::Move;

@@ -31,11 +31,23 @@ pub const fn slot(column: usize) -> usize {
     column / PANE_COLUMNS * PANE_COLUMNS + byte % 16 / 2 * 32 + bit * 4 + byte / 16 * 2 + byte % 2
 }
 
+/// The slots of the columns of one pane.
+pub const SLOTS: [u8; PANE_COLUMNS] = {
+    let (mut slots, mut column) = ([0; PANE_COLUMNS], 0);
+    while column < PANE_COLUMNS {
+        slots[column] = slot(column) as u8;
+        column += 1;
+    }
+    slots
+};
+
 /// Fills `panes` with the first columns of `rows`, each of which must have a vector for every pane.
 pub fn transpose_rows(vectors: Vectors, rows: &[&[Vector]; STRIP], panes: &mut [Pane]) {
     #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = vectors.0.as_avx2() {
-        return avx2::transpose_rows(avx2, rows, panes);
+    match (vectors.0.as_avx512(), vectors.0.as_avx2()) {
+        (Some(avx512), _) => return avx512::transpose_rows(avx512, rows, panes),
+        (_, Some(avx2)) => return avx2::transpose_rows(avx2, rows, panes),
+        _ => {}
     }
     for (at, pane) in panes.iter_mut().enumerate() {
         pane.0 = rows.map(|row| row[at]);
@@ -46,8 +58,10 @@ pub fn transpose_rows(vectors: Vectors, rows: &[&[Vector]; STRIP], panes: &mut [
 /// The same for a pane that holds its rows already.
 pub fn transpose_pane(vectors: Vectors, pane: &mut Pane) {
     #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = vectors.0.as_avx2() {
-        return avx2::transpose_pane(avx2, pane);
+    match (vectors.0.as_avx512(), vectors.0.as_avx2()) {
+        (Some(avx512), _) => return avx512::transpose_pane(avx512, pane),
+        (_, Some(avx2)) => return avx2::transpose_pane(avx2, pane),
+        _ => {}
     }
     let mut rows = pane.0;
     for apart in [32, 16, 8, 4, 2, 1] {
@@ -140,6 +154,97 @@ mod avx2 {
             let words: [Vector; 8] = cast([by_32(a, e), by_32(b, f), by_32(c, g), by_32(d, h)]);
             for (at, words) in words.into_iter().enumerate() {
                 pane.0[8 * at + bit] = words;
+            }
+        }
+    }
+}
+
+/// The same steps on vectors of twice the length. The first takes two groups of rows at once, and the second two bits.
+#[cfg(target_arch = "x86_64")]
+mod avx512 {
+    use std::arch::x86_64::*;
+
+    use bytemuck::cast;
+    use fearless_simd::kernel;
+
+    use super::{PANES_AT_ONCE, Pane, STRIP, Vector, low_halves, prefetch};
+
+    kernel!(
+        pub fn transpose_rows(avx512: Avx512, rows: &[&[Vector]; STRIP], panes: &mut [Pane]) {
+            for (round, panes) in panes.chunks_mut(PANES_AT_ONCE).enumerate() {
+                let first = round * PANES_AT_ONCE;
+                for (groups, rows) in rows.as_chunks::<16>().0.iter().enumerate() {
+                    let mut rows = *rows;
+                    for row in &mut rows {
+                        *row = &row[first..][..panes.len()];
+                    }
+                    for (at, pane) in panes.iter_mut().enumerate() {
+                        if at % 2 == 0 {
+                            for row in rows {
+                                prefetch(row, at + PANES_AT_ONCE);
+                            }
+                        }
+                        pane.0.as_chunks_mut::<16>().0[groups] = transpose_bits(|row| rows[row][at]);
+                    }
+                }
+                for pane in panes {
+                    interleave_bytes(pane);
+                }
+            }
+        }
+    );
+
+    kernel!(
+        pub fn transpose_pane(avx512: Avx512, pane: &mut Pane) {
+            for groups in pane.0.as_chunks_mut::<16>().0 {
+                *groups = transpose_bits(|row| groups[row]);
+            }
+            interleave_bytes(pane);
+        }
+    );
+
+    #[inline]
+    #[target_feature(enable = "avx512f")]
+    fn transpose_bits(row: impl Fn(usize) -> Vector) -> [Vector; 16] {
+        let read = |at| _mm512_inserti64x4::<1>(_mm512_castsi256_si512(cast(row(at))), cast(row(at + 8)));
+        let [a, b, c, d, e, f, g, h] =
+            [read(0), read(1), read(2), read(3), read(4), read(5), read(6), read(7)];
+        let [[a, e], [b, f], [c, g], [d, h]] =
+            [swap::<4>(a, e), swap::<4>(b, f), swap::<4>(c, g), swap::<4>(d, h)];
+        let [[a, c], [b, d], [e, g], [f, h]] =
+            [swap::<2>(a, c), swap::<2>(b, d), swap::<2>(e, g), swap::<2>(f, h)];
+        let pairs = [swap::<1>(a, b), swap::<1>(c, d), swap::<1>(e, f), swap::<1>(g, h)];
+        let low = |at: usize| _mm512_shuffle_i64x2::<0b01_00_01_00>(pairs[at][0], pairs[at][1]);
+        let high = |at: usize| _mm512_shuffle_i64x2::<0b11_10_11_10>(pairs[at][0], pairs[at][1]);
+        cast([low(0), low(1), low(2), low(3), high(0), high(1), high(2), high(3)])
+    }
+
+    #[inline]
+    #[target_feature(enable = "avx512f")]
+    fn swap<const APART: u32>(a: __m512i, b: __m512i) -> [__m512i; 2] {
+        /// The bits of the second operand where the first has ones, and else those of the third.
+        const SELECT: i32 = 0xCA;
+        let low = _mm512_set1_epi64(low_halves(APART as usize) as i64);
+        [
+            _mm512_ternarylogic_epi64::<SELECT>(low, a, _mm512_slli_epi64::<APART>(b)),
+            _mm512_ternarylogic_epi64::<SELECT>(low, _mm512_srli_epi64::<APART>(a), b),
+        ]
+    }
+
+    #[inline]
+    #[target_feature(enable = "avx512bw")]
+    fn interleave_bytes(pane: &mut Pane) {
+        let by_8 = |a, b| [_mm512_unpacklo_epi8(a, b), _mm512_unpackhi_epi8(a, b)];
+        let by_16 = |a, b| [_mm512_unpacklo_epi16(a, b), _mm512_unpackhi_epi16(a, b)];
+        let by_32 = |a, b| [_mm512_unpacklo_epi32(a, b), _mm512_unpackhi_epi32(a, b)];
+        let pane: &mut [__m512i; STRIP / 2] = bytemuck::cast_mut(pane);
+        for bits in 0..4 {
+            let pair = |group: usize| by_8(pane[4 * group + bits], pane[4 * group + 4 + bits]);
+            let [[a, b], [c, d], [e, f], [g, h]] = [pair(0), pair(2), pair(4), pair(6)];
+            let [[a, b], [c, d], [e, f], [g, h]] = [by_16(a, c), by_16(b, d), by_16(e, g), by_16(f, h)];
+            let words: [__m512i; 8] = cast([by_32(a, e), by_32(b, f), by_32(c, g), by_32(d, h)]);
+            for (at, words) in words.into_iter().enumerate() {
+                pane[4 * at + bits] = words;
             }
         }
     }

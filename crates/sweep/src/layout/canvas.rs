@@ -1,0 +1,56 @@
+//! A matrix under construction. Every board starts safe, and can only be struck out.
+
+use super::matrix::{Bits, Row};
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Safe,
+    Lost,
+    Mixed,
+}
+
+pub struct Canvas {
+    stride: usize,
+    states: Vec<State>,
+    words: Vec<u64>,
+}
+
+impl Canvas {
+    pub fn new(rows: usize, stride: usize) -> Self {
+        Self { stride, states: vec![State::Safe; rows], words: Vec::new() }
+    }
+
+    pub fn is_lost(&self, row: usize) -> bool {
+        self.states[row] == State::Lost
+    }
+
+    /// The words of a row that is not lost, for clearing bits in.
+    #[inline(always)]
+    pub fn row_mut(&mut self, row: usize) -> &mut [u64] {
+        if self.words.is_empty() {
+            self.words = vec![u64::MAX; self.states.len() * self.stride];
+        }
+        self.states[row] = State::Mixed;
+        &mut self.words[row * self.stride..][..self.stride]
+    }
+
+    /// Strikes out of a row the boards that are lost in `safe`.
+    pub fn keep(&mut self, row: usize, safe: Row) {
+        match safe {
+            Row::Lost => self.states[row] = State::Lost,
+            Row::Mixed(words) if !self.is_lost(row) => {
+                self.row_mut(row).iter_mut().zip(words).for_each(|(held, word)| *held &= word);
+            }
+            _ => {}
+        }
+    }
+
+    /// So many columns of every row, from the word `first` on.
+    pub fn bits(&self, first: usize, columns: usize) -> Bits {
+        Bits::from_rows(self.states.len(), columns, |row| match self.states[row] {
+            State::Safe => Row::Safe,
+            State::Lost => Row::Lost,
+            State::Mixed => Row::Mixed(&self.words[row * self.stride + first..]),
+        })
+    }
+}
