@@ -83,7 +83,9 @@ impl Question {
         let request = self.request::<OddsQuestion>()?;
         if request.options.beam.is_some() {
             return Err(Error::Usage("beam: it gives bounds, and not one number".into()));
-        } else if request.question().map_err(Error::of)?.rules().is_restricted() {
+        } else if request.options.grow.is_some()
+            || request.question().map_err(Error::of)?.rules().is_restricted()
+        {
             return Err(Error::Usage("a region gives a lower bound, and not the odds".into()));
         }
         Ok(match ask(&request, folder.as_ref()).map_err(Error::of)?.answer.worth {

@@ -60,6 +60,47 @@ fn a_region_proves_always_and_never_the_opposite() {
 }
 
 #[test]
+fn a_grown_region_gives_a_bound_after_each_round_and_keeps_one_table() {
+    let workspace = Workspace::new();
+    let line = "odds --board 3x3 --target 256 --grow 1000 --out run";
+    let mut limits = (0..).map(|turn| format!("{line} --time-limit {}ms --json", 10 + 10 * turn));
+    let mut bounds = Vec::new();
+    let found = limits.find_map(|line| {
+        let result: Value = serde_json::from_str(&workspace.run(&line).stdout).unwrap();
+        bounds.extend(result["probability_at_least"].as_f64());
+        (result["finished"] == true).then_some(result)
+    });
+    let exact = workspace.json("odds --board 3x3 --target 256", 0)["probability"].as_f64().unwrap();
+    let found = found.unwrap();
+    assert!(bounds[0] < bounds[bounds.len() - 1] && bounds.iter().all(|&bound| bound < exact), "{bounds:?}");
+    let unbroken = workspace.json("odds --board 3x3 --target 256 --grow 1000", 0);
+    assert_eq!(found["probability_at_least"], unbroken["probability_at_least"]);
+    assert!(found.get("probability").is_none() && !workspace.path("run/round.table").exists());
+    assert_eq!(workspace.json("best run '2 2 . / . . . / . . .'", 0)["moves_are"], "lower-bounds");
+    workspace.assert_fails("odds --grow 5 --beam 5", 2, "not both");
+    workspace.assert_fails("odds --grow 5 --objective score", 2, "grow");
+}
+
+#[test]
+fn simulated_games_bear_out_each_kind_of_odds() {
+    const GAMES: f64 = 3000.0;
+    for (flags, field) in [
+        ("--board 4x4 --target 64 --grow 150", "probability_at_least"),
+        ("--board 1x8 --target 32 --spawn 2:2,4:1", "probability"),
+        ("--board 2x3 --target 32 --player left,down,right,down", "probability"),
+        ("--formation 442 --target 16 --horizon 24", "probability"),
+    ] {
+        let workspace = Workspace::new();
+        let odds = workspace.json(&format!("odds {flags} --out run"), 0)[field].as_f64().unwrap();
+        let played = workspace.json(&format!("simulate run --games {GAMES}"), 0);
+        let [won, lost, left] = ["won", "lost", "left_table"].map(|field| played[field].as_f64().unwrap());
+        let deviation = (GAMES * odds * (1.0 - odds)).sqrt();
+        assert!(deviation > 5.0 && (won - GAMES * odds).abs() < 4.0 * deviation, "{flags}: {won} for {odds}");
+        assert_eq!(won + lost + left, GAMES);
+    }
+}
+
+#[test]
 fn a_formation_reads_codes_and_grids_and_never_guesses() {
     let workspace = Workspace::new();
     let found = workspace.json("odds --formation 442 --target 16 --horizon 40 --out run", 0);

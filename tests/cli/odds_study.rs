@@ -15,8 +15,21 @@ fn an_endgame_gets_its_milestone_and_says_what_was_assumed() {
     let mut studies = studies.map(|ran| serde_json::from_str::<Value>(&ran.stdout).unwrap());
     let study = studies.find(|study| study["moves"]["right"].as_f64() >= Some(0.6865)).unwrap();
     assert_eq!((&study["target"], &study["moves_are"]), (&json!(8192), &json!("lower-bounds")));
-    assert!(study["assumed"]["right"]["horizon"].as_u64() > Some(8192));
+    assert!(study["assumed"]["right"]["grow"].as_u64() >= Some(200));
     assert!(!workspace.path("results").exists());
+}
+
+#[test]
+fn a_small_milestone_keeps_the_corner_unless_every_move_gives_it_up() {
+    let workspace = Workspace::new();
+    let study = workspace.json("best '256 128 . / 8 4 . / . . 2' --time-limit 5m", 0);
+    assert_eq!([&study["target"], &study["kept"]], [&json!(64), &json!([256, 128])]);
+    assert_eq!(study["moves"]["right"], 0.0);
+    assert!(
+        study["moves"]["up"].as_f64() > Some(0.0) && study["assumed"]["right"]["moves_a_kept_tile"] == true
+    );
+    let forced = workspace.json("best '256 128 . / 8 4 . / . . .' --time-limit 1s", 0);
+    assert_eq!(forced["kept"], json!([]));
 }
 
 #[test]

@@ -9,10 +9,12 @@
 //! | `moves` | gives each afterstate a number, its *key*, and finds the moves that follow a batch of keys |
 //! | `layers` | holds sets of keys with their values, in memory and on disk |
 //! | `passes` | lists, counts and solves one layer |
+//! | `growth` | lists a layer of a region that is grown around the best play |
 //!
 //! All layers go into one file, which [`Table`] reads afterwards. Each value is summed in a fixed order, so
 //! no result depends on threads, memory or interruptions.
 
+mod growth;
 mod layers;
 mod moves;
 mod passes;
@@ -26,7 +28,7 @@ mod tests;
 mod value;
 
 pub use problem::{Goal, Problem};
-pub use snapshot::{ReleasedSnapshot, Snapshot, TABLE, Tally};
+pub use snapshot::{Growth, ReleasedSnapshot, Snapshot, TABLE, Tally};
 pub use solve::solve;
 pub use table::{Lookup, Table};
 pub use value::{Chance, Worth};

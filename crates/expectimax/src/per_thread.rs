@@ -15,6 +15,10 @@ impl<T: Default> PerThread<T> {
         Self((0..rayon::current_num_threads()).map(|_| Slot::default()).collect())
     }
 
+    pub fn all(&self) -> impl Iterator<Item = MutexGuard<'_, T>> {
+        self.0.iter().map(|slot| lock(&slot.0))
+    }
+
     /// No parallel work may start while it is held, or this thread could come to ask again.
     pub fn own(&self) -> MutexGuard<'_, T> {
         lock(&self.0[rayon::current_thread_index().unwrap_or(0)].0)

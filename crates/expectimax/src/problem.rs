@@ -23,11 +23,19 @@ pub enum Goal {
     Count {
         max_sum: Option<u64>,
     },
+    /// A lower bound on the probability, from a region that is grown to this many afterstates in each layer.
+    Grown {
+        width: u64,
+    },
 }
 
 impl Goal {
     pub fn method(self) -> &'static str {
-        if let Self::Bounds { .. } = self { "beam" } else { "expectimax" }
+        match self {
+            Self::Bounds { .. } => "beam",
+            Self::Grown { .. } => "grown-region",
+            _ => "expectimax",
+        }
     }
 }
 
@@ -50,7 +58,7 @@ pub struct Problem {
 impl Problem {
     /// Fails with the reason when the engine cannot take these rules.
     pub fn new(rules: &Rules, has_target: bool, goal: Goal) -> Result<Self, String> {
-        let is_for_target = matches!(goal, Goal::Probability | Goal::Bounds { .. });
+        let is_for_target = matches!(goal, Goal::Probability | Goal::Bounds { .. } | Goal::Grown { .. });
         if rules.player == Player::Any {
             return Err("player: odds are for the best player or a list of keys, not `any`".into());
         } else if !is_for_target && !rules.region.is_whole_game() {
@@ -96,6 +104,11 @@ impl Problem {
             if wins || replies.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         flow.is_continue() && rules.first_seed().is_none() && !matches!(self.goal, Goal::Count { .. })
+    }
+
+    /// Whether its values are lower bounds, with no upper bounds to go with them.
+    pub fn gives_lower_bounds(&self) -> bool {
+        self.rules.is_restricted() || matches!(self.goal, Goal::Grown { .. })
     }
 
     /// Whether the tiles of a line that can never merge again are all written alike.
@@ -180,7 +193,7 @@ fn layout(rules: &Rules, goal: Goal) -> Layout {
     if rules.formation.is_some() || rules.region.kept.is_some() || has_large_tiles {
         return Layout::Upright;
     }
-    // A count, a beam's looks and a horizon all need the values of dead tiles.
+    // A count, a horizon and every choice among boards need the values of dead tiles.
     let may_forget = matches!(goal, Goal::Probability | Goal::Score) && rules.region.is_whole_game();
     match rules.shape.is_line() && may_forget {
         true => Layout::Line,

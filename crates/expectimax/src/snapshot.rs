@@ -11,6 +11,13 @@ use crate::value::{CAP_TOLERANCE, Chance, Worth};
 
 /// The file that holds the layers.
 pub const TABLE: &str = "layers.table";
+/// The rounds of a grown region write to these in turn, so that the last writes to [`TABLE`].
+const ROUND_TABLES: [&str; 2] = [TABLE, "round.table"];
+/// The first round keeps about this many boards a layer, and each later one so many times as many.
+const FIRST_WIDTH: f64 = 200.0;
+const WIDTH_GROWTH: f64 = 1.5;
+/// A narrow region still needs some rounds to find its way.
+const FEWEST_ROUNDS: u32 = 6;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Snapshot {
@@ -30,6 +37,60 @@ pub struct Snapshot {
     pub(crate) cap: Option<Tile>,
     /// Set in a run that version 0.1.0 began.
     pub(crate) keeps_dead_tiles: bool,
+    pub growth: Growth,
+}
+
+/// How far a grown region is. The snapshot's layers are those of the round in hand.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Growth {
+    pub rounds_done: u32,
+    /// What the round before proved.
+    pub bound: Option<Worth>,
+    /// The layers of that round, and the length of its table.
+    pub(crate) guide: Vec<Layer>,
+    pub(crate) guide_bytes: u64,
+    /// The flows of the last listed layers, the latest first.
+    pub(crate) flows: Vec<Extent>,
+    /// The merit that a board needed to be kept: in the last layer as a share of its inflow, and the most
+    /// in any layer as a share of all games.
+    pub(crate) cut: f32,
+    pub(crate) highest_cut: f64,
+    /// Of the share of games that have not yet won.
+    log_undecided: f64,
+}
+
+impl Growth {
+    /// For a region that ends at this many boards a layer.
+    pub fn rounds(most: u64) -> u32 {
+        ((most as f64 / FIRST_WIDTH).log(WIDTH_GROWTH) as u32 + 1).max(FEWEST_ROUNDS)
+    }
+
+    pub(crate) fn rounds_to_follow(&self, most: u64) -> u32 {
+        Self::rounds(most) - 1 - self.rounds_done
+    }
+
+    /// Of the round in hand.
+    pub fn width(&self, most: u64) -> u64 {
+        let width = most as f64 / WIDTH_GROWTH.powi(self.rounds_to_follow(most) as i32);
+        (width.max(FIRST_WIDTH) as u64).min(most)
+    }
+
+    pub(crate) fn table(&self, most: u64) -> &'static str {
+        ROUND_TABLES[self.rounds_to_follow(most) as usize % 2]
+    }
+
+    pub(crate) fn guide_table(&self, most: u64) -> &'static str {
+        ROUND_TABLES[1 - self.rounds_to_follow(most) as usize % 2]
+    }
+
+    pub(crate) fn undecided(&self) -> f64 {
+        self.log_undecided.exp().max(f64::MIN_POSITIVE)
+    }
+
+    /// This share of a layer's inflow has won. Not all games pass through the layer, so it counts for at most half.
+    pub(crate) fn note_wins(&mut self, share: f64) {
+        self.log_undecided += (-share.min(0.5)).ln_1p();
+    }
 }
 
 /// Play only ever goes from a layer to a later one.
@@ -89,6 +150,10 @@ pub struct Layer {
 }
 
 impl Layer {
+    pub(crate) fn among(layers: &[Self], id: LayerId) -> Option<&Self> {
+        layers.binary_search_by_key(&id, Self::id).ok().map(|at| &layers[at])
+    }
+
     pub(crate) fn id(&self) -> LayerId {
         LayerId { forgotten: self.forgotten, sum: self.sum }
     }
@@ -124,7 +189,48 @@ pub(crate) struct Gathering {
 
 impl Snapshot {
     pub(crate) fn layer(&self, id: LayerId) -> Option<&Layer> {
-        self.layers.binary_search_by_key(&id, Layer::id).ok().map(|at| &self.layers[at])
+        Layer::among(&self.layers, id)
+    }
+
+    /// The file that the layers are in.
+    pub(crate) fn table(&self, goal: Goal) -> &'static str {
+        if let Goal::Grown { width } = goal { self.growth.table(width) } else { TABLE }
+    }
+
+    /// The layers that the last step has finished solving, if it has: the whole run's, or one round's.
+    pub fn just_solved(&self) -> Option<Self> {
+        let Growth { rounds_done, guide, guide_bytes, .. } = &self.growth;
+        if self.answer.is_some() {
+            return Some(self.clone());
+        }
+        (self.layers.is_empty() && !guide.is_empty()).then(|| Self {
+            bytes: *guide_bytes,
+            layers: guide.clone(),
+            growth: Growth { rounds_done: rounds_done - 1, ..Growth::default() },
+            ..Self::default()
+        })
+    }
+
+    /// What must be solved next, if the layers that are solved now do not end the run.
+    pub(crate) fn sequel(&self, problem: &Problem) -> Option<Self> {
+        match (problem.goal, self.cap, self.answer) {
+            // Games pass the cap too often for the score to be known, so all is done again with a higher one.
+            (_, Some(cap), None) => Some(Self { cap: Some(cap.doubled()), ..Self::default() }),
+            (Goal::Grown { width }, _, Some(answer)) => {
+                let is_certain = answer == Worth::Bounds(Chance::WON, Chance::WON);
+                let is_last =
+                    is_certain || self.layers.is_empty() || self.growth.rounds_to_follow(width) == 0;
+                let growth = Growth {
+                    rounds_done: self.growth.rounds_done + 1,
+                    bound: Some(self.proved(problem, answer)),
+                    guide: self.layers.clone(),
+                    guide_bytes: self.bytes,
+                    ..Growth::default()
+                };
+                (!is_last || self.growth.table(width) != TABLE).then(|| Self { growth, ..Self::default() })
+            }
+            _ => None,
+        }
     }
 
     /// The problem as this run's layers were made for it.

@@ -7,12 +7,13 @@ use runtime::control::{Control, Pause, Stop, Work};
 use runtime::error::Result;
 use store::Folder;
 
+use crate::growth::Grower;
 use crate::layers::Arrivals;
 use crate::passes::{Backward, Census, Context, Openings, list, next_layer};
 use crate::per_thread::PerThread;
 use crate::problem::{Goal, Problem};
-use crate::snapshot::{Snapshot, TABLE};
-use crate::value::{Bounds, CappedScore, Objective, Probability, Score};
+use crate::snapshot::{Growth, Snapshot, TABLE};
+use crate::value::{Bounds, CappedScore, LowerBound, Objective, Probability, Score};
 
 /// Makes the snapshot the run's checkpoint.
 type Commit<'a> = dyn FnMut(&Snapshot) -> Result<()> + 'a;
@@ -29,11 +30,10 @@ pub fn solve(
         snapshot.cap = problem.first_cap();
     }
     while !snapshot.is_finished(problem.goal) {
-        let (adapted, bytes) = (&snapshot.adapt(problem), snapshot.bytes);
-        let journal = Journal { snapshot, commit };
+        let (adapted, journal) = (&snapshot.adapt(problem), Journal { snapshot, folder, commit });
         match adapted.fits_nibbles() {
-            true => journal.run(&Context::<u64>::new(adapted, bytes, folder, control)?)?,
-            false => journal.run(&Context::<u128>::new(adapted, bytes, folder, control)?)?,
+            true => journal.run::<u64>(adapted, control)?,
+            false => journal.run::<u128>(adapted, control)?,
         }
     }
     if let Goal::Count { .. } = problem.goal {
@@ -45,11 +45,13 @@ pub fn solve(
 /// The snapshot, with the way to make it the run's checkpoint.
 struct Journal<'a, 'c> {
     snapshot: &'a mut Snapshot,
+    folder: &'a Folder,
     commit: &'a mut Commit<'c>,
 }
 
 impl Journal<'_, '_> {
-    fn run<W: Word>(mut self, context: &Context<W>) -> Work<()> {
+    fn run<W: Word>(mut self, problem: &Problem, control: &Control) -> Work<()> {
+        let context = &Context::<W>::new(problem, self.snapshot, self.folder, control)?;
         let openings = Openings::new(context)?;
         let mut arrivals = openings.arrivals(context);
         for &saved in &self.snapshot.arrivals {
@@ -57,11 +59,16 @@ impl Journal<'_, '_> {
         }
         self.snapshot.openings = openings.count;
         context.control.restart_checkpoint_timer();
-        let worked = self.forward(context, &openings, &mut arrivals).and_then(|()| {
+        let listed = match problem.goal {
+            Goal::Grown { width } => self.grow(context, width, &arrivals, openings.bytes()),
+            _ => self.forward(context, &openings, &mut arrivals),
+        };
+        let worked = listed.and_then(|()| {
             let arrivals = &mut arrivals;
             match (context.problem.goal, self.snapshot.cap) {
                 (Goal::Probability, _) => self.backward::<W, Probability, 1>(context, &openings, arrivals),
                 (Goal::Bounds { .. }, _) => self.backward::<W, Bounds, 2>(context, &openings, arrivals),
+                (Goal::Grown { .. }, _) => self.backward::<W, LowerBound, 1>(context, &openings, arrivals),
                 (Goal::Score, None) => self.backward::<W, Score, 1>(context, &openings, arrivals),
                 (Goal::Score, Some(_)) => self.backward::<W, CappedScore, 2>(context, &openings, arrivals),
                 (Goal::Count { .. }, _) => Ok(()),
@@ -70,15 +77,51 @@ impl Journal<'_, '_> {
         if let Err(Stop::Failed(_)) = worked {
             return worked;
         }
-        match self.snapshot.cap {
-            // Games pass the cap too often for the score to be known, so all is done again with a higher one.
-            Some(cap) if worked.is_ok() && self.snapshot.answer.is_none() => {
-                *self.snapshot = Snapshot { cap: Some(cap.doubled()), ..Snapshot::default() };
+        self.snapshot.bytes = context.log.sync()?;
+        match self.snapshot.sequel(problem).filter(|_| worked.is_ok()) {
+            Some(sequel) => {
+                *self.snapshot = sequel;
                 (self.commit)(self.snapshot)?;
             }
-            _ => self.commit(context)?,
+            None => self.commit(context)?,
         }
         worked
+    }
+
+    /// Lists the layers of one round of a region that ends at `most` boards a layer.
+    fn grow<W: Word>(
+        &mut self,
+        context: &Context<W>,
+        most: u64,
+        arrivals: &Arrivals<W>,
+        held: u64,
+    ) -> Work<()> {
+        let (progress, held) = (&context.control.progress, held + arrivals.bytes());
+        let (round, rounds) = (self.snapshot.growth.rounds_done + 1, Growth::rounds(most));
+        let listed = self.snapshot.layers.iter().map(|layer| layer.boards).sum();
+        progress.begin(format!("growing the region, round {round} of {rounds}"), listed, None);
+        let mut grower = Grower::new(context, self.folder.path(), self.snapshot, most)?;
+        while let Some(id) = next_layer(context.problem, &self.snapshot.layers, arrivals) {
+            progress.describe(id.to_string());
+            let worked = context.step(|| grower.list(id, &arrivals.keys(id), self.snapshot, held));
+            match worked.and_then(|()| Ok(context.control.check_pause()?)) {
+                Err(Stop::Paused(pause)) => {
+                    grower.save(&mut self.snapshot.growth)?;
+                    if pause != Pause::CheckpointDue {
+                        return Err(pause.into());
+                    }
+                    self.commit(context)?;
+                }
+                other => other?,
+            }
+        }
+        (self.snapshot.is_listed, self.snapshot.growth.flows) = (true, Vec::new());
+        // The guide has served, and its room on the disk is wanted for the values.
+        if !std::mem::take(&mut self.snapshot.growth.guide).is_empty() {
+            self.commit(context)?;
+        }
+        let _ = fs::remove_file(self.folder.path().join(self.snapshot.growth.guide_table(most)));
+        Ok(())
     }
 
     fn forward<W: Word>(

@@ -11,8 +11,8 @@ use store::{Folder, Log};
 use crate::layers::Stored;
 use crate::moves::Spawner;
 use crate::problem::{Goal, Problem};
-use crate::snapshot::{LayerId, Snapshot, TABLE};
-use crate::value::{Bounds, CappedScore, Objective, Probability, Score, Worth};
+use crate::snapshot::{LayerId, Snapshot};
+use crate::value::{Bounds, CappedScore, LowerBound, Objective, Probability, Score, Worth};
 
 /// What a run says of one move in a position.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,8 +39,12 @@ pub struct Table {
 
 impl Table {
     pub fn open(folder: &Folder, rules: &Rules, problem: &Problem, snapshot: Snapshot) -> Result<Self> {
-        let log = Log::look_at(&folder.path().join(TABLE), snapshot.bytes)?;
+        let log = Log::look_at(&folder.path().join(snapshot.table(problem.goal)), snapshot.bytes)?;
         Ok(Self { rules: rules.clone(), problem: snapshot.adapt(problem), log, snapshot })
+    }
+
+    pub fn gives_lower_bounds(&self) -> bool {
+        self.problem.gives_lower_bounds()
     }
 
     /// For each state, its moves in the order of `Move::ALL`. Each block of the file is read at most once.
@@ -76,6 +80,7 @@ impl Table {
     fn moves_by_keys<W: Word>(&self, states: &[Grid]) -> Result<Vec<[Lookup; 4]>> {
         match (self.problem.goal, self.snapshot.cap) {
             (Goal::Bounds { .. }, _) => self.find::<W, Bounds, 2>(states),
+            (Goal::Grown { .. }, _) => self.find::<W, LowerBound, 1>(states),
             (Goal::Score, None) => self.find::<W, Score, 1>(states),
             (Goal::Score, Some(_)) => self.find::<W, CappedScore, 2>(states),
             _ => self.find::<W, Probability, 1>(states),

@@ -22,6 +22,20 @@ impl Chance {
     pub const LOST: Self = Self(0);
     pub const WON: Self = Self(2 * HALF);
 
+    pub(crate) fn of_code(code: u64) -> Self {
+        Self(code)
+    }
+
+    /// The part of a higher chance to win that this one lacks. All of it, if this one is 0.
+    pub(crate) fn shortfall(self, higher: Self) -> f64 {
+        let ([win, loss], [most, least_loss]) = (self.sides(), higher.sides());
+        match () {
+            () if win == 0.0 => 1.0,
+            () if win > 0.5 => (loss - least_loss) / most,
+            () => 1.0 - win / most,
+        }
+    }
+
     /// To win, and to lose.
     #[inline(always)]
     fn sides(self) -> [f64; 2] {
@@ -119,6 +133,8 @@ fn at_least(number: f64, least: f64) -> f64 {
 }
 
 pub struct Probability;
+/// The probability, where a board that is in no layer counts as lost.
+pub struct LowerBound;
 pub struct Bounds;
 pub struct Score;
 /// The score of games that are cut off at a tile, the *cap*, and the greatest chance of reaching that tile.
@@ -132,6 +148,15 @@ impl Objective<1> for Probability {
 
     fn worth([code]: [u64; 1], _: &Rules) -> Option<Worth> {
         Some(Worth::Probability(Chance(code)))
+    }
+}
+
+impl Objective<1> for LowerBound {
+    const WON: [u64; 1] = [Chance::WON.0];
+    const DROPPED: Option<[u64; 1]> = Some([Chance::LOST.0]);
+
+    fn worth([code]: [u64; 1], _: &Rules) -> Option<Worth> {
+        Some(Worth::Bounds(Chance(code), Chance::WON))
     }
 }
 

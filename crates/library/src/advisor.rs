@@ -127,6 +127,11 @@ impl Advisor {
         Ok(Self { rules, source: Source::Proof(proof.clone(), strategy) })
     }
 
+    /// Whether its odds are lower bounds, with no upper bounds to go with them.
+    pub fn gives_lower_bounds(&self) -> bool {
+        matches!(&self.source, Source::Odds(_, table) if table.gives_lower_bounds())
+    }
+
     pub fn advise(&self, state: &Grid) -> Result<Advice> {
         Ok(self.advise_batch(std::slice::from_ref(state))?.remove(0))
     }
@@ -219,8 +224,8 @@ impl Advisor {
             let has_any = found.iter().any(|found| matches!(found, Lookup::Worth(_)));
             let worth = |towards: Move| match found[towards as usize] {
                 Lookup::Worth(worth) => Some(worth),
-                // A board that a beam dropped may be worth anything.
-                Lookup::NotCovered if has_any && matches!(goal, Goal::Bounds { .. }) => {
+                // A board that a beam or a grown region left out may be worth anything.
+                Lookup::NotCovered if has_any && matches!(goal, Goal::Bounds { .. } | Goal::Grown { .. }) => {
                     Some(Worth::Bounds(Chance::LOST, Chance::WON))
                 }
                 _ => None,

@@ -21,7 +21,7 @@ const POSITIONS_IN_HAND: usize = 1 << 18;
 pub fn run(advisor: &Advisor, path: &Path, is_json: bool) -> Result<ExitCode> {
     let states = input::read_positions(path, &advisor.rules)?;
     let has_bounds =
-        advisor.rules.is_restricted() || matches!(advisor.source, Source::Odds(Goal::Bounds { .. }, _));
+        advisor.gives_lower_bounds() || matches!(advisor.source, Source::Odds(Goal::Bounds { .. }, _));
     let (opening, ending) = match (is_json, has_bounds) {
         (true, _) => ("{\"rows\": [", "\n]}\n"),
         (false, false) => ("position,status,best,left,right,up,down\n", ""),

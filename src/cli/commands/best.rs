@@ -115,7 +115,7 @@ fn in_words(advisor: &Advisor, state: &Grid, advice: &Advice) -> [Option<String>
     let heading = match &advisor.source {
         Source::Proof(..) => format!("Is {target} reached whatever tiles appear?"),
         Source::Odds(Goal::Score, _) => "The score still to be expected, this move's merges included:".into(),
-        Source::Odds(..) if advisor.rules.is_restricted() => {
+        Source::Odds(..) if advisor.gives_lower_bounds() => {
             format!(
                 "Lower bounds on the probability of {target}, for a player who stays in the run's region:"
             )

@@ -16,6 +16,7 @@ mod resume;
 mod review;
 mod score;
 mod show;
+mod simulate;
 mod status;
 mod survey;
 
@@ -46,6 +47,8 @@ pub enum Command {
     Play(play::Play),
     /// How good was each move of this game?
     Review(review::ReviewArgs),
+    /// Do random games with the moves of a run bear out its odds?
+    Simulate(simulate::Simulate),
     /// Step through a game
     Show(show::Show),
     /// Write every position and its moves' values to a file
@@ -87,6 +90,7 @@ impl Command {
             Self::Play(play) => play.run(),
             Self::Review(review) => review.run(),
             Self::Show(show) => show.run(),
+            Self::Simulate(simulate) => simulate.run(invocation),
             Self::Export(export) => export.run(invocation),
             Self::Check(check) => check.run(),
             Self::Repeat(repeat) => repeat.run(invocation),

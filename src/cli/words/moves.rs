@@ -2,8 +2,8 @@
 
 use expectimax::{Chance, Goal, Worth};
 use library::Advisor;
-use library::advisor::{Advice, MoveValue, Source, Status};
-use rules::{Grid, Move};
+use library::advisor::{Advice, MoveValue, Source};
+use rules::Grid;
 use serde_json::{Map, Value, json};
 
 use super::common::{in_full, number};
@@ -29,41 +29,6 @@ pub fn value(value: MoveValue) -> String {
     }
 }
 
-/// What a move gave up against the best one.
-#[allow(dead_code)]
-pub fn cost(played: Move, advice: &Advice) -> String {
-    let worth = |towards| match advice.value(towards)? {
-        MoveValue::Worth(worth) => Some(worth),
-        MoveValue::Verdict(_) => None,
-    };
-    let best = advice.best.and_then(|best| Some((best, worth(best)?)));
-    let (Some(own), Some((best, top))) = (worth(played), best) else {
-        let is_uncovered = advice.status == Status::NotCovered && advice.value(played).is_none();
-        return format!(
-            "You moved {played}.{}",
-            if is_uncovered { " The run does not cover that position." } else { "" }
-        );
-    };
-    let short = |number: f64| in_full(format!("{number:.3e}").parse().unwrap_or(number));
-    let (lost, left) = match (own, top) {
-        (Worth::Score(own), Worth::Score(top)) => (top - own, format!("{own:.1} points to come")),
-        (Worth::Probability(own), Worth::Probability(top)) if own.to_win() > 0.5 => {
-            (own.to_lose() - top.to_lose(), format!("chance of losing {}", short(own.to_lose())))
-        }
-        (Worth::Probability(own), Worth::Probability(top)) => {
-            (top.to_win() - own.to_win(), format!("chance {}", short(own.to_win())))
-        }
-        (Worth::Bounds(own, _), Worth::Bounds(top, _)) => {
-            (top.to_win() - own.to_win(), format!("lower bound {}", short(own.to_win())))
-        }
-        _ => unreachable!("a run has one kind of value"),
-    };
-    match own == top {
-        true => format!("{played} was best, at no cost. Now: {left}."),
-        false => format!("{played} cost {}, against {best}. Now: {left}.", short(lost)),
-    }
-}
-
 pub fn to_json(advisor: &Advisor, state: &Grid, advice: &Advice) -> Value {
     let by_move = |field: fn(Option<MoveValue>) -> Value| {
         Map::from_iter(advice.moves.iter().map(|&(towards, value)| (towards.to_string(), field(value))))
@@ -77,7 +42,7 @@ pub fn to_json(advisor: &Advisor, state: &Grid, advice: &Advice) -> Value {
     });
     match advisor.source {
         Source::Odds(Goal::Score, _) => json["target"] = Value::Null,
-        Source::Odds(..) if advisor.rules.is_restricted() => json["moves_are"] = "lower-bounds".into(),
+        Source::Odds(..) if advisor.gives_lower_bounds() => json["moves_are"] = "lower-bounds".into(),
         Source::Odds(Goal::Bounds { .. }, _) => json["moves_at_most"] = by_move(other_value).into(),
         Source::Odds(..) => json["moves_losing"] = by_move(other_value).into(),
         Source::Proof(..) => {}

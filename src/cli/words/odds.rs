@@ -26,16 +26,14 @@ impl Words for OddsQuestion {
         };
         let chances =
             |win, lose| format!("{play}, {goal} with probability {win}.\nThe chance of losing is {lose}.");
-        let is_restricted = report.rules.formation.is_none()
-            && (report.rules.keep.is_some() || report.rules.horizon.is_some());
         let worth = match answer.worth {
             Some(Worth::Probability(chance)) => chances(number(chance.to_win()), number(chance.to_lose())),
-            Some(Worth::Bounds(Chance::WON, _)) if is_restricted => {
+            Some(Worth::Bounds(Chance::WON, _)) if answer.is_lower_bound => {
                 format!(
                     "{play}, {target} is always reached, whatever tiles appear: the player wins without leaving the region."
                 )
             }
-            Some(Worth::Bounds(least, most)) if is_restricted => {
+            Some(Worth::Bounds(least, most)) if answer.is_lower_bound => {
                 let lose = format!("at most {}", in_full(least.opposite().to_win_at_most()));
                 chances(between(least, most), lose)
                     + "\nThis is a lower bound: a game that leaves the region counts as lost."

@@ -16,13 +16,12 @@ pub fn in_words(study: &Study) -> Vec<Option<String>> {
     let (target, best) = (study.target, study.best());
     let goal = if study.is_another { format!("making a new {target}") } else { target.to_string() };
     let row = |(towards, bound): &(Move, Option<Bound>)| {
-        let value = bound.map_or("no bound yet".into(), |bound| {
-            format!("at least {}", in_full(bound.chance.to_win_at_least()))
-        });
+        let value = match bound {
+            None => "no bound yet".into(),
+            Some(bound) if bound.moves_a_kept_tile => "not studied: it moves a kept tile".into(),
+            Some(bound) => format!("at least {}", in_full(bound.chance.to_win_at_least())),
+        };
         format!("\n  {towards:5}  {value}{}", if best == Some(*towards) { "    <- highest" } else { "" })
-    };
-    let assumed = |(towards, bound): &(Move, Option<Bound>)| {
-        Some(format!("\n  {towards:5}  {}", limits(bound.as_ref()?)))
     };
     let body = match study.status {
         Status::Won => vec![format!("The game is already won: it has {target}.")],
@@ -33,24 +32,24 @@ pub fn in_words(study: &Study) -> Vec<Option<String>> {
                 "Lower bounds on the probability of {goal}:{}",
                 String::from_iter(study.moves.iter().map(row))
             ),
-            format!(
-                "Each is proved for a player who is held to these limits, so the real odds may be higher, and in another order:{}",
-                String::from_iter(study.moves.iter().filter_map(assumed))
-            ),
+            assumptions(study),
         ],
     };
     [draw::position(&study.position.to_string())].into_iter().chain(body).map(Some).collect()
 }
 
-fn limits(Bound { keep, horizon, beam, .. }: &Bound) -> String {
+fn assumptions(study: &Study) -> String {
+    let width = study.moves.iter().filter_map(|(_, bound)| bound.as_ref()?.grow).max();
     let limits = [
-        keep.map(|least| format!("keep tiles from {least} up in place")),
-        horizon.map(|sum| format!("tile sum below {sum}")),
-        beam.map(|boards| format!("{boards} boards a sum")),
+        (!study.kept.is_empty()).then(|| format!("keeps {} in the corner", join(&study.kept, ", "))),
+        width.map(|boards| format!("stays among the {boards} likeliest boards of each tile sum")),
     ];
-    match join(limits.into_iter().flatten(), "; ") {
-        none if none.is_empty() => "none: the bound is the real value".into(),
-        limits => limits,
+    let more = if width.is_some() { " A longer --time-limit raises the bounds." } else { "" };
+    match join(limits.into_iter().flatten(), ", and ") {
+        none if none.is_empty() => "Nothing was assumed, so these are the real odds but for rounding.".into(),
+        limits => format!(
+            "They are proved for a player who {limits}. The real odds may be higher, and in another order.{more}"
+        ),
     }
 }
 
@@ -66,6 +65,7 @@ pub fn to_json(study: &Study) -> Value {
         "moves_are": "lower-bounds",
         "target": study.target,
         "target_is_another": study.is_another,
+        "kept": study.kept,
         "assumed": by_move(|bound| json!(bound)),
     })
 }

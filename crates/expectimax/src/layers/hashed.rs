@@ -51,11 +51,18 @@ impl<W: Word, const N: usize> Hashed<W, N> {
         Self { entries, slots }
     }
 
-    /// Puts each key's value at its place in `values`, and gives the places of the keys that are missing.
+    /// Puts each key's value at its place in `values`, or 0 if the key is missing. Gives the places of the
+    /// missing keys if `lists_missing` is set, which is slow where they are many.
     ///
     /// Each step is a short loop with no branch on the data, which fetches what the next one reads.
     #[inline(always)]
-    pub fn look_up(&self, keys: &[W], places: &[u32], values: &mut [[u64; N]]) -> Vec<u32> {
+    pub fn look_up(
+        &self,
+        keys: &[W],
+        places: &[u32],
+        values: &mut [[u64; N]],
+        lists_missing: bool,
+    ) -> Vec<u32> {
         let (entries, homes, mut missing) = (&self.entries[..], self.slots.homes, Vec::new());
         let (mut found, mut unfound, mut retries) = ([0u32; BATCH], [0u8; BATCH], (Vec::new(), Vec::new()));
         for probe in 0.. {
@@ -71,11 +78,11 @@ impl<W: Word, const N: usize> Hashed<W, N> {
                     *slot = slots[*slot as usize];
                     prefetch(entries, *slot as usize);
                 }
-                for (at, ((&entry, &key), &place)) in found.iter().zip(keys).zip(places).enumerate() {
-                    let entry = &entries[entry as usize];
+                for (at, ((&number, &key), &place)) in found.iter().zip(keys).zip(places).enumerate() {
+                    let entry = &entries[number as usize];
                     values[place as usize] = entry.value;
                     unfound[count % BATCH] = at as u8;
-                    count += usize::from(entry.key != key);
+                    count += usize::from((entry.key != key) & (lists_missing | (number != 0)));
                 }
                 for at in unfound[..count].iter().map(|&at| usize::from(at)) {
                     if found[at] == 0 {

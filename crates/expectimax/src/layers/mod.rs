@@ -17,6 +17,7 @@ mod stored;
 
 pub use arrivals::Arrivals;
 pub use gather::{Gatherer, Source};
+pub use hashed::{Entry, Hashed};
 pub use index::{Index, Room};
 pub use ranks::Ranker;
 pub use sink::Sink;

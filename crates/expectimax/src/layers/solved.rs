@@ -76,7 +76,7 @@ impl<W: Word, const N: usize> Solved<'_, W, N> {
         let absent = match self {
             Self::InMemory(Index::Hashed(hashed)) => vectors.run(
                 #[inline(always)]
-                || hashed.look_up(keys, places, values),
+                || hashed.look_up(keys, places, values, dropped != Some([0; N])),
             ),
             Self::OnDisk(log, stored) => stored.look_up(log, keys, places, values)?,
             Self::InMemory(Index::Ranked(_)) => unreachable!("ranked layers are searched by `improve` alone"),

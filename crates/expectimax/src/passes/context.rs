@@ -15,7 +15,7 @@ use super::beam::Beam;
 use crate::layers::{Gatherer, Ranker};
 use crate::moves::Spawner;
 use crate::problem::{Goal, Problem};
-use crate::snapshot::TABLE;
+use crate::snapshot::Snapshot;
 
 const SCRATCH: &str = "scratch.table";
 /// The least memory that the passes can work in.
@@ -47,8 +47,12 @@ fn threads_within(memory: u64) -> usize {
 }
 
 impl<'a, W: Word> Context<'a, W> {
-    /// `bytes` is the length of the table that the checkpoint vouches for.
-    pub fn new(problem: &'a Problem, bytes: u64, folder: &Folder, control: &'a Control) -> Work<Self> {
+    pub fn new(
+        problem: &'a Problem,
+        snapshot: &Snapshot,
+        folder: &Folder,
+        control: &'a Control,
+    ) -> Work<Self> {
         let beam = if let Goal::Bounds { beam } = problem.goal { Beam::<W>::bytes(beam) } else { 0 };
         let threads = threads_within(control.memory - beam.min(control.memory / 2));
         let held = base_bytes(threads as u64) + beam.min(control.memory / 2);
@@ -61,7 +65,7 @@ impl<'a, W: Word> Context<'a, W> {
             held: held + ranker.most_bytes(),
             ranker,
             spawner,
-            log: Log::reopen(&folder.path().join(TABLE), bytes)?,
+            log: Log::reopen(&folder.path().join(snapshot.table(problem.goal)), snapshot.bytes)?,
             scratch: folder.path().join(SCRATCH),
             step_started: Mutex::new(Instant::now()),
             smaller_pool: (threads < rayon::current_num_threads())

@@ -21,6 +21,7 @@ fn games() -> Vec<(Rules, Goal)> {
         (classic("4x4", 8), Goal::Probability),
         (classic("3x4", 16), Goal::Probability),
         (classic("3x3", 64), Goal::Bounds { beam: 2000 }),
+        (classic("3x3", 64), Goal::Grown { width: 500 }),
         (rules_of(&moving_tile), Goal::Probability),
         (classic("4x4", 64), Goal::Count { max_sum: Some(34) }),
         (classic("2x3", 4), Goal::Score),

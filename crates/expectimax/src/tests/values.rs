@@ -188,6 +188,26 @@ fn the_probability_is_1_just_where_the_verdict_is_always() {
 }
 
 #[test]
+fn a_grown_region_never_passes_the_exact_value_and_closes_on_it() {
+    let bound = |rules: &Rules, width| match run(rules, Goal::Grown { width }).snapshot.answer {
+        Some(Worth::Bounds(least, Chance::WON)) => least,
+        other => panic!("{other:?}"),
+    };
+    let (random, mut lower) = (&mut Rng::with_seed(23), 0);
+    for _ in 0..40 {
+        let rules = tiny_rules(random, 8);
+        let (least, exact) = (bound(&rules, random.u64(1..40)), chance(&rules));
+        assert!(least <= exact, "{:?}", rules.setup());
+        lower += u32::from(least > Chance::LOST && least.to_win() < exact.to_win() - 1e-6);
+    }
+    assert!(lower > 3, "only {lower} regions mattered");
+    let rules = classic("3x3", 128);
+    let gaps = [30, 300, 3000].map(|width| bound(&rules, width).to_lose() - chance(&rules).to_lose());
+    assert!(gaps.is_sorted_by(|wide, narrow| wide > narrow) && (0.0..1e-3).contains(&gaps[2]), "{gaps:?}");
+    assert_eq!(bound(&classic("2x3", 16), 1000), Chance::WON);
+}
+
+#[test]
 fn beam_bounds_hold_the_exact_value_and_close_on_it() {
     let bounds = |rules: &Rules, beam| match run(rules, Goal::Bounds { beam }).snapshot.answer {
         Some(Worth::Bounds(least, most)) => (least, most),

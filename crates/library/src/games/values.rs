@@ -35,7 +35,7 @@ impl Measure {
             Source::Proof(..) => Self::Verdict,
             Source::Odds(Goal::Score, _) => Self::Score,
             Source::Odds(Goal::Bounds { .. }, _) => Self::AtLeast,
-            Source::Odds(..) if advisor.rules.is_restricted() => Self::AtLeast,
+            Source::Odds(..) if advisor.gives_lower_bounds() => Self::AtLeast,
             Source::Odds(..) => Self::Probability,
         }
     }

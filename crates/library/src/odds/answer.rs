@@ -1,6 +1,6 @@
 //! The odds, as `result.json` holds them.
 
-use expectimax::{Chance, Goal, Problem, Snapshot, Worth};
+use expectimax::{Chance, Goal, Growth, Problem, Snapshot, Worth};
 use rules::Grid;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -9,9 +9,13 @@ use crate::verdict::Verdict;
 
 #[derive(Serialize)]
 pub struct Answer {
-    /// `None` until the run has finished.
+    /// `None` until the run has finished. A grown region has that of its last whole round.
     #[serde(skip)]
     pub worth: Option<Worth>,
+    #[serde(skip)]
+    pub(super) is_final: bool,
+    #[serde(skip)]
+    pub is_lower_bound: bool,
     /// The same, under the names that its kind has in `result.json`.
     #[serde(flatten)]
     fields: Value,
@@ -38,7 +42,7 @@ pub struct Listing {
 
 impl Answer {
     pub(super) fn new(problem: &Problem, snapshot: &Snapshot) -> Self {
-        let worth = snapshot.answer.map(|worth| snapshot.proved(problem, worth));
+        let worth = snapshot.answer.map(|worth| snapshot.proved(problem, worth)).or(snapshot.growth.bound);
         let (chance, bounds, score) = match worth {
             Some(Worth::Probability(chance)) => (Some(chance), None, None),
             Some(Worth::Bounds(least, most)) => (None, Some((least, most)), None),
@@ -47,7 +51,7 @@ impl Answer {
         };
         let mut fields = match problem.goal {
             // Outside the region nothing is known, so there is no upper bound to give.
-            _ if problem.rules.is_restricted() => json!({
+            _ if problem.gives_lower_bounds() => json!({
                 "probability_at_least": bounds.map(|(least, _)| least.to_win_at_least()),
                 "probability_of_losing_at_most": bounds.map(|(least, _)| least.opposite().to_win_at_most()),
                 "verdict": bounds.map(|(least, _)| if least == Chance::WON { Verdict::Always } else { Verdict::Unknown }),
@@ -66,13 +70,24 @@ impl Answer {
         };
         if let Goal::Bounds { beam } = problem.goal {
             (fields["beam"], fields["dropped"]) = (beam.into(), dropped(snapshot).into());
+        } else if let Goal::Grown { width } = problem.goal {
+            fields["grow"] = width.into();
         }
         let seed = problem.rules.first_seed();
         if let Some(seed) = seed {
             fields["seed"] = seed.to_string().into();
         }
-        let rounding_bound = worth.map(|_| snapshot.rounding_bound(problem));
-        Self { worth, fields, seed, rounding_bound, listing: Listing::new(problem, snapshot) }
+        let rounding_bound = snapshot.answer.map(|_| snapshot.rounding_bound(problem));
+        let (is_final, is_lower_bound) = (snapshot.answer.is_some(), problem.gives_lower_bounds());
+        Self {
+            worth,
+            is_final,
+            is_lower_bound,
+            fields,
+            seed,
+            rounding_bound,
+            listing: Listing::new(problem, snapshot),
+        }
     }
 }
 
@@ -83,7 +98,7 @@ impl Listing {
         let solved: u64 =
             layers.iter().filter(|layer| layer.values.is_some()).map(|layer| layer.boards).sum();
         let listed = format!("{boards} afterstates in {} layers", layers.len());
-        let reason = match (layers.last(), goal) {
+        let mut reason = match (layers.last(), goal) {
             (_, Goal::Count { .. }) if snapshot.is_listed => format!("Counted {} layers.", layers.len()),
             (None, _) if is_solved => "No afterstates had to be listed.".into(),
             (_, Goal::Bounds { .. }) if is_solved => {
@@ -95,6 +110,13 @@ impl Listing {
             (Some(last), _) => format!("Listed {listed} so far, up to the tile sum {}.", last.sum),
             (None, _) => "Nothing has been computed.".into(),
         };
+        if let (Goal::Grown { width }, false) = (goal, is_solved) {
+            reason = format!(
+                "This is round {} of {}. {reason}",
+                snapshot.growth.rounds_done + 1,
+                Growth::rounds(width)
+            );
+        }
         let widest_layer = layers.iter().map(|layer| layer.boards).max().unwrap_or(0);
         Self { method: goal.method(), reason, boards, widest_layer }
     }

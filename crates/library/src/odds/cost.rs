@@ -33,19 +33,22 @@ pub fn of_problem(problem: &Problem, machine: &Machine) -> Cost {
         return Cost { method, memory_bytes, least_memory_bytes, is_exact: true, basis, ..Cost::default() };
     }
     let (rules, cells) = (&problem.rules, problem.rules.shape.cells() as f64);
-    let max_sum = if let Goal::Count { max_sum } = problem.goal { max_sum } else { rules.region.horizon };
-    let last_sum =
-        (rules.target.value() as f64 * (cells / 8.0).max(1.0)).min(max_sum.unwrap_or(u64::MAX) as f64);
+    let last_sum = (rules.target.value() as f64 * (cells / 8.0).max(1.0))
+        .min(max_sum(problem).unwrap_or(u64::MAX) as f64);
     let layers =
         ((last_sum - *rules.start_sums().start() as f64) / rules.spawn.smallest().value() as f64).max(1.0);
-    let all = match () {
-        () if problem.forgets_dead_tiles() => on_a_line(problem).min(reachable(rules, None)),
-        () if rules.formation.is_some() || rules.region.kept.is_some() => in_region(rules),
-        () => reachable(rules, max_sum),
-    };
+    let all = afterstates(problem);
     let (boards, widest, bytes_on_disk, effort) = match problem.goal {
         Goal::Bounds { beam } => {
             (all.min(beam as f64 * layers), (WIDEST * all / layers).min(3.0 * beam as f64), 14.0, 2.5)
+        }
+        // The rounds before the last add twice its boards, and each board takes five times the usual work.
+        Goal::Grown { width } => {
+            let layers = ((rules.target.value() as f64 + 128.0 - *rules.start_sums().start() as f64)
+                .max(128.0)
+                / rules.spawn.smallest().value() as f64)
+                .min(layers);
+            (all.min(width as f64 * layers), (WIDEST * all / layers).min(5.0 * width as f64), 12.0, 3.0 * 5.0)
         }
         Goal::Count { .. } => (all, WIDEST * all / layers, 2.0, 2.0),
         _ if problem.forgets_dead_tiles() => (all, WIDEST * all / layers, 12.5, 2.0),
@@ -74,6 +77,24 @@ pub fn of_problem(problem: &Problem, machine: &Machine) -> Cost {
         basis: "The boards are not known until they are listed. This is an estimate from the number of ways to fill \
             the board, and the part of them that play reaches in the games solved so far."
             .into(),
+    }
+}
+
+fn max_sum(problem: &Problem) -> Option<u64> {
+    if let Goal::Count { max_sum } = problem.goal { max_sum } else { problem.rules.region.horizon }
+}
+
+/// Roughly, all the afterstates of a problem, before a beam or a grown region chooses among them.
+pub(super) fn afterstates(problem: &Problem) -> f64 {
+    let rules = &problem.rules;
+    match () {
+        () if problem.forgets_dead_tiles() => on_a_line(problem).min(reachable(rules, None)),
+        () if rules.formation.is_some() || rules.region.kept.is_some() => in_region(rules),
+        // Large tiles that are free to slide multiply the boards. This allows for two of them.
+        () if rules.first_seed().is_some_and(|seed| large_cells(&seed) != 0) => {
+            reachable(rules, None) * rules.shape.cells().pow(2) as f64
+        }
+        () => reachable(rules, max_sum(problem)),
     }
 }
 

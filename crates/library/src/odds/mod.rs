@@ -5,10 +5,12 @@ mod cost;
 mod count;
 mod history;
 mod question;
+mod simulation;
 mod study;
 
 pub use answer::{Answer, Listing};
 pub(crate) use cost::reachable;
 pub use count::{CountAnswer, CountOptions, CountQuestion, LayerCount};
 pub use question::{Objective, OddsQuestion, Options};
+pub use simulation::Simulation;
 pub use study::{Bound, Study};

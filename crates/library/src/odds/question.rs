@@ -15,6 +15,9 @@ use super::history::{self, History};
 use crate::cost::{Cost, Machine};
 use crate::question::{Context, Question};
 
+/// A stop loses the layer in hand, which at this width is about a minute of one core.
+const WIDEST_REGION: u64 = 50_000_000;
+
 keywords! {
     pub enum Objective { Probability = "probability", Score = "score" }
 }
@@ -25,6 +28,9 @@ rules::settings! {
         "objective" objective: Objective = str::parse, Setting::one_of("GOAL", &Objective::WORDS);
         /// Keep only the N most promising boards of each layer, and give bounds
         "beam" beam: u64 = whole_number, Setting::value("N");
+        /// Grow a region of N boards for each tile sum around the best play, and give a lower bound
+        #[serde(skip_serializing_if = "Option::is_none")]
+        "grow" grow: u64 = whole_number, Setting::value("N");
     }
 }
 
@@ -51,13 +57,19 @@ impl Question for OddsQuestion {
     type Answer = Answer;
 
     fn new(setup: &Setup, options: &Options) -> Result<Self> {
-        let refuse = |why: &str| Err(Error::Usage(format!("beam: {why}")));
-        let goal = match (options.objective.unwrap_or(Objective::Probability), options.beam) {
-            (_, Some(0)) => return refuse("keep at least 1 board"),
-            (Objective::Probability, Some(beam)) => Goal::Bounds { beam },
-            (Objective::Probability, None) => Goal::Probability,
-            (Objective::Score, None) => Goal::Score,
-            (Objective::Score, Some(_)) => {
+        let key = if options.grow.is_some() { "grow" } else { "beam" };
+        let refuse = |why: &str| Err(Error::Usage(format!("{key}: {why}")));
+        let goal = match (options.objective.unwrap_or(Objective::Probability), options.beam, options.grow) {
+            (_, Some(_), Some(_)) => return refuse("give it or beam, not both"),
+            (_, Some(0), _) | (.., Some(0)) => return refuse("keep at least 1 board"),
+            (.., Some(width)) if width > WIDEST_REGION => {
+                return refuse(&format!("a layer holds at most {WIDEST_REGION} boards"));
+            }
+            (Objective::Probability, Some(beam), _) => Goal::Bounds { beam },
+            (Objective::Probability, _, Some(width)) => Goal::Grown { width },
+            (Objective::Probability, None, None) => Goal::Probability,
+            (Objective::Score, None, None) => Goal::Score,
+            (Objective::Score, ..) => {
                 return refuse("it bounds a probability, and a score has no value for a won game");
             }
         };
@@ -82,6 +94,7 @@ impl Question for OddsQuestion {
         Options {
             objective: Some(if self.goal == Goal::Score { Objective::Score } else { Objective::Probability }),
             beam: if let Goal::Bounds { beam } = self.goal { Some(beam) } else { None },
+            grow: if let Goal::Grown { width } = self.goal { Some(width) } else { None },
         }
     }
 
@@ -102,6 +115,6 @@ impl Question for OddsQuestion {
     }
 
     fn is_settled(answer: &Answer) -> bool {
-        answer.worth.is_some()
+        answer.is_final
     }
 }

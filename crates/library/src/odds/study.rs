@@ -1,8 +1,7 @@
 //! Lower bounds on the moves of one position, with no run to look them up in.
 //!
 //! A real position has far too many futures to list. So the study sets a goal that is a few dozen moves away,
-//! and solves one region after another, each wider than the last, until its time is up. Where a region is
-//! still too large, a beam keeps only its most promising boards. Each move keeps the best bound found for it.
+//! and grows a region towards it until its time is up. Each move keeps the best bound of any round.
 
 use expectimax::{Chance, Goal, Lookup, Problem, Snapshot, Table, Worth};
 use rules::{Grid, Kept, Move, Region, Rules, Setup, Tile};
@@ -11,50 +10,42 @@ use runtime::error::{Error, Result};
 use serde::Serialize;
 use store::Folder;
 
+use super::cost;
 use crate::advisor::Status;
 
 /// A milestone is a tile for which the smaller tiles lack at most this much.
 const MILESTONE_REACH: u64 = 64;
-/// The regions, narrow to wide: the least tile to keep, and how far the tile sum may pass what the goal needs.
-const REGIONS: [(Option<u64>, Option<u64>); 6] = [
-    (Some(32), Some(32)),
-    (Some(128), Some(40)),
-    (Some(512), Some(48)),
-    (Some(Tile::MAX.value()), Some(64)),
-    (None, Some(96)),
-    (None, None),
-];
-/// The first beam is as wide as gives about this many boards in all, which takes a tenth of a second.
-const FIRST_BOARDS: u64 = 200_000;
-const LEAST_BEAM: u64 = 100;
-const BEAM_GROWTH: u64 = 3;
+/// A game of about this many afterstates, or fewer, is solved whole.
+const SMALL_GAME: f64 = 1e6;
+/// The study ends when its region has this many boards for each sum, which takes minutes.
+const WIDEST: u64 = 1_000_000;
 
 pub struct Study {
     pub position: Grid,
     pub target: Tile,
     /// Whether the position has such a tile or a larger one, so that the goal is to make one more.
     pub is_another: bool,
+    /// The tiles that must stay in their cells on the way.
+    pub kept: Vec<Tile>,
     pub status: Status,
     /// Every legal move, with a bound unless time ran out before the first was found.
     pub moves: Vec<(Move, Option<Bound>)>,
 }
 
-/// A chance of the goal that a move is proved to have, and what the player was held to in the proof.
+/// A chance of the goal that a move is proved to have, and how it was proved.
 #[derive(Clone, Copy, Serialize)]
 pub struct Bound {
     #[serde(skip)]
     pub chance: Chance,
-    /// The least tile that stays in its cell until it merges.
-    pub keep: Option<Tile>,
-    /// The tile sum at which a game counts as lost.
-    pub horizon: Option<u64>,
-    /// The most boards that were kept of each sum, if any were left out.
-    pub beam: Option<u64>,
+    /// The most boards of one sum in the region. `None` if no board was left out for want of time.
+    pub grow: Option<u64>,
+    /// Such a move is not studied, and its bound is 0.
+    pub moves_a_kept_tile: bool,
 }
 
 impl Study {
     /// `setup` has the position as `from`. Without a target, the next milestone is taken.
-    /// It works until the control stops it, or until no bound can rise.
+    /// It works until the control stops it, or until more work would not help.
     pub fn new(setup: &Setup, control: &Control) -> Result<Self> {
         let rules = setup.validate().map_err(|invalid| match invalid.key {
             "from" => Error::Usage(format!("position: {}", invalid.why)),
@@ -71,16 +62,38 @@ impl Study {
         });
 
         let replies = if rules.is_won(&start) { Vec::new() } else { rules.replies(&start, 0) };
-        let certain = Bound { chance: Chance::WON, keep: None, horizon: None, beam: None };
-        let moves =
-            replies.iter().map(|&(towards, after, _)| (towards, rules.is_won(&after).then_some(certain)));
-        let mut study =
-            Self { position, target, is_another, status: Status::Covered, moves: moves.collect() };
-        study.improve(&rules, &start, control)?;
+        // A small goal is soonest reached by wrecking the corner, which no player wants unless it is forced.
+        let corner = corner(&position, is_large);
+        let tiles = Grid::from_fn(rules.shape, |cell| corner.get(cell).and(Some(Tile::LARGE)));
+        let kept = Some(Kept { least: target, tiles })
+            .filter(|kept| corner.sum() > 0 && replies.iter().any(|(_, after, _)| kept.holds_in(after)));
+        let at_once = |after: &Grid| {
+            let is_in_place = kept.iter().all(|kept| kept.holds_in(after));
+            match (is_in_place, rules.is_won(after)) {
+                (false, _) => Some(Bound { chance: Chance::LOST, grow: None, moves_a_kept_tile: true }),
+                (_, true) => Some(Bound { chance: Chance::WON, grow: None, moves_a_kept_tile: false }),
+                _ => None,
+            }
+        };
+        let mut study = Self {
+            position,
+            target,
+            is_another,
+            kept: corner.tiles().filter(|_| kept.is_some()).collect(),
+            status: Status::Covered,
+            moves: replies.iter().map(|(towards, after, _)| (*towards, at_once(after))).collect(),
+        };
+        let open =
+            Vec::from_iter(replies.iter().map(|reply| reply.1).filter(|after| at_once(after).is_none()));
+        if !open.is_empty() {
+            study.improve(&rules.going_on_from(open, Region { kept, horizon: None }), &start, control)?;
+        }
         study.status = match () {
             () if rules.is_won(&start) => Status::Won,
             () if study.moves.is_empty() => Status::Lost,
-            () if study.moves.iter().all(|(_, bound)| bound.is_none()) => Status::NotCovered,
+            () if study.best().is_none() && study.moves.iter().any(|(_, bound)| bound.is_none()) => {
+                Status::NotCovered
+            }
             () => Status::Covered,
         };
         Ok(study)
@@ -96,114 +109,52 @@ impl Study {
             .map(|(towards, _)| towards)
     }
 
+    /// `rules` go on from the afterstates of `start` that have no bound yet.
     fn improve(&mut self, rules: &Rules, start: &Grid, control: &Control) -> Result<()> {
-        let needed = start.sum().max(self.target.value());
-        let layers = (needed - start.sum() + MILESTONE_REACH) / rules.spawn.smallest().value();
-        let (mut open, mut beam) =
-            (self.cases(start, needed), (FIRST_BOARDS / layers.max(1)).max(LEAST_BEAM));
-        loop {
-            open.retain(|case| case.moves.iter().any(|&towards| self.chance(towards) < Some(Chance::WON)));
-            // A narrow region can be both large and poor, so the next one is tried beside it.
-            let Some(narrowest) = open.first().map(|case| case.rank) else { return Ok(()) };
-            let mut is_any_finished = false;
-            for case in std::mem::take(&mut open) {
-                if case.rank > narrowest + 1 {
-                    open.push(case);
-                    continue;
-                }
-                // Most of the time goes to the moves that leave the large tiles where they are.
-                let width =
-                    if case.is_displaced || case.rank > narrowest { beam / BEAM_GROWTH } else { beam };
-                match self.solve(rules, start, &case, width, control)? {
-                    None => return Ok(()),
-                    Some(true) => is_any_finished |= !case.is_displaced,
-                    Some(false) => open.push(case),
-                }
-            }
-            beam = beam.saturating_mul(if is_any_finished { 1 } else { BEAM_GROWTH });
-        }
-    }
-
-    /// For each region, the groups of moves that leave the kept tiles in the same cells.
-    fn cases(&self, start: &Grid, needed: u64) -> Vec<Case> {
-        let (mut cases, mut rank) = (Vec::<Case>::new(), 0);
-        let kept = |least: Option<u64>, grid: &Grid| {
-            let kept = least.map(|least| Kept::of(grid, least.try_into().expect("these are tiles")));
-            kept.filter(|kept| kept.tiles.tiles().next().is_some())
-        };
-        let tiles = |at: usize| REGIONS.get(at).map(|&(least, _)| kept(least, start).map(|kept| kept.tiles));
-        for (at, (least, slack)) in REGIONS.into_iter().enumerate() {
-            // Of regions that keep the same tiles, only the first and the whole game are worth a try.
-            if at > 0 && slack.is_some() && tiles(at) == tiles(at - 1) {
-                continue;
-            }
-            let first = cases.len();
-            for &(towards, _) in self.moves.iter().filter(|(_, bound)| bound.is_none()) {
-                let after = start.slide(towards).expect("the move is legal");
-                let region = Region { kept: kept(least, &after), horizon: slack.map(|slack| needed + slack) };
-                let is_displaced = kept(least, start).is_some_and(|kept| !kept.holds_in(&after));
-                match cases[first..].iter_mut().find(|case| case.region == region) {
-                    Some(case) => case.moves.push(towards),
-                    None => cases.push(Case { rank, region, is_displaced, moves: vec![towards] }),
-                }
-            }
-            // When every move displaces a tile, none is put behind the others.
-            let is_forced = cases[first..].iter().all(|case| case.is_displaced);
-            cases[first..].iter_mut().for_each(|case| case.is_displaced &= !is_forced);
-            cases[first..].sort_by_key(|case| case.is_displaced);
-            rank += 1;
-        }
-        cases
-    }
-
-    /// Says whether the beam held the whole region. `None` if a limit stopped the work.
-    fn solve(
-        &mut self,
-        rules: &Rules,
-        start: &Grid,
-        case: &Case,
-        beam: u64,
-        control: &Control,
-    ) -> Result<Option<bool>> {
-        let afterstates = case.moves.iter().filter_map(|&towards| start.slide(towards));
-        let rules = &rules.going_on_from(afterstates.collect(), case.region.clone());
-        let problem = Problem::new(rules, true, Goal::Bounds { beam }).map_err(Error::Usage)?;
+        let problem = |goal| Problem::new(rules, true, goal).map_err(Error::Usage);
+        let whole = problem(Goal::Probability)?;
+        let is_small = cost::afterstates(&whole) <= SMALL_GAME;
+        let problem = &if is_small { whole } else { problem(Goal::Grown { width: WIDEST })? };
         let scratch = tempfile::tempdir().map_err(Error::io("make a folder in", &std::env::temp_dir()))?;
-        let (folder, mut snapshot) = (Folder::look_at(scratch.path()), Snapshot::default());
-        if step_of(expectimax::solve(&problem, &mut snapshot, &folder, control, &mut |_| Ok(())))?.is_err() {
-            return Ok(None);
-        }
-        let is_whole = snapshot.layers.iter().all(|layer| layer.dropped == 0);
-        let found = Table::open(&folder, rules, &problem, snapshot)?.moves(&[*start])?[0];
-        let large_sum = self.position.sum() - start.sum();
-        let keep = case.region.kept.as_ref().and_then(|kept| {
-            let after = self.position.slide(case.moves[0])?;
-            after.tiles().filter(|&tile| tile >= kept.least.min(self.target)).min()
-        });
-        for (towards, bound) in self.moves.iter_mut().filter(|(towards, _)| case.moves.contains(towards)) {
-            if let Lookup::Worth(Worth::Bounds(chance, _)) = found[*towards as usize]
-                && bound.is_none_or(|bound| chance > bound.chance)
-            {
-                let horizon = case.region.horizon.map(|horizon| horizon + large_sum);
-                *bound = Some(Bound { chance, keep, horizon, beam: (!is_whole).then_some(beam) });
+        let folder = Folder::look_at(scratch.path());
+        let note_bounds = &mut |snapshot: &Snapshot| {
+            let Some(solved) = snapshot.just_solved() else { return Ok(()) };
+            let (grow, error) =
+                ((!is_small).then(|| solved.growth.width(WIDEST)), solved.rounding_bound(problem));
+            let found = Table::open(&folder, rules, problem, solved)?.moves(&[*start])?[0];
+            for (towards, bound) in &mut self.moves {
+                let chance = match found[*towards as usize] {
+                    Lookup::Worth(Worth::Probability(chance)) => chance.widened(error, false),
+                    Lookup::Worth(Worth::Bounds(least, _)) => least,
+                    _ => Chance::LOST,
+                };
+                if bound.is_none_or(|bound| chance > bound.chance && !bound.moves_a_kept_tile) {
+                    *bound = Some(Bound { chance, grow, moves_a_kept_tile: false });
+                }
             }
-        }
-        Ok(Some(is_whole))
-    }
-
-    fn chance(&self, towards: Move) -> Option<Chance> {
-        Some(self.moves.iter().find(|(each, _)| *each == towards)?.1?.chance)
+            Ok(())
+        };
+        // To reach a limit is the usual end.
+        step_of(expectimax::solve(problem, &mut Snapshot::default(), &folder, control, note_bounds)).map(drop)
     }
 }
 
-/// Moves that are solved together, in one region.
-struct Case {
-    /// The place of the region, from narrow to wide.
-    rank: usize,
-    region: Region,
-    /// Whether they move a tile that the region would keep, so that it is kept where they leave it.
-    is_displaced: bool,
-    moves: Vec<Move>,
+/// The large tiles that lie packed into a corner. Of the four corners, it takes the one in which they add up to most.
+fn corner(position: &Grid, is_large: impl Fn(Tile) -> bool) -> Grid {
+    let (shape, columns) = (position.shape(), position.shape().columns());
+    let packed_into = |(corner_row, corner_column): (usize, usize)| {
+        let between = |a: usize, b: usize| a.min(b)..=a.max(b);
+        let is_backed = |cell: usize| {
+            let rows = between(corner_row, cell / columns);
+            rows.flat_map(|row| {
+                between(corner_column, cell % columns).map(move |column| row * columns + column)
+            })
+            .all(|cell| position.get(cell).is_some_and(&is_large))
+        };
+        Grid::from_fn(shape, |cell| position.get(cell).filter(|_| is_backed(cell)))
+    };
+    let corners = [0, shape.rows() - 1].into_iter().flat_map(|row| [(row, 0), (row, columns - 1)]);
+    corners.map(packed_into).max_by_key(Grid::sum).expect("a board has corners")
 }
 
 /// The largest tile that the position lacks and has nearly enough smaller tiles for.

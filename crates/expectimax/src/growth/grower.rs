@@ -1,0 +1,194 @@
+//! Lists one layer of a round: the boards that get the most flow.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use rayon::prelude::*;
+use rules::board::Word;
+use runtime::control::Work;
+use runtime::error::Result;
+use store::{BoardSet, EncodedBlock, Log};
+
+use super::disorder::Disorder;
+use super::flow::{Arrived, Buffers, Flow, UNITS};
+use super::guide::Guide;
+use crate::passes::Context;
+use crate::per_thread::PerThread;
+use crate::snapshot::{Growth, Layer, LayerId, Snapshot};
+
+const BLOCK: usize = 1024;
+const BATCH: usize = 256;
+/// For each board of a layer in hand: its guide, and several candidates in hash tables and lists.
+const BYTES_A_BOARD: u64 = 400;
+
+// These were chosen by the bound that they give for 512 on 4x4. Half or twice any of them changes it little.
+/// No layer keeps a board with less than this share of the merit that the most crowded layer demanded.
+/// That ends the layers soon after nearly all games are won.
+const LEAST_MERIT: f32 = 1.0 / 256.0;
+/// A trial is made only if its flow is above this share of the merit that the last layer demanded.
+const LEAST_TRIAL: f32 = 0.03;
+/// A board that the guide does not have keeps this share of its flow, so that trials which find nothing fade.
+const NEW_BOARD: f32 = 0.8;
+/// With no guide, a board's merit falls by a factor of e for this much disorder, and its flow more slowly.
+const MERIT_SCALE: f32 = 20.0;
+const FLOW_SCALE: f32 = 66.0;
+
+pub struct Grower<'a, W> {
+    context: &'a Context<'a, W>,
+    guide_log: Option<Log>,
+    disorder: Disorder<'a, W>,
+    width: usize,
+    /// The layers that a spawn can still lead on from, with their ascending keys and the flow of each.
+    sources: BTreeMap<LayerId, (Vec<W>, Vec<f32>)>,
+    buffers: PerThread<Buffers<W>>,
+}
+
+/// A board that may be kept. Its `merit` is its flow, less for a board that is unlikely to win.
+struct Candidate<W> {
+    key: W,
+    flow: f32,
+    merit: f32,
+}
+
+impl<'a, W: Word> Grower<'a, W> {
+    pub fn new(context: &'a Context<'a, W>, folder: &Path, snapshot: &Snapshot, most: u64) -> Result<Self> {
+        let (growth, log, mut sources) = (&snapshot.growth, &context.log, BTreeMap::new());
+        for (layer, &flows) in snapshot.layers.iter().rev().zip(&growth.flows) {
+            let blocks = BoardSet::load(log, layer.keys)?.blocks;
+            let keys = blocks.iter().map(|block| block.read::<W>(log)).collect::<Result<Vec<_>>>()?;
+            sources.insert(layer.id(), (keys.concat(), log.read_list(flows)?));
+        }
+        let open_guide = || Log::look_at(&folder.join(growth.guide_table(most)), growth.guide_bytes);
+        Ok(Self {
+            context,
+            guide_log: (!growth.guide.is_empty()).then(open_guide).transpose()?,
+            disorder: Disorder::new(&context.spawner),
+            width: growth.width(most) as usize,
+            sources,
+            buffers: PerThread::new(),
+        })
+    }
+
+    /// Puts the flows into the table. A checkpoint needs that first.
+    pub fn save(&self, growth: &mut Growth) -> Result<()> {
+        let saved = self.sources.values().rev().map(|(_, flows)| self.context.log.append_list(flows));
+        growth.flows = saved.collect::<Result<_>>()?;
+        Ok(())
+    }
+
+    /// Adds the layer to the snapshot. `first_moves` are those of the game that lead into it.
+    pub fn list(&mut self, id: LayerId, first_moves: &[W], snapshot: &mut Snapshot, held: u64) -> Work<()> {
+        let Context { problem, log, control, .. } = self.context;
+        let sizes = || self.sources.values().map(|(keys, _)| keys.len() as u64);
+        let in_hand = (4 * sizes().max().unwrap_or(0)).min(self.width as u64);
+        self.context
+            .budget(held + BYTES_A_BOARD * in_hand + sizes().sum::<u64>() * (size_of::<W>() as u64 + 4))?;
+
+        let growth = &mut snapshot.growth;
+        let guide = Guide::load(self.guide_log.as_ref().zip(Layer::among(&growth.guide, id)))?;
+        let (mut candidates, inflow, won) = self.candidates(id, first_moves, &guide, growth)?;
+        // From here on nothing pauses, so the layer is added whole or not at all.
+        let (all, floor) = (candidates.len(), (growth.highest_cut / growth.undecided()) as f32 * LEAST_MERIT);
+        candidates.retain(|candidate| candidate.merit >= floor);
+        growth.cut = floor;
+        if candidates.len() > self.width {
+            let by_merit =
+                |a: &Candidate<W>, b: &Candidate<W>| b.merit.total_cmp(&a.merit).then(a.key.cmp(&b.key));
+            growth.cut = candidates.select_nth_unstable_by(self.width, by_merit).1.merit;
+            growth.highest_cut = growth.highest_cut.max(f64::from(growth.cut) * growth.undecided());
+            candidates.truncate(self.width);
+        }
+        growth.note_wins(won);
+        candidates.par_sort_unstable_by_key(|candidate| candidate.key);
+        let (keys, flows): (Vec<_>, _) = candidates.iter().map(|each| (each.key, each.flow)).unzip();
+
+        let mut keys_on_disk = BoardSet::default();
+        keys.chunks(BLOCK).try_for_each(|block| keys_on_disk.push(log, &EncodedBlock::new(block)))?;
+        let (boards, LayerId { forgotten, sum }) = (keys.len() as u64, id);
+        let (dropped, index) = (all as u64 - boards, keys_on_disk.save(log)?);
+        snapshot.layers.push(Layer {
+            sum,
+            boards,
+            dropped,
+            keys: index,
+            values: None,
+            tally: None,
+            forgotten,
+        });
+        control.progress.advance(boards);
+
+        // Flows are kept as shares of the latest layer's inflow, so that they never underflow.
+        self.sources.retain(|below, _| below.after(problem.rules.spawn.largest()) > id);
+        self.sources
+            .values_mut()
+            .flat_map(|(_, flows)| flows)
+            .for_each(|flow| *flow = (*flow / inflow).min(1e6));
+        self.sources.insert(id, (keys, flows));
+        Ok(())
+    }
+
+    /// With the layer's inflow, and the share of it that has won. The candidates' flows are shares of it too.
+    fn candidates(
+        &self,
+        id: LayerId,
+        first_moves: &[W],
+        guide: &Guide<W>,
+        growth: &Growth,
+    ) -> Work<(Vec<Candidate<W>>, f32, f64)> {
+        let Context { problem, spawner, control, .. } = self.context;
+        let (mut tasks, mut inflow) = (Vec::new(), if first_moves.is_empty() { 1e-15 } else { 1.0 });
+        for (below, (keys, flows)) in &self.sources {
+            for &tile in problem.tiles_at(below.spawn_sum()).iter().filter(|&&tile| below.after(tile) == id) {
+                let share = problem.rules.spawn.share(tile);
+                inflow += share * flows.iter().map(|&flow| f64::from(flow)).sum::<f64>();
+                tasks.extend(
+                    keys.chunks(BLOCK).zip(flows.chunks(BLOCK)).map(|block| (*below, tile, share, block)),
+                );
+            }
+        }
+        let least_trial = LEAST_TRIAL * growth.cut * UNITS as f32;
+        let flow = Flow { spawner, disorder: &self.disorder, guide, least_trial };
+        let spread = tasks.into_par_iter().try_for_each(|(below, tile, share, (keys, mut flows))| {
+            let buffers = &mut *self.buffers.own();
+            for batch in spawner.batches(keys, BATCH) {
+                let flows = flows.split_off(..batch.len()).expect("each key has a flow");
+                flow.spread((below, tile, (share * UNITS / inflow) as f32), batch, flows, buffers);
+            }
+            control.check_stop()
+        });
+        let mut arrived = Arrived { known: vec![0; guide.shortfalls.len()], ..Arrived::default() };
+        self.buffers.all().for_each(|mut buffers| arrived.take_from(&mut buffers.arrived));
+        spread?;
+
+        let Arrived { mut known, mut new, won } = arrived;
+        let (numbers, mut places) =
+            (Vec::from_iter(0..first_moves.len() as u32), vec![[0]; first_moves.len()]);
+        guide.places.look_up(first_moves, &numbers, &mut places, false);
+        for (&key, [place]) in first_moves.iter().zip(places) {
+            *if place == 0 { new.entry(key).or_default() } else { &mut known[place as usize] } +=
+                (UNITS / inflow) as u64 / first_moves.len() as u64 + 1;
+        }
+
+        let share = |units: u64| units as f32 / UNITS as f32;
+        let old =
+            guide.places.entries.iter().zip(&guide.shortfalls).zip(known).filter(|&(_, units)| units > 0);
+        let old = old.map(|((entry, shortfall), units)| Candidate {
+            key: entry.key,
+            flow: share(units),
+            merit: share(units) * (1.0 - shortfall),
+        });
+        let (mut candidates, (keys, units)): (Vec<_>, (Vec<_>, Vec<_>)) =
+            (old.collect(), new.drain().unzip());
+        // With nothing to go by, tidy boards are favoured, and hand some of that on to the boards that follow.
+        let disorder = if guide.has_hope() { Vec::new() } else { self.disorder.of_each(&keys) };
+        let least = disorder.iter().copied().min().unwrap_or(0);
+        candidates.extend(keys.into_iter().zip(units).enumerate().map(|(at, (key, units))| {
+            let favour =
+                |own: &i16| [FLOW_SCALE, MERIT_SCALE].map(|scale| (f32::from(least - own) / scale).exp());
+            let [flow, merit] = disorder.get(at).map_or([NEW_BOARD; 2], favour);
+            Candidate { key, flow: share(units) * flow, merit: share(units) * merit }
+        }));
+        self.buffers.own().arrived.new = new;
+        Ok((candidates, inflow as f32, won as f64 / UNITS))
+    }
+}

@@ -1,0 +1,70 @@
+//! `simulate`: random games with the moves of a finished run, as a check on its odds.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use expectimax::Goal;
+use library::advisor::Source;
+use library::odds::Simulation;
+use library::{Advisor, Limits, Result};
+use serde_json::json;
+
+use crate::cli::invocation::Invocation;
+use crate::cli::output;
+
+#[derive(clap::Args)]
+pub struct Simulate {
+    /// A finished run of `odds`
+    run_dir: PathBuf,
+    /// How many games to play
+    #[arg(long, value_name = "N", default_value = "10000", value_parser = clap::value_parser!(u64).range(1..))]
+    games: u64,
+    /// For the tiles
+    #[arg(long, value_name = "N", default_value = "1")]
+    seed: u64,
+    /// [default: one a core]
+    #[arg(long, value_name = "N")]
+    threads: Option<u64>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Simulate {
+    pub fn run(&self, invocation: &Invocation) -> Result<ExitCode> {
+        let advisor = Advisor::open(&self.run_dir, None, true)?;
+        let runner = invocation.runner(&Limits { threads: self.threads, ..Limits::default() }, self.json)?;
+        let found = runner.run(|control| Simulation::new(&advisor, self.games, self.seed, control))?;
+        let Simulation { games, won, lost, left_table, points, .. } = found;
+        if self.json {
+            let mut json = json!(found);
+            json["seed"] = self.seed.into();
+            json["command"] = format!(
+                "solve2048 simulate {} --games {} --seed {}",
+                output::quoted(&self.run_dir),
+                self.games,
+                self.seed
+            )
+            .into();
+            output::print_json(&json)?;
+        } else if games > 0 {
+            let outcome = match advisor.source {
+                Source::Odds(Goal::Score, _) => {
+                    format!("the mean score was {:.1}", points as f64 / games as f64)
+                }
+                _ => format!("{won} reached {}, and {lost} ran out of moves", advisor.rules.target),
+            };
+            let left = (left_table > 0).then(|| {
+                format!("{left_table} ended early, in a position where the run has no move to offer.")
+            });
+            output::print_paragraphs([
+                Some(format!("In {games} games with the run's moves, {outcome}.")),
+                left,
+            ])?;
+        }
+        if games < self.games {
+            output::remark(&format!("Interrupted after {games} of {} games.", self.games));
+        }
+        Ok(output::exit_code(games == self.games))
+    }
+}
