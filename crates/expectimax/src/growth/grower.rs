@@ -21,7 +21,7 @@ const BATCH: usize = 256;
 /// For each board of a layer in hand: its guide, and several candidates in hash tables and lists.
 const BYTES_A_BOARD: u64 = 400;
 
-// These were chosen by the bound that they give for 512 on 4x4. Half or twice any of them changes it little.
+// These were chosen by the bound that they give for 512 on 4x4.
 /// No layer keeps a board with less than this share of the merit that the most crowded layer demanded.
 /// That ends the layers soon after nearly all games are won.
 const LEAST_MERIT: f32 = 1.0 / 256.0;
