@@ -51,6 +51,27 @@ impl Workspace {
         self.command(line).output().unwrap().into()
     }
 
+    /// The exit status of a command, and the most bytes that it had in memory.
+    ///
+    /// The figure is read while the command runs. The one that `wait4` gives afterwards is never below this
+    /// process's own peak, which other tests drive up.
+    #[cfg(target_os = "linux")]
+    pub fn peak_memory(&self, line: &str) -> (Option<i32>, u64) {
+        let null = std::process::Stdio::null;
+        let mut child = self.command(line).stdout(null()).stderr(null()).spawn().unwrap();
+        let (path, mut peak) = (format!("/proc/{}/status", child.id()), None);
+        let kibibytes = |status: String| -> Option<u64> {
+            status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()
+        };
+        loop {
+            if let Some(status) = child.try_wait().unwrap() {
+                return (status.code(), peak.expect("the command ran long enough to be measured") << 10);
+            }
+            std::thread::sleep(std::time::Duration::from_millis(2));
+            peak = fs::read_to_string(&path).ok().and_then(kibibytes).or(peak);
+        }
+    }
+
     /// The JSON of a command that must exit with `code`. Any certificate that it names must pass the checker.
     pub fn json(&self, line: &str, code: i32) -> Value {
         let ran = self.run(&format!("{line} --json"));

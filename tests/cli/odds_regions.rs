@@ -157,16 +157,12 @@ fn what_is_settled_at_once_is_answered_and_planned_at_once() {
     }
 }
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 #[test]
 fn many_threads_keep_a_small_memory_limit() {
-    use wait4::Wait4;
     for question in ["count", "odds"] {
         let line = format!("{question} --board 4x4 --memory 100M --threads 14 --time-limit 3s --quiet");
-        let workspace = Workspace::new();
-        let mut child = workspace.command(&line).stdout(std::process::Stdio::null()).spawn().unwrap();
-        let usage = child.wait4().unwrap();
-        assert_eq!(usage.status.code(), Some(3));
-        assert!(usage.rusage.maxrss <= 100 << 20, "{question}: {} bytes", usage.rusage.maxrss);
+        let (status, peak) = Workspace::new().peak_memory(&line);
+        assert!(status == Some(3) && peak <= 100 << 20, "{question}: {status:?}, {peak} bytes");
     }
 }

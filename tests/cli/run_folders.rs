@@ -5,7 +5,6 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use serde_json::Value;
-use wait4::Wait4;
 
 use crate::harness::{Ran, Workspace, signal};
 
@@ -141,6 +140,7 @@ fn a_failed_write_leaves_the_last_checkpoint_good() {
     assert_eq!(answer(&workspace.json("resume run", 0)), answer(&workspace.json(SWEEP, 0)));
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_run_stays_within_its_memory() {
     let workspace = Workspace::new();
@@ -150,9 +150,8 @@ fn a_run_stays_within_its_memory() {
             && refused["attempts"] == serde_json::json!([])
     );
     for (line, megabytes, code) in [(ENDLESS[0], 80, 3), ("verdict --target 32768", 100, 0)] {
-        let usage = start(&workspace, &format!("{line} --memory {megabytes}M --threads 2")).wait4().unwrap();
-        assert_eq!(usage.status.code(), Some(code), "{line}");
-        assert!(usage.rusage.maxrss <= megabytes << 20, "{line}: {} bytes", usage.rusage.maxrss);
+        let (status, peak) = workspace.peak_memory(&format!("{line} --memory {megabytes}M --threads 2"));
+        assert!(status == Some(code) && peak <= megabytes << 20, "{line}: {status:?}, {peak} bytes");
     }
 }
 
@@ -242,13 +241,14 @@ fn a_damaged_table_is_named_and_never_read_as_values() {
     workspace.assert_fails(line, 1, "truncated");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn odds_stay_within_less_memory_than_a_layer_takes() {
     let workspace = Workspace::new();
     let line = "odds --board 4x4 --target 16 --spawn 2 --threads 2";
-    let usage = start(&workspace, &format!("{line} --memory 40M --out tight")).wait4().unwrap();
+    let (status, peak) = workspace.peak_memory(&format!("{line} --memory 40M --out tight"));
     let result = workspace.json("resume tight", 0);
-    assert!(usage.status.success() && usage.rusage.maxrss <= 40 << 20, "{} bytes", usage.rusage.maxrss);
+    assert!(status == Some(0) && peak <= 40 << 20, "{status:?}, {peak} bytes");
     // A board takes 32 bytes in memory, and 4 MiB are left for layers.
     assert!(result["widest_layer"].as_u64().unwrap() * 32 > 4 << 20, "{}", result["widest_layer"]);
     assert_eq!(without_time(result), without_time(workspace.json(line, 0)));
