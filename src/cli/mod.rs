@@ -32,6 +32,10 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
 }
 
 fn run_with(arguments: &[OsString], cluster: Option<Arc<dyn Cluster>>) -> ExitCode {
+    // A job's log should show that MPI has joined its tasks.
+    if let Some(ranks) = cluster.as_ref().map(|cluster| cluster.ranks()).filter(|&ranks| ranks > 1) {
+        output::remark(&format!("Running on {ranks} ranks."));
+    }
     let outcome = match arguments::parse(arguments) {
         Ok((command, lists)) => command.run(&Invocation { cluster, lists }),
         Err(Refusal::Config(error)) => Err(error),
