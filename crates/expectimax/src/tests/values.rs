@@ -194,9 +194,9 @@ fn a_grown_region_never_passes_the_exact_value_and_closes_on_it() {
         other => panic!("{other:?}"),
     };
     let (random, mut lower) = (&mut Rng::with_seed(23), 0);
-    for _ in 0..40 {
+    for _ in 0..100 {
         let rules = tiny_rules(random, 8);
-        let (least, exact) = (bound(&rules, random.u64(1..40)), chance(&rules));
+        let (least, exact) = (bound(&rules, random.u64(1..20)), chance(&rules));
         assert!(least <= exact, "{:?}", rules.setup());
         lower += u32::from(least > Chance::LOST && least.to_win() < exact.to_win() - 1e-6);
     }

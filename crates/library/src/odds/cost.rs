@@ -111,7 +111,7 @@ fn in_region(rules: &Rules) -> f64 {
     let start = rules.from.or(rules.first_seed()).expect("these games have one start");
     // Without a horizon, few games go on for long once the tiles are enough for the target.
     let end = rules.region.horizon.unwrap_or(u64::MAX).min(start.sum().max(rules.target.value()) + 128);
-    let kept = Vec::from_iter(rules.region.kept.iter().flat_map(|kept| kept.tiles.tiles()));
+    let kept = Vec::from_iter(rules.region.kept.iter().flat_map(|kept| kept.tiles.numbered_tiles()));
     let loose = end.saturating_sub(kept.iter().map(|tile| tile.value()).sum());
     let fixed = Vec::from_iter(kept.into_iter().filter(|tile| 2 * tile.value() > loose));
     let (fixed_sum, large) =
