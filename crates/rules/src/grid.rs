@@ -18,7 +18,11 @@ impl Grid {
     }
 
     pub fn from_fn(shape: Shape, tile_in: impl Fn(usize) -> Option<Tile>) -> Self {
-        (0..shape.cells()).fold(Self::empty(shape), |grid, cell| grid.with(cell, tile_in(cell)))
+        let mut cells = [0; MAX_CELLS];
+        for (number, cell) in cells[..shape.cells()].iter_mut().enumerate() {
+            *cell = tile_in(number).map_or(0, Tile::exponent);
+        }
+        Self { shape, cells }
     }
 
     pub fn shape(&self) -> Shape {
@@ -27,6 +31,11 @@ impl Grid {
 
     pub fn get(&self, cell: usize) -> Option<Tile> {
         (self.cells[cell] != 0).then(|| Tile::from_exponent(self.cells[cell]))
+    }
+
+    /// Row by row, with 0 for an empty cell and for each cell that the shape lacks.
+    pub fn exponents(&self) -> [u8; MAX_CELLS] {
+        self.cells
     }
 
     pub fn with(mut self, cell: usize, tile: Option<Tile>) -> Self {

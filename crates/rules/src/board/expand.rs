@@ -52,12 +52,19 @@ pub struct Expander<W> {
     mover: Mover<W>,
     spawn_cells: Vec<usize>,
     pub looks: Looks,
+    /// The board with the target in every cell, and that with the exponent 1 in every cell.
+    targets: W,
+    ones: W,
 }
 
 impl<W: Word> Expander<W> {
     pub fn new(rules: &Rules) -> Self {
         let shape = rules.shape;
+        let filled =
+            |exponent| (0..shape.cells()).fold(W::default(), |board, cell| board.with(cell, exponent));
         Self {
+            targets: filled(rules.target.exponent()),
+            ones: filled(1),
             rules: rules.clone(),
             mover: Mover::for_rules(rules),
             spawn_cells: (0..shape.cells()).filter(|&cell| rules.may_spawn_in(cell)).collect(),
@@ -100,9 +107,16 @@ impl<W: Word> Expander<W> {
     #[inline]
     pub fn moves(&self, state: W, phase: usize, mut visit: impl FnMut(Move, Option<Key<W>>)) {
         self.slides(state, phase, |towards, after, next_phase| {
-            let is_won = self.exponents(after).any(|exponent| exponent == self.rules.target.exponent());
-            visit(towards, (!is_won).then(|| self.key(after, next_phase)));
+            visit(towards, (!self.has_target(after)).then(|| self.key(after, next_phase)));
         });
+    }
+
+    /// Tests all cells at once, by folding the bits in which each differs from the target into its lowest.
+    #[inline]
+    fn has_target(&self, board: W) -> bool {
+        let differences = board ^ self.targets;
+        (1..W::CELL_BITS).fold(differences, |folded, bit| folded | differences >> bit) & self.ones
+            != self.ones
     }
 
     /// Visits what [`Rules::replies`] lists: each move, its afterstate as it lies, and the next phase.

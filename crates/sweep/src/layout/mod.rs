@@ -26,7 +26,7 @@ pub use halves::{Class, Halves, Members, Pattern};
 pub use matrix::{Bits, Matrix, Row, low_bits};
 pub use quadrants::{Quadrants, Segments};
 
-use rules::Move;
+use rules::{Grid, Move};
 use serde::{Deserialize, Serialize};
 
 use crate::game::{Frame, Game, Weight};
@@ -116,15 +116,19 @@ impl Layout {
         keys
     }
 
-    /// The address of an afterstate that is packed against `wall`. `code_in` gives 0 for an empty cell.
-    pub fn address(&self, game: &Game, wall: Move, code_in: impl Fn(usize) -> u8) -> Address {
+    /// The address of an afterstate that is packed against `wall`.
+    pub fn address(&self, game: &Game, afterstate: &Grid, wall: Move) -> Address {
         let (shape, (lines, length)) = (game.rules.shape, game.rules.shape.lines(wall));
-        let (rows, row) = self
-            .halves(lines.div_ceil(2), length)
-            .locate_tiles(|line, position| code_in(shape.cell(wall, line, position)));
-        let (columns, column) = self
-            .halves(lines / 2, length)
-            .locate_tiles(|line, position| code_in(shape.cell(wall, lines - 1 - line, position)));
+        let codes = afterstate.exponents().map(|exponent| exponent.saturating_sub(game.unit.exponent() - 1));
+        // A certificate looks up millions of boards, so cells are found by steps from the first one.
+        let first = shape.cell(wall, 0, 0) as isize;
+        let [line_step, step] =
+            [(1, 0), (0, 1)].map(|(line, at)| shape.cell(wall, line, at) as isize - first);
+        let code_at =
+            |line: usize, at: usize| codes[(first + line as isize * line_step + at as isize * step) as usize];
+        let (rows, row) = self.halves(lines.div_ceil(2), length).locate_tiles(code_at);
+        let (columns, column) =
+            self.halves(lines / 2, length).locate_tiles(|line, at| code_at(lines - 1 - line, at));
         Address::new(MatrixKey { rows, columns }, row, column)
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use rules::coarse::Image;
-use rules::{Grid, Move, Player, Tile};
+use rules::{Grid, Move, Player};
 use runtime::control::{Control, Work};
 use runtime::error::Result;
 
@@ -34,10 +34,7 @@ impl Sweep {
         if afterstate.largest().is_some_and(|tile| game.code(tile) > game.greatest_code()) {
             return Ok(game.is_safe_past_horizon() && !game.pass.is_restricted());
         }
-        let address = own
-            .tables
-            .layout
-            .address(game, wall, |cell| afterstate.get(cell).map_or(0, |tile: Tile| game.code(tile)));
+        let address = own.tables.layout.address(game, afterstate, wall);
         let is_safe = |bits: &Bits| bits.row(address.row as usize).is_safe(address.column as usize);
         match self.resident.get(&(sum, address.key)) {
             Some(bits) => Ok(is_safe(bits)),
