@@ -10,15 +10,18 @@ const TABLE_BITS: usize = 16;
 /// Moves and symmetries for boards of one shape whose tiles are all below a limit.
 pub struct Mover<W> {
     /// By `Move`.
-    directions: Vec<Direction<W>>,
+    directions: [Direction; 4],
+    /// From rows to columns, and back. All four moves share them, so that the tables stay in the cache.
+    transpositions: [Permutation<W>; 2],
     /// All but the identity.
     symmetries: Vec<Permutation<W>>,
 }
 
-/// A move is a turn that puts its wall at cell 0 of each line, a slide, and the turn back.
-struct Direction<W> {
-    turn: Permutation<W>,
-    turn_back: Permutation<W>,
+/// A move slides each row, or each row of the transposed board.
+struct Direction {
+    is_vertical: bool,
+    /// Whether the wall is at the last cell of a line.
+    is_backward: bool,
     lines: usize,
     length: usize,
     /// Empty for lines that are too long.
@@ -37,25 +40,29 @@ impl<W: Word> Mover<W> {
     }
 
     fn with_symmetries(shape: Shape, limit: Tile, symmetries: &[Symmetry]) -> Self {
-        let mut directions = Vec::new();
-        for towards in Move::ALL {
-            let (lines, length) = shape.lines(towards);
-            let cell = |line, at: usize| shape.cell(towards, line, at % length);
-            let cells: Vec<usize> = (0..shape.cells()).map(|at| cell(at / length, at)).collect();
-            let mut places: Vec<usize> = (0..shape.cells()).collect();
-            places.sort_by_key(|&at| cells[at]);
-            directions.push(Direction {
-                turn: Permutation::new(&places),
-                turn_back: Permutation::new(&cells),
+        let directions = Move::ALL.map(|towards| {
+            let ((lines, length), is_backward) =
+                (shape.lines(towards), matches!(towards, Move::Right | Move::Down));
+            let table =
+                line_table_slow::<W>(length, limit, if is_backward { Move::Right } else { Move::Left });
+            Direction {
+                is_vertical: matches!(towards, Move::Up | Move::Down),
+                is_backward,
                 lines,
                 length,
-                table: line_table_slow::<W>(length, limit),
-            });
-        }
+                table,
+            }
+        });
+        let transposition = |(rows, columns): (usize, usize)| {
+            Permutation::new(&Vec::from_iter(
+                (0..shape.cells()).map(|cell| cell % columns * rows + cell / columns),
+            ))
+        };
+        let transpositions = [Move::Left, Move::Up].map(|towards| transposition(shape.lines(towards)));
         let permutation = |symmetry: &Symmetry| {
             Permutation::new(&Vec::from_iter((0..shape.cells()).map(|cell| symmetry.cell(shape, cell))))
         };
-        Self { directions, symmetries: symmetries[1..].iter().map(permutation).collect() }
+        Self { directions, transpositions, symmetries: symmetries[1..].iter().map(permutation).collect() }
     }
 
     /// The board is unchanged when the move is not legal.
@@ -65,16 +72,22 @@ impl<W: Word> Mover<W> {
         if direction.length == 1 {
             return board;
         }
-        let (turned, bits) = (direction.turn.apply(board), direction.length * W::CELL_BITS);
+        let turn = |board, way: usize| {
+            if direction.is_vertical { self.transpositions[way].apply(board) } else { board }
+        };
+        let (turned, bits) = (turn(board, 0), direction.length * W::CELL_BITS);
         let slid = (0..direction.lines).fold(W::default(), |slid, line| {
             let tiles = turned >> (line * bits);
             let tiles = match direction.table.len() {
-                0 => slide_line(tiles, direction.length),
+                0 if direction.is_backward => {
+                    slide_line(tiles, direction.length, |at| direction.length - 1 - at)
+                }
+                0 => slide_line(tiles, direction.length, |at| at),
                 size => direction.table[usize::from(tiles.low_bits()) & (size - 1)].into(),
             };
             slid | tiles << (line * bits)
         });
-        direction.turn_back.apply(slid)
+        turn(slid, 1)
     }
 
     pub fn image_count(&self) -> usize {
@@ -99,19 +112,20 @@ impl<W: Word> Mover<W> {
     }
 }
 
-fn slide_line<W: Word>(line: W, length: usize) -> W {
+/// `cell` gives the cell at each distance from the wall.
+fn slide_line<W: Word>(line: W, length: usize, cell: impl Fn(usize) -> usize) -> W {
     let (mut slid, mut placed, mut held) = (W::default(), 0, 0);
-    for tile in (0..length).map(|cell| line.get(cell)).filter(|&tile| tile != 0) {
+    for tile in (0..length).map(|at| line.get(cell(at))).filter(|&tile| tile != 0) {
         if held != 0 {
-            slid = slid.with(placed, held + u8::from(held == tile));
+            slid = slid.with(cell(placed), held + u8::from(held == tile));
             placed += 1;
         }
         held = if held == tile { 0 } else { tile };
     }
-    if held == 0 { slid } else { slid.with(placed, held) }
+    if held == 0 { slid } else { slid.with(cell(placed), held) }
 }
 
-fn line_table_slow<W: Word>(length: usize, limit: Tile) -> Vec<u16> {
+fn line_table_slow<W: Word>(length: usize, limit: Tile, towards: Move) -> Vec<u16> {
     let bits = length * W::CELL_BITS;
     let Some(shape) = Shape::new(1, length).ok().filter(|_| bits <= TABLE_BITS) else {
         return Vec::new();
@@ -121,7 +135,7 @@ fn line_table_slow<W: Word>(length: usize, limit: Tile) -> Vec<u16> {
         if (0..length).any(|cell| line.get(cell) >= limit.exponent()) {
             return code;
         }
-        line.unpack(shape).slide(Move::Left).map_or(code, |after| W::pack(&after).low_bits())
+        line.unpack(shape).slide(towards).map_or(code, |after| W::pack(&after).low_bits())
     };
     (0..=u16::MAX >> (TABLE_BITS - bits)).map(slide).collect()
 }
