@@ -5,28 +5,40 @@ use rules::{MAX_CELLS, Move};
 
 use crate::moves::{LANES, Spawner};
 
-/// The weight of a step in exponent between neighbours, and that of a step in the squared exponent that goes
-/// against the slope of its line. Counting tiles or merges as well gave no better bounds for 512 on 4x4.
+// These were chosen by the bound that they give for 512 and 2048 on 4x4.
+/// For each step in exponent between neighbours.
 const STEP: i16 = 6;
-const AGAINST_SLOPE: i16 = 5;
+/// For each step in the squared exponent that goes against the slope of its line.
+const AGAINST_SLOPE: i16 = 2;
+/// For each merge that a line offers.
+const MERGE: i16 = -16;
+/// For each tile, times its value and its cell's place in reading order from the best corner.
+const OUT_OF_PLACE: f32 = 0.05;
+/// For each point that making the tiles has scored. Without it, the smoothest boards are those that never merge
+/// their large tiles, and a long game is steered into them.
+const POINT: f32 = -0.5;
 
 pub struct Disorder<'a, W> {
     spawner: &'a Spawner<W>,
-    /// The cells of each row and each column.
-    lines: Vec<Vec<usize>>,
+    /// The cells of each row, and of each column.
+    lines: [Vec<Vec<usize>>; 2],
 }
+
+/// For each cell, its exponent in each board.
+type Cells = [[i16; LANES]; MAX_CELLS];
 
 impl<'a, W: Word> Disorder<'a, W> {
     pub fn new(spawner: &'a Spawner<W>) -> Self {
         let shape = spawner.shape();
-        let lines = [Move::Left, Move::Up].into_iter().flat_map(|towards| {
+        let lines = [Move::Left, Move::Up].map(|towards| {
             let (lines, length) = shape.lines(towards);
-            (0..lines).map(move |line| Vec::from_iter((0..length).map(|at| shape.cell(towards, line, at))))
+            let cells = |line| Vec::from_iter((0..length).map(|at| shape.cell(towards, line, at)));
+            (0..lines).map(cells).collect()
         });
-        Self { spawner, lines: lines.collect() }
+        Self { spawner, lines }
     }
 
-    pub fn of_each(&self, keys: &[W]) -> Vec<i16> {
+    pub fn of_each(&self, keys: &[W]) -> Vec<i32> {
         let (mut all, mut boards) = (Vec::with_capacity(keys.len()), [W::default(); LANES]);
         for keys in keys.chunks(LANES) {
             boards.iter_mut().zip(keys).for_each(|(board, &key)| *board = self.spawner.board(key));
@@ -41,26 +53,66 @@ impl<'a, W: Word> Disorder<'a, W> {
 
     /// Every inner loop runs over the boards, so that it vectorises.
     #[inline(always)]
-    fn of_boards(&self, boards: &[W; LANES]) -> [i16; LANES] {
-        let (mut cells, mut total) = ([[0i16; LANES]; MAX_CELLS], [0i16; LANES]);
+    fn of_boards(&self, boards: &[W; LANES]) -> [i32; LANES] {
+        let (mut cells, mut total) = ([[0i16; LANES]; MAX_CELLS], [0; LANES]);
         for (number, cell) in cells[..self.spawner.shape().cells()].iter_mut().enumerate() {
             cell.iter_mut().zip(boards).for_each(|(exponent, board)| *exponent = board.get(number).into());
         }
-        for line in &self.lines {
-            let [mut rise, mut fall, mut steps] = [[0i16; LANES]; 3];
-            for pair in line.windows(2) {
-                for lane in 0..LANES {
-                    let (before, own) = (cells[pair[0]][lane], cells[pair[1]][lane]);
-                    let slope = own * own - before * before;
-                    (rise[lane], fall[lane]) = (rise[lane] + slope.max(0), fall[lane] - slope.min(0));
-                    steps[lane] += (own - before).abs();
-                }
-            }
-            for lane in 0..LANES {
-                let against_slope = AGAINST_SLOPE * rise[lane].min(fall[lane]).min(i16::MAX / AGAINST_SLOPE);
-                total[lane] = total[lane].saturating_add(against_slope).saturating_add(STEP * steps[lane]);
-            }
+        let [rows, columns] = &self.lines;
+        let (down, across) = (distance_from_a_wall(&cells, rows), distance_from_a_wall(&cells, columns));
+        let mut points = [0.0; LANES];
+        for cell in &cells[..self.spawner.shape().cells()] {
+            points.iter_mut().zip(cell).for_each(|(points, &own)| *points += value(own) * f32::from(own));
+        }
+        for lane in 0..LANES {
+            let by_rows = columns.len() as f32 * down[lane] + across[lane];
+            let by_columns = rows.len() as f32 * across[lane] + down[lane];
+            total[lane] =
+                (OUT_OF_PLACE * by_rows.min(by_columns) + POINT * points[lane]).clamp(-5e8, 5e8) as i32;
+        }
+        for line in rows.iter().chain(columns) {
+            total.iter_mut().zip(roughness(&cells, line)).for_each(|(total, own)| *total += i32::from(own));
         }
         total
     }
+}
+
+/// An empty cell has the exponent 0, and no value.
+#[inline(always)]
+fn value(exponent: i16) -> f32 {
+    (1i32 << (exponent & 31) & !1) as f32
+}
+
+/// The sum of each tile's value times the number of its line, counted from the side that gives less.
+#[inline(always)]
+fn distance_from_a_wall(cells: &Cells, lines: &[Vec<usize>]) -> [f32; LANES] {
+    let [mut from_first, mut from_last] = [[0.0f32; LANES]; 2];
+    for (number, line) in lines.iter().enumerate() {
+        for &cell in line {
+            for lane in 0..LANES {
+                let value = value(cells[cell][lane]);
+                from_first[lane] += value * number as f32;
+                from_last[lane] += value * (lines.len() - 1 - number) as f32;
+            }
+        }
+    }
+    from_first.iter_mut().zip(from_last).for_each(|(first, last)| *first = first.min(last));
+    from_first
+}
+
+#[inline(always)]
+fn roughness(cells: &Cells, line: &[usize]) -> [i16; LANES] {
+    // `waiting` is the last tile, unless it has merged.
+    let ([mut rise, mut fall, mut total], mut waiting) = ([[0i16; LANES]; 3], cells[line[0]]);
+    for pair in line.windows(2) {
+        for lane in 0..LANES {
+            let (before, own) = (cells[pair[0]][lane], cells[pair[1]][lane]);
+            let (slope, merges) = (own * own - before * before, (own != 0) & (own == waiting[lane]));
+            (rise[lane], fall[lane]) = (rise[lane] + slope.max(0), fall[lane] - slope.min(0));
+            total[lane] += STEP * (own - before).abs() + MERGE * i16::from(merges);
+            waiting[lane] = if own == 0 { waiting[lane] } else { own * i16::from(!merges) };
+        }
+    }
+    (0..LANES).for_each(|lane| total[lane] += AGAINST_SLOPE * rise[lane].min(fall[lane]));
+    total
 }

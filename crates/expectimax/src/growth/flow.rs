@@ -11,10 +11,12 @@ use super::guide::Guide;
 use crate::moves::{LANES, Spawner, Spawns, lanes_of};
 use crate::snapshot::LayerId;
 
-/// The units that flow into a layer in all. Trial moves can add as much again.
+/// The units that flow into a layer in all. Each trial move can add as much again.
 pub const UNITS: f64 = (1u64 << 61) as f64;
 /// The share of a state's flow that also tries a new move, for each unit of its best known move's shortfall.
 const TRIAL_SHARE: f32 = 0.08;
+/// The tidiest new move gets a trial's whole flow. Each other gets less, by a factor of e for this much more disorder.
+const TRIAL_SCALE: f32 = 8.0;
 
 pub struct Flow<'a, W> {
     pub spawner: &'a Spawner<W>,
@@ -111,10 +113,15 @@ impl<W: Word> Flow<'_, W> {
         }
 
         let disorder = self.disorder.of_each(keys);
-        let mut moves = disorder.iter().zip(&*keys);
+        let (mut disorder, mut keys) = (&disorder[..], keys.iter());
         for (flow, count) in trials {
-            if let Some((_, &tidiest)) = moves.by_ref().take(count).min() {
-                *arrived.new.entry(tidiest).or_default() += units(flow);
+            let moves = disorder.split_off(..count).expect("each key has its disorder");
+            let least = moves.iter().copied().min().unwrap_or(0);
+            for (&own, &key) in moves.iter().zip(&mut keys) {
+                let flow = flow * ((least - own) as f32 / TRIAL_SCALE).exp();
+                if flow > self.least_trial {
+                    *arrived.new.entry(key).or_default() += units(flow);
+                }
             }
         }
     }

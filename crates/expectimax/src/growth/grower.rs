@@ -29,6 +29,10 @@ const LEAST_MERIT: f32 = 1.0 / 256.0;
 const LEAST_TRIAL: f32 = 0.03;
 /// A board that the guide does not have keeps this share of its flow, so that trials which find nothing fade.
 const NEW_BOARD: f32 = 0.8;
+/// Its merit is this share of its flow if it is as tidy as the known boards are on average. The share falls by a
+/// factor of e for this much more disorder.
+const NEW_MERIT: f32 = 0.4;
+const NEW_MERIT_SCALE: f32 = 60.0;
 /// With no guide, a board's merit falls by a factor of e for this much disorder, and its flow more slowly.
 const MERIT_SCALE: f32 = 20.0;
 const FLOW_SCALE: f32 = 66.0;
@@ -179,16 +183,26 @@ impl<'a, W: Word> Grower<'a, W> {
         });
         let (mut candidates, (keys, units)): (Vec<_>, (Vec<_>, Vec<_>)) =
             (old.collect(), new.drain().unzip());
-        // With nothing to go by, tidy boards are favoured, and hand some of that on to the boards that follow.
-        let disorder = if guide.has_hope() { Vec::new() } else { self.disorder.of_each(&keys) };
-        let least = disorder.iter().copied().min().unwrap_or(0);
-        candidates.extend(keys.into_iter().zip(units).enumerate().map(|(at, (key, units))| {
-            let favour =
-                |own: &i16| [FLOW_SCALE, MERIT_SCALE].map(|scale| (f32::from(least - own) / scale).exp());
-            let [flow, merit] = disorder.get(at).map_or([NEW_BOARD; 2], favour);
+        let disorder = self.disorder.of_each(&keys);
+        let (least, usual) = (disorder.iter().copied().min().unwrap_or(0), self.mean_disorder(&candidates));
+        let new_candidates = keys.into_par_iter().zip(units).zip(disorder).map(|((key, units), own)| {
+            let favour = |than: i32, scale: f32| ((than - own) as f32 / scale).exp();
+            let (flow, merit) = match guide.has_hope() {
+                true => (NEW_BOARD, (NEW_MERIT * favour(usual, NEW_MERIT_SCALE)).min(1.0)),
+                // With nothing to go by, tidy boards are favoured, and hand some of that on to the boards that follow.
+                false => (favour(least, FLOW_SCALE), favour(least, MERIT_SCALE)),
+            };
             Candidate { key, flow: share(units) * flow, merit: share(units) * merit }
-        }));
+        });
+        candidates.par_extend(new_candidates);
         self.buffers.own().arrived.new = new;
         Ok((candidates, inflow as f32, won as f64 / UNITS))
+    }
+
+    /// From an evenly spread sample.
+    fn mean_disorder(&self, boards: &[Candidate<W>]) -> i32 {
+        let sample = Vec::from_iter(boards.iter().step_by(boards.len() / BLOCK + 1).map(|board| board.key));
+        let total: i64 = self.disorder.of_each(&sample).into_iter().map(i64::from).sum();
+        (total / sample.len().max(1) as i64) as i32
     }
 }
