@@ -14,9 +14,6 @@ const AGAINST_SLOPE: i16 = 2;
 const MERGE: i16 = -16;
 /// For each tile, times its value and its cell's place in reading order from the best corner.
 const OUT_OF_PLACE: f32 = 0.05;
-/// For each point that making the tiles has scored. Without it, the smoothest boards are those that never merge
-/// their large tiles, and a long game is steered into them.
-const POINT: f32 = -0.5;
 
 pub struct Disorder<'a, W> {
     spawner: &'a Spawner<W>,
@@ -60,15 +57,10 @@ impl<'a, W: Word> Disorder<'a, W> {
         }
         let [rows, columns] = &self.lines;
         let (down, across) = (distance_from_a_wall(&cells, rows), distance_from_a_wall(&cells, columns));
-        let mut points = [0.0; LANES];
-        for cell in &cells[..self.spawner.shape().cells()] {
-            points.iter_mut().zip(cell).for_each(|(points, &own)| *points += value(own) * f32::from(own));
-        }
         for lane in 0..LANES {
             let by_rows = columns.len() as f32 * down[lane] + across[lane];
             let by_columns = rows.len() as f32 * across[lane] + down[lane];
-            total[lane] =
-                (OUT_OF_PLACE * by_rows.min(by_columns) + POINT * points[lane]).clamp(-5e8, 5e8) as i32;
+            total[lane] = (OUT_OF_PLACE * by_rows.min(by_columns)).min(5e8) as i32;
         }
         for line in rows.iter().chain(columns) {
             total.iter_mut().zip(roughness(&cells, line)).for_each(|(total, own)| *total += i32::from(own));
