@@ -1,131 +1,141 @@
 //! Times whole commands: `cargo bench`, or `cargo bench -- WORD` for the cases that mention WORD.
-//! With `--features mpi` it also times ranks. Run it on an idle machine. `docs/performance.md` explains the figures.
+//!
+//! With `--features mpi` it also times ranks. `SOLVE2048=PATH` times another binary, such as an earlier release.
+//! Run it on an idle machine. `docs/performance.md` explains the figures.
 
 use std::io::Read;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use wait4::Wait4;
 
-const BINARY: &str = env!("CARGO_BIN_EXE_solve2048");
-/// Five exact layers of over half a billion afterstates each. The position only sets the lowest sum.
-const LAYERS: &str = "verdict --method sweep --target 64 --horizon 140 --from 5555100000000000";
-const ANSWERS: [&str; 5] = ["verdict", "guaranteed_tile", "probability", "expected_score", "states"];
+const TIDY_ENDGAME: &str = include_str!("../configs/4x4-tidy-endgame.toml");
+/// Each rank works in a folder of its own, as if on its own disk.
+const OWN_DISK: &str = "mkdir -p $OMPI_COMM_WORLD_RANK && cd $OMPI_COMM_WORLD_RANK && exec \"$@\"";
+const ANSWERS: [&str; 6] =
+    ["verdict", "guaranteed_tile", "probability", "probability_at_least", "expected_score", "states"];
 
-struct Measured {
-    seconds: f64,
-    result: Value,
-    stderr: String,
-}
+/// A name, and a command. The cases marked `long` run only when they are asked for.
+const CASES: [(&str, &str); 22] = [
+    ("verdict 1x16", "verdict --board 1x16 --no-certificate"),
+    (
+        "verdict 1x16, only 2s, any player",
+        "verdict --board 1x16 --spawn 2 --player any --largest --no-certificate",
+    ),
+    ("verdict 1x16, sequence 2,4", "verdict --board 1x16 --spawn-sequence 2,4 --no-certificate"),
+    ("verdict 3x4, largest", "verdict --board 3x4 --largest --no-certificate"),
+    ("certificates of 3x4", "verdict --board 3x4 --largest --certificate"),
+    ("verdict 4x4 to 32", "verdict --target 32 --no-certificate"),
+    ("verdict 4x4 to 32768", "verdict --target 32768"),
+    ("verdict 4x4 to 16384", "verdict --target 16384"),
+    ("verdict 4x4, tidy endgame", "verdict tidy.toml"),
+    ("memory: 8192", "verdict --target 8192 --method coarse"),
+    ("memory: 8192 in 400M", "verdict --target 8192 --method coarse --memory 400M"),
+    ("long: 4096", "verdict --target 4096 --method coarse --horizon 4160"),
+    ("long: 4096 in 1G", "verdict --target 4096 --method coarse --horizon 4160 --memory 1G"),
+    ("count 3x3", "count --board 3x3"),
+    ("odds 3x3 to 1024, one thread", "odds --board 3x3 --target 1024 --threads 1"),
+    ("odds 3x3 to 1024, all threads", "odds --board 3x3 --target 1024"),
+    ("odds 3x3 score", "odds --board 3x3 --objective score"),
+    ("odds 1x16 to 2048", "odds --board 1x16"),
+    ("odds L3 to 256, one thread", "odds --formation L3 --target 256 --threads 1"),
+    ("odds L3 to 256, all threads", "odds --formation L3 --target 256"),
+    ("odds 4x4 to 512, grown", "odds --target 512 --grow 5000"),
+    ("long: L3 to 2048 in 2G", "odds --formation L3 --target 2048 --memory 2G"),
+];
 
 fn is_wanted(name: &str) -> bool {
-    let mut wanted = std::env::args().skip(1).filter(|word| !word.starts_with('-')).peekable();
-    wanted.peek().is_none() || wanted.any(|word| name.contains(&word))
+    let wanted = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-')));
+    wanted.iter().any(|word| name.contains(word)) || wanted.is_empty() && !name.starts_with("long")
 }
 
-/// `launcher` and `line` are words with spaces between them.
-fn measure(name: &str, launcher: &str, line: &str, folder: &Path) -> Measured {
-    let mut words = launcher.split_whitespace().chain([BINARY]).chain(line.split(' ')).chain(["--json"]);
+/// The most bytes that one run folder holds at any time, until the sender is dropped.
+fn peak_disk(folder: &Path, end: Receiver<()>) -> u64 {
+    let entries = |folder: &Path| std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let bytes = |disk: &Path| {
+        entries(&disk.join("run")).flat_map(|file| file.metadata()).map(|file| file.len()).sum()
+    };
+    let mut peak = 0;
+    loop {
+        let has_ended = end.recv_timeout(Duration::from_millis(200)) != Err(RecvTimeoutError::Timeout);
+        peak = entries(folder).map(|rank| bytes(&rank.path())).fold(peak.max(bytes(folder)), u64::max);
+        if has_ended {
+            return peak;
+        }
+    }
+}
+
+/// Prints a row. Of several ranks, the memory and the disk are those of the largest.
+fn measure(name: &str, launcher: &[&str], line: &str, folder: &Path) -> Value {
+    let binary = std::env::var("SOLVE2048").unwrap_or(env!("CARGO_BIN_EXE_solve2048").into());
+    let mut words = launcher.iter().copied().chain([&*binary]).chain(line.split(' ')).chain(["--json"]);
     let (mut command, started) = (Command::new(words.next().expect("a program")), Instant::now());
-    command.args(words).current_dir(folder).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let (mut child, mut json, mut stderr) =
-        (command.spawn().expect("it starts"), String::new(), String::new());
-    child.stdout.take().expect("a pipe").read_to_string(&mut json).expect("text");
-    child.stderr.take().expect("a pipe").read_to_string(&mut stderr).expect("text");
+    let mut child =
+        command.args(words).current_dir(folder).stdout(Stdio::piped()).spawn().expect("it starts");
+    let (mut json, (running, end)) = (String::new(), channel());
+    let disk = std::thread::scope(|scope| {
+        let disk = scope.spawn(|| peak_disk(folder, end));
+        child.stdout.take().expect("a pipe").read_to_string(&mut json).expect("text");
+        drop(running);
+        disk.join().expect("it only reads")
+    });
     let (usage, seconds) = (child.wait4().expect("it ends"), started.elapsed().as_secs_f64());
-    assert!(usage.status.success(), "{line} gave no answer: {stderr}");
+    assert!(usage.status.success(), "{line} gave no answer");
 
     let result: Value = serde_json::from_str(&json).expect("JSON");
     let attempts = result["attempts"].as_array().into_iter().flatten();
     let decided = attempts.filter_map(|attempt| attempt["afterstates"].as_f64()).sum();
     let work = result["choices"].as_f64().or(result["boards"].as_f64()).unwrap_or(decided);
-    let answer = ANSWERS.iter().find_map(|&field| result.get(field)).map_or(String::new(), Value::to_string);
-    let files = std::fs::read_dir(folder.join("run")).into_iter().flatten().flatten();
-    let disk: u64 = files.filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum();
+    let answers = ANSWERS.iter().filter_map(|&field| result.get(field));
+    let answer = answers.max_by_key(|answer| answer.is_number()).map_or(String::new(), Value::to_string);
     let cpu_seconds = (usage.rusage.utime + usage.rusage.stime).as_secs_f64();
     println!(
-        "{name:32} {:>12.12} {seconds:8.3} {cpu_seconds:8.2} {:6} {:8} {work:10.3e} {:8.1}",
+        "{name:34} {:>12.12} {seconds:8.3} {cpu_seconds:8.2} {:6} {:8} {work:10.3e} {:8.1}  {}",
         answer.replace('"', ""),
         usage.rusage.maxrss >> 20,
         disk / 1_000_000,
         work.abs() / cpu_seconds / 1e6,
+        layers_hash(&result),
     );
-    Measured { seconds, result, stderr }
+    result
 }
 
-/// Runs a command in a fresh folder, and then each of `uses` on what it left.
-fn case(name: &str, launcher: &str, line: &str, uses: &[&str]) -> Option<Measured> {
+/// Two rows have the same hash if their sweeps found the same digests.
+fn layers_hash(result: &Value) -> String {
+    let layers = result["layers"].as_array().into_iter().flatten();
+    let digests = String::from_iter(layers.filter_map(|layer| layer["digest"].as_str()));
+    if digests.is_empty() { digests } else { blake3::hash(digests.as_bytes()).to_hex()[..8].into() }
+}
+
+/// Runs a command in a fresh folder, and then checks the certificates that it left.
+fn case(name: &str, launcher: &[&str], line: &str) -> Option<()> {
     let folder = is_wanted(name).then(|| tempfile::tempdir().expect("a scratch folder"))?;
-    let measured = measure(name, launcher, &format!("{line} --quiet --out run"), folder.path());
-    for line in uses {
-        measure(&format!("  {line}"), "", line, folder.path());
-    }
-    for certificate in measured.result["certificates"].as_array().into_iter().flatten() {
+    std::fs::write(folder.path().join("tidy.toml"), TIDY_ENDGAME).expect("room for a config");
+    let result = measure(name, launcher, &format!("{line} --quiet --out run"), folder.path());
+    for certificate in result["certificates"].as_array()? {
         let bits = 8.0 * certificate["bytes"].as_f64()? / certificate["choices"].as_f64()?;
         let line = format!("check {}", certificate["path"].as_str()?);
-        measure(&format!("  check, {bits:.2} bits a choice"), "", &line, folder.path());
+        measure(&format!("  check, {bits:.2} bits a choice"), &[], &line, folder.path());
     }
-    Some(measured)
-}
-
-fn compare(what: &str, [one, two]: &[Option<Measured>; 2]) {
-    if let (Some(one), Some(two)) = (one, two) {
-        println!(
-            "two {what} are {:.2} times as fast as one. {}",
-            one.seconds / two.seconds,
-            two.stderr.trim()
-        );
-    }
+    Some(())
 }
 
 fn main() {
     println!(
-        "{:32} {:>12} {:>8} {:>8} {:>6} {:>8} {:>10} {:>8}",
+        "{:34} {:>12} {:>8} {:>8} {:>6} {:>8} {:>10} {:>8}  layers",
         "case", "answer", "wall s", "CPU s", "MiB", "disk MB", "work", "M/CPU s"
     );
-    for (name, flags) in [
-        ("1x16", "--board 1x16"),
-        ("1x16, only 2s, any player", "--board 1x16 --spawn 2 --player any --largest"),
-        ("1x16, sequence 2,4", "--board 1x16 --spawn-sequence 2,4"),
-        ("3x4, largest", "--board 3x4 --largest"),
-        ("4x4 to 32", "--target 32"),
-        ("4x4 to 32, search", "--target 32 --method search"),
-        ("4x4 to 32768", "--target 32768"),
-        ("4x4 to 16384", "--target 16384"),
-    ] {
-        case(&format!("verdict {name}"), "", &format!("verdict {flags} --no-certificate"), &[]);
+    for (name, line) in CASES {
+        case(name, &[], line);
     }
-    case(
-        "certificates of 3x4",
-        "",
-        "verdict --board 3x4 --largest --certificate",
-        &["best run 110000000000"],
-    );
-    case("portable path, threads: 2", "env SOLVE2048_PORTABLE=1", &format!("{LAYERS} --threads 2"), &[]);
-    case("count 3x3", "", "count --board 3x3 --threads 1", &[]);
-    for (name, line, uses) in [
-        ("layers", LAYERS, &[][..]),
-        ("odds 3x3 to 1024", "odds --board 3x3 --target 1024", &["best run 987123100"]),
-        ("odds 3x3 score", "odds --board 3x3 --objective score", &[]),
-        ("odds 2x5 to 128", "odds --board 2x5 --target 128", &[]),
-    ] {
-        let run = |threads| {
-            case(&format!("{name}, threads: {threads}"), "", &format!("{line} --threads {threads}"), uses)
-        };
-        compare("threads", &[1, 2].map(run));
-    }
-    if cfg!(feature = "mpi") {
-        let run = |ranks| {
-            let launcher = format!("mpirun --bind-to none -n {ranks}");
-            case(
-                &format!("4x4 to 8192, ranks: {ranks}"),
-                &launcher,
-                "verdict --target 8192 --method coarse --threads 1",
-                &[],
-            )
-        };
-        compare("ranks", &[1, 2].map(run));
+    case("portable path, tidy endgame", &["env", "SOLVE2048_PORTABLE=1"], "verdict tidy.toml");
+    for ranks in ["1", "2", "4"].into_iter().filter(|_| cfg!(feature = "mpi")) {
+        let launcher =
+            ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", ranks, "sh", "-c", OWN_DISK, "sh"];
+        let line = "verdict --target 8192 --method coarse --threads 1 --checkpoint-every 5s";
+        case(&format!("8192, ranks: {ranks}"), &launcher, line);
     }
 }
