@@ -52,6 +52,15 @@ pub fn most_points(rules: &Rules) -> u64 {
     all_small - if head_start == 1 { cells * large.value() } else { 0 }
 }
 
+/// The most that the largest tile of a board can be, then the second largest, and so on.
+///
+/// Just before there are k tiles of some value, there are k + 1 of at least half that value. So each
+/// doubling of the largest spawn costs one cell.
+pub fn fullest_board(rules: &Rules) -> impl Iterator<Item = Tile> {
+    let least = rules.spawn.largest().exponent();
+    (least..least + rules.shape.cells() as u8).rev().map(Tile::from_exponent)
+}
+
 /// The spawns that this board and this score imply. Fails with the reason if the two do not fit.
 pub fn spawned(points: u64, board: &Grid, rules: &Rules) -> Result<Spawned, String> {
     let (smallest, mut values) = (rules.spawn.smallest(), rules.spawn.tiles().to_vec());
@@ -63,6 +72,17 @@ pub fn spawned(points: u64, board: &Grid, rules: &Rules) -> Result<Spawned, Stri
         return Err(format!(
             "no game on {} with the spawns {} has the tile {tile}",
             rules.shape, rules.spawn
+        ));
+    }
+    let mut tiles = Vec::from_iter(board.tiles());
+    tiles.sort_by(|a, b| b.cmp(a));
+    if let Some(at) = tiles.iter().zip(fullest_board(rules)).position(|(&tile, most)| tile > most) {
+        return Err(format!(
+            "no game on {} with the spawns {} has {} tiles of {} or more",
+            rules.shape,
+            rules.spawn,
+            at + 1,
+            tiles[at]
         ));
     }
     let largest_part = |tile: Tile| values.iter().copied().rfind(|&value| value <= tile).unwrap_or(smallest);

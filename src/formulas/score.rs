@@ -72,14 +72,15 @@ impl Mix {
         if self.score(tile) == points { whole } else { level.clamp(whole, (whole + 1.0).next_down()) }
     }
 
-    /// Tiles whose scores add up to about this many points, largest first. Spawned tiles score nothing, and do not show.
-    pub fn likely_tiles(&self, mut points: f64) -> Vec<Tile> {
-        let next = || {
-            let tile = Some(self.tile(points)).filter(|&tile| self.score(tile) >= 1.0)?;
+    /// Tiles whose scores add up to about this many points, largest first, and at most one for each of `limits`.
+    /// Spawned tiles score nothing, and do not show.
+    pub fn likely_tiles(&self, mut points: f64, limits: impl Iterator<Item = Tile>) -> Vec<Tile> {
+        let next = |limit: Tile| {
+            let tile = Some(self.tile(points).min(limit)).filter(|&tile| self.score(tile) >= 1.0)?;
             points -= self.score(tile);
             Some(tile)
         };
-        std::iter::from_fn(next).collect()
+        limits.map_while(next).collect()
     }
 }
 
@@ -119,7 +120,7 @@ mod tests {
         assert!((mix.merges(tile(2048)) - (512.0 * (1.0 + fours_merged) - 1.0)).abs() < 1e-9);
         assert!((mix.level(mix.score(tile(2048)) + 1e-6) - 11.0).abs() < 1e-9);
         assert_eq!(
-            mix.likely_tiles(mix.score(tile(2048)) + mix.score(tile(64)) + 0.5),
+            mix.likely_tiles(mix.score(tile(2048)) + mix.score(tile(64)) + 0.5, [tile(4096); 9].into_iter()),
             [tile(2048), tile(64)]
         );
     }

@@ -127,3 +127,11 @@ fn merge_answers_a_file_standard_input_and_one_query() {
     workspace.write("bad.txt", "2\n1\n2048\n2\n4 6\n");
     workspace.assert_fails("merge bad.txt", 2, "bad.txt, line 5: `6`");
 }
+
+#[test]
+fn a_score_is_explained_only_by_boards_that_can_occur() {
+    let workspace = Workspace::new();
+    assert_eq!(workspace.json("score 180 --board 2x2", 0)["likely_tiles"], json!([32, 16, 4, 4]));
+    let ran = workspace.run("score 240 --from '32 32 / . .'");
+    assert!(ran.code == Some(2) && ran.stderr.contains("2 tiles of 32 or more"), "{}", ran.stderr);
+}

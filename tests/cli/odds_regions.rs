@@ -36,6 +36,28 @@ fn a_list_of_keys_does_worse_than_the_best_player() {
 }
 
 #[test]
+fn a_list_of_keys_has_no_best_move() {
+    let workspace = Workspace::new();
+    workspace.json("odds --board 3x3 --target 64 --player left,down,right,down --out run", 0);
+    let advice = workspace.json("best run '2 4 8 / . . 2 / . . .'", 0);
+    assert!(advice["best"].is_null() && advice["moves"]["down"].is_number(), "{advice}");
+}
+
+#[test]
+fn a_start_outside_the_region_or_the_formation_is_refused() {
+    let (workspace, real) = (Workspace::new(), "'2 . 4 2 / 4 4 8 . / 16 8 512 256 / 1024 2048 4096 8192'");
+    workspace.json("odds --formation 442 --target 16 --out run", 0);
+    for (line, why) in [
+        (format!("odds --formation 442 --target 32 --from {real}"), "0 large tiles"),
+        (format!("best run {real}"), "0 large tiles"),
+        ("odds --from '16 8 . / . . 2' --target 32 --horizon 26".into(), "already add up to 26"),
+    ] {
+        let ran = workspace.run(&line);
+        assert!(ran.code == Some(2) && ran.stderr.contains(why), "{line}: {}", ran.stderr);
+    }
+}
+
+#[test]
 fn a_region_gives_a_lower_bound_and_says_so() {
     let workspace = Workspace::new();
     let line = format!("odds --from '{ENDGAME}' --target 8192 --keep 32 --horizon 8218 --out run");

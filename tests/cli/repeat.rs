@@ -97,3 +97,18 @@ fn blocks_of_a_stopped_run_are_checked_from_its_disk() {
     workspace.json("resume run", 0);
     workspace.assert_fails("repeat run --blocks 5", 2, "holds no layer");
 }
+
+#[test]
+fn layers_that_were_cut_short_are_said_to_prove_nothing() {
+    let workspace = Workspace::new();
+    for target in [16, 32] {
+        let mut result = workspace.verdict(&format!("--board 2x3 --target {target} --method sweep"));
+        workspace.write("whole.json", result.to_string());
+        assert!(workspace.run("repeat whole.json").stdout.starts_with("SAME:"));
+        let layers = result["layers"].as_array_mut().unwrap();
+        layers.truncate(1 + layers.iter().position(|layer| layer["safe"] != 0).unwrap());
+        workspace.write("cut.json", result.to_string());
+        assert_eq!(workspace.json("repeat cut.json", 0)["reaches_an_end"], false);
+        assert!(workspace.run("repeat cut.json").stdout.starts_with("SAME so far"));
+    }
+}

@@ -251,7 +251,8 @@ impl Advisor {
                         .is_some_and(|formation| images.any(|image| formation.fits(&image)))
                 }
             };
-            let best = best.filter(|&best| {
+            // A list of keys leaves no choice, and its moves' values belong to different places in it.
+            let best = best.filter(|_| self.rules.player == Player::Best).filter(|&best| {
                 !matches!(
                     worth(best),
                     Some(Worth::Probability(Chance::LOST) | Worth::Bounds(Chance::LOST, _))

@@ -31,6 +31,8 @@ pub struct Repetition {
     pub agreement: Agreement,
     /// How many layers the result has.
     pub recorded_layers: usize,
+    /// Whether they go down to the start, or to a layer with no safe board. No verdict follows from fewer.
+    pub reaches_an_end: bool,
     /// Why the work ended early, or did not begin.
     pub stopped: Option<String>,
     /// The first layer that differs. The layers below it depend on it, and are not repeated.
@@ -108,9 +110,12 @@ impl RecordedSweep {
             Err(why) => (Agreement::Unknown, None, Some(why)),
         };
         let (rules, seconds) = (self.rules.setup(), to_milliseconds(started.elapsed().as_secs_f64()));
+        let largest_opening = self.rules.start_tiles as u64 * self.rules.spawn.largest().value();
+        let start_sum = self.rules.from.map_or(largest_opening, |position| position.sum());
         Repetition {
             agreement,
             recorded_layers: self.layers.len(),
+            reaches_an_end: self.layers.last().is_some_and(|last| last.safe == 0 || last.sum <= start_sum),
             stopped,
             difference,
             rules,

@@ -182,6 +182,22 @@ impl Formation {
         self.masks.iter().any(|mask| mask & !large == 0)
     }
 
+    /// Refuses a position that has too few large tiles, as a board from a real game does.
+    pub(crate) fn read_position(&self, typed: &str) -> Result<Grid, String> {
+        let grid = read_position(typed, Some(self.shape))?;
+        let needed = match self.seeds {
+            Seeds::Free(_) => 1,
+            Seeds::Listed(_) => self.masks.iter().map(|mask| mask.count_ones()).min().unwrap_or(0),
+        };
+        match large_cells(&grid).count_ones() {
+            found if found < needed => Err(format!(
+                "it has {found} large tiles, too few for the formation {}. Write each of them as x, or as f in a code",
+                self.name
+            )),
+            _ => Ok(grid),
+        }
+    }
+
     pub(crate) fn is_won(&self, grid: &Grid, target: Tile) -> bool {
         members(self.goal_cells).any(|cell| grid.get(cell) == Some(target)) && self.fits(grid)
     }

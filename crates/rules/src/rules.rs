@@ -6,7 +6,7 @@
 use std::ops::Deref;
 use std::str::FromStr;
 
-use crate::formation::{self, Formation};
+use crate::formation::Formation;
 use crate::grid::Grid;
 use crate::notation;
 use crate::options::{Loss, Player, SpawnCells};
@@ -61,8 +61,8 @@ impl Setup {
         let target = target(setup.target.unwrap_or_default()).map_err(Invalid::at("target"))?;
         let formation = setup.formation.as_ref().map(|typed| Formation::read(typed, &setup, board));
         let formation = formation.transpose()?;
-        let from = setup.from.as_ref().map(|text| match formation {
-            Some(_) => formation::read_position(text, Some(board)),
+        let from = setup.from.as_ref().map(|text| match &formation {
+            Some(formation) => formation.read_position(text),
             // A position that shows its rows sets the board, so only a board that was given binds it.
             None => notation::parse(text, self.board.as_ref().and(Some(board))),
         });
@@ -148,8 +148,8 @@ impl Rules {
 
     /// Reads a position of this game, in any notation.
     pub fn read_position(&self, typed: &str) -> Result<Grid, String> {
-        match self.formation {
-            Some(_) => formation::read_position(typed, Some(self.shape)),
+        match &self.formation {
+            Some(formation) => formation.read_position(typed),
             None => notation::parse(typed, Some(self.shape)),
         }
     }
@@ -277,6 +277,9 @@ impl Rules {
             Some(0) if self.formation.is_none() => {
                 Err(Invalid::at("from")("the position has no tile".into()))
             }
+            Some(sum) if self.region.is_past_horizon(sum) => Err(Invalid::at("horizon")(format!(
+                "the tiles of the start already add up to {sum}, so give a larger sum"
+            ))),
             Some(sum) if self.spawn.tiles_at(sum).is_empty() => Err(Invalid::at("from")(format!(
                 "its tiles add up to {sum}, a sum that the spawn sequence {} never has",
                 self.spawn

@@ -8,7 +8,7 @@ use expectimax::Goal;
 use library::advisor::{Advice, MoveValue, Source, Status};
 use library::odds::Study;
 use library::{Advisor, Error, Limits, Result, input, limits};
-use rules::{Grid, Move, Setup, Tile};
+use rules::{Grid, Move, Player, Setup, Tile};
 
 use super::batch;
 use crate::cli::invocation::Invocation;
@@ -135,6 +135,11 @@ fn in_words(advisor: &Advisor, state: &Grid, advice: &Advice) -> [Option<String>
         (_, None, Source::Proof(..)) => {
             Some(format!("No move is best: after each, the adversary can prevent {target}."))
         }
+        (_, None, Source::Odds(..)) if advisor.rules.player != Player::Best => Some(format!(
+            "No move is best: this run's player presses {} in turn. A value is that of going on with those \
+             keys, from the place among them at which play meets this position.",
+            advisor.rules.player
+        )),
         (_, None, Source::Odds(..)) => {
             Some(format!("No move is best: the run knows of no way to {target} after any."))
         }

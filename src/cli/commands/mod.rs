@@ -29,7 +29,7 @@ use library::{BestCaseQuestion, OddsQuestion, Result, VerdictQuestion};
 use super::invocation::Invocation;
 
 #[derive(Parser)]
-#[command(name = "solve2048", version, about, arg_required_else_help = true, args_override_self = true)]
+#[command(name = "solve2048", version, long_version = build_in_words(), about, arg_required_else_help = true, args_override_self = true)]
 #[command(
     after_help = "Exit status: 0 answered, 1 failed, 2 bad usage or input, 3 stopped without an answer."
 )]
@@ -106,4 +106,13 @@ impl Command {
             Self::Man => manual::man(Self::command()),
         }
     }
+}
+
+/// What results name in `built_from`.
+fn build_in_words() -> String {
+    let library::Build { version, commit, note } = library::Build::current();
+    rules::text::join(
+        [version, commit.map(|commit| format!("commit {commit}")), note].into_iter().flatten(),
+        "\n",
+    )
 }

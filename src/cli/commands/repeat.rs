@@ -97,7 +97,7 @@ fn words(repetition: &Repetition) -> [Option<String>; 3] {
     let Repetition { layers, recorded_layers, .. } = repetition;
     let agreed = layers.first().zip(layers.last()).map(|(top, last)| {
         format!(
-            "{} of {recorded_layers} layers have the same counts and digests: the tile sums {} down to {}, with \
+            "The top {} of {recorded_layers} layers were repeated and found the same: the tile sums {} down to {}, with \
              {} boards. In the lowest of them, {} of {} boards are safe.",
             layers.len(),
             top.sum,
@@ -119,6 +119,11 @@ fn words(repetition: &Repetition) -> [Option<String>; 3] {
         (None, None) if layers.len() < *recorded_layers => {
             "SAME so far: the second solver agrees with the layers that were asked for.".into()
         }
+        (None, None) if !repetition.reaches_an_end => {
+            "SAME so far: the second solver agrees with every layer of \
+            this result. But they end above the start, with safe boards left, so they prove no verdict."
+                .into()
+        }
         (None, None) => "SAME: the second solver agrees with every layer of this result.".into(),
     };
     [Some(verdict), agreed, Some(common::rules(&repetition.rules))]
@@ -126,6 +131,9 @@ fn words(repetition: &Repetition) -> [Option<String>; 3] {
 
 fn facts(layer: &LayerFacts) -> String {
     let LayerFacts { safe, boards, digest, safe_by_large_tiles, boards_by_large_tiles, .. } = layer;
+    if *boards == 0 {
+        return "no such layer".into();
+    }
     format!(
         "{safe} of {boards} boards are safe\n    by large tiles: {safe_by_large_tiles:?} of \
          {boards_by_large_tiles:?}\n    digest: {digest:.64}"

@@ -93,7 +93,7 @@ fn of_points(points: u64, rules: &Rules, pace: f64) -> (Value, String, Tile) {
     let (twos, mix, score) = (Mix::only(Tile::from_exponent(1)), Mix::new(&rules.spawn), points as f64);
     let ((level, tile), (corrected_level, corrected_tile)) =
         ((twos.level(score), twos.tile(score)), (mix.level(score), mix.tile(score)));
-    let likely = mix.likely_tiles(score);
+    let likely = mix.likely_tiles(score, possible_score::fullest_board(rules));
     let merges = likely.iter().fold(0.0, |merges, &tile| merges + mix.merges(tile));
     let json = json!({
         "score": points, "level": level, "tile": tile, "corrected_level": corrected_level, "corrected_tile": corrected_tile,
@@ -103,12 +103,12 @@ fn of_points(points: u64, rules: &Rules, pace: f64) -> (Value, String, Tile) {
     let short = |level: f64| (level * 1e4).floor() / 1e4;
     let words = format!(
         "A score of {} suggests that the largest tile is {corrected_tile}. This is an estimate: it assumes the \
-         usual share of each spawn ({}), and that tiles were merged as soon as they could be. With the board, \
+         usual share of each spawn ({}), and that the tiles are as few and as large as the score allows. With the board, \
          --from gives exact figures.\n\n\
          Likely tiles: {}, besides those that appeared and never merged.\n\
          That is about {} merges, or {}.\n\n\
-         The level is the n for which a single tile 2^n scores this much. It is {:.4} with these spawns, and \
-         {:.4} with only 2s, which suggests the tile {tile}.",
+         A single tile 2^n would score this much with n = {:.4}, which is called the level. If only 2s had \
+         appeared, the level would be {:.4}, and the largest tile {tile}.",
         HumanCount(points),
         rules.spawn,
         if likely.is_empty() { "none".into() } else { text::join(&likely, " ") },
@@ -162,7 +162,7 @@ fn of_board(points: u64, board: &Grid, rules: &Rules, pace: f64) -> Result<(Valu
     let words = format!(
         "With a score of {} on this board, the largest tile is {}.\n\n  \
          moves:  {}\n  merges: {}\n  spawns: {appeared}\n\n\
-         The spawns include the {opening} of the opening, and the one after the last move. That is about {}.",
+         The spawns include the opening tiles, and the one after the last move. That is about {}.",
         HumanCount(points),
         tiles[0],
         range(moves),

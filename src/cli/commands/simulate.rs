@@ -52,7 +52,11 @@ impl Simulate {
                 Source::Odds(Goal::Score, _) => {
                     format!("the mean score was {:.1}", points as f64 / games as f64)
                 }
-                _ => format!("{won} reached {}, and {lost} ran out of moves", advisor.rules.target),
+                _ => format!(
+                    "{won} reached {}, a share of {:.6}, and {lost} ran out of moves",
+                    advisor.rules.target,
+                    won as f64 / games as f64
+                ),
             };
             let left = (left_table > 0).then(|| {
                 format!("{left_table} ended early, in a position where the run has no move to offer.")

@@ -42,9 +42,22 @@ fn assumptions(study: &Study) -> String {
     let width = study.moves.iter().filter_map(|(_, bound)| bound.as_ref()?.grow).max();
     let limits = [
         (!study.kept.is_empty()).then(|| format!("keeps {} in the corner", join(&study.kept, ", "))),
-        width.map(|boards| format!("stays among the {boards} likeliest boards of each tile sum")),
+        width.map(|boards| {
+            format!(
+                "loses on leaving the boards that were solved, at most {boards} for each sum of the tiles"
+            )
+        }),
     ];
-    let more = if width.is_some() { " A longer --time-limit raises the bounds." } else { "" };
+    let is_low =
+        |(_, bound): &(Move, Option<Bound>)| bound.is_none_or(|it| it.chance.to_win_at_least() < 0.01);
+    let more = match width {
+        None => "",
+        Some(_) if study.moves.iter().all(is_low) => {
+            " Bounds this low say little: the goal may just be too far to study in this time. Give a nearer \
+             --target, or a longer --time-limit."
+        }
+        Some(_) => " A longer --time-limit raises the bounds.",
+    };
     match join(limits.into_iter().flatten(), ", and ") {
         none if none.is_empty() => "Nothing was assumed, so these are the real odds but for rounding.".into(),
         limits => format!(

@@ -39,7 +39,7 @@ pub fn cost(game: &Game, estimate: &Estimate, machine: &Machine, slowness: f64) 
         (false, _) => "The boards are counted. The sweep ends sooner if a layer has no safe board.".into(),
         (true, floor) => format!(
             "The boards are counted{}. A coarse sweep ends at its first layer with no safe board, \
-             so its time and memory are estimates, from the recorded runs.",
+             often after a small part of them, so its time and memory are estimates, from the recorded runs.",
             floor.map_or(String::new(), |sum| format!(" down to the tile sum {sum}")),
         ),
     };

@@ -59,7 +59,7 @@ impl Pass {
             )),
             (None, Some(large)) if large <= spawn || large >= target => Err(format!(
                 "the least large tile must be above the largest spawn, {spawn}, and below the target, {target}, \
-                 and {large} is not"
+                 and {large} is not. Choose it with --large-tile"
             )),
             (None, Some(large)) if target.exponent() - large.exponent() > LARGE_KINDS => Err(format!(
                 "it tells apart at most {LARGE_KINDS} large tiles, and {large} to {} are more",
