@@ -132,6 +132,6 @@ fn merge_answers_a_file_standard_input_and_one_query() {
 fn a_score_is_explained_only_by_boards_that_can_occur() {
     let workspace = Workspace::new();
     assert_eq!(workspace.json("score 180 --board 2x2", 0)["likely_tiles"], json!([32, 16, 4, 4]));
-    let ran = workspace.run("score 240 --from '32 32 / . .'");
+    let ran = workspace.run("score 180 --from '32 32 / . .'");
     assert!(ran.code == Some(2) && ran.stderr.contains("2 tiles of 32 or more"), "{}", ran.stderr);
 }

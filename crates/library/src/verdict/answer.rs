@@ -122,7 +122,7 @@ impl Answer {
             let of_planned = in_hand
                 .planned
                 .filter(|&planned| planned >= afterstates)
-                .map_or(String::new(), |planned| format!(" of at most {planned}"));
+                .map_or(String::new(), |planned| format!(" of a planned {planned}"));
             let reached = layers.last().map_or(String::new(), |layer| format!("; {}", safe_in(layer)));
             let reason = format!(
                 "The {} has decided {afterstates}{of_planned} afterstates{reached}.",
