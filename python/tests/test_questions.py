@@ -56,6 +56,8 @@ def test_a_bad_request_names_its_cause(run):
 
 
 def test_ctrl_c_saves_the_work_and_raises():
+    # A shell starts its background jobs with Ctrl-C ignored, and Python then installs no handler.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     seen = []
 
     def interrupt_soon(progress):
