@@ -15,9 +15,9 @@ const A_FAMILY: f64 = 2.0e-4;
 const A_HALF: f64 = 1.0e-7;
 const A_CERTIFIED_BOARD: f64 = 4.0e-8;
 /// What the sweep in [`slowness`] takes there.
-const REFERENCE_SECONDS: f64 = 0.3;
+const REFERENCE_SECONDS: f64 = 0.55;
 /// How many times as long a sweep takes if its layers do not fit in memory.
-const DISK_SLOWDOWN: f64 = 1.4;
+const DISK_SLOWDOWN: f64 = 2.5;
 /// What writing a certificate takes for each board of its sweep: in memory, and on disk with its table.
 const CERTIFIED_BYTES: (f64, f64) = (0.3, 0.1);
 /// A rank fetches the neighbouring materials of two layers, once for each axis: about a byte for each board that it decides.
