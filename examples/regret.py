@@ -18,4 +18,4 @@ for game in range(GAMES):
     wins += info["won"]
 
 print(f"Best play reaches 32 with probability {run.result['probability']:.3f}.")
-print(f"The agent gives up {regret / GAMES:.3f} of that a game, and won {wins} of {GAMES}.")
+print(f"In a sample of {GAMES} games, the agent gave up {regret / GAMES:.2f} of that a game, and won {wins}.")

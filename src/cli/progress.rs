@@ -86,5 +86,5 @@ fn describe(task: &Task, done: u64) -> Option<String> {
     let left =
         left.map_or("time left unknown".into(), |left| format!("up to {:#} left", HumanDuration(left)));
     let detail = if task.detail.is_empty() { String::new() } else { format!(", {}", task.detail) };
-    Some(format!("{:.1} M/s, {left}, {} afterstates{detail}", rate / 1e6, HumanCount(done)))
+    Some(format!("{:.1} M/s, {left}, {} boards{detail}", rate / 1e6, HumanCount(done)))
 }

@@ -157,7 +157,7 @@ impl Page<'_> {
             false => words::short(share * highest),
         };
         let caption = self.review.map_or("Score".into(), |review| {
-            format!("{} before each move. Red is what a mistake gave up.", words::caption(review.measure))
+            format!("{} before each judged move. A red bar is what a mistake gave up, which may be too little to see.", words::caption(review.measure))
         });
         html! { figure {
             figcaption { (caption) }

@@ -174,14 +174,17 @@ fn stretches(gaps: &[RangeInclusive<usize>]) -> String {
 }
 
 pub fn worst_mistakes(review: &Review) -> Option<String> {
-    let row = |each: &ReviewedMove| {
-        let [played, best, kept] = mistake(each, review.measure);
-        format!("\n  {:5}  {played:15}  {best:15}  {kept:8}  {}", each.number, each.position)
+    let worst = review.mistakes().into_iter().take(WORST_MISTAKES);
+    let worst = Vec::from_iter(worst.map(|each| (each, mistake(each, review.measure))));
+    let width = |column: usize| worst.iter().map(|(_, cells)| cells[column].len()).fold(8, usize::max);
+    let [first, second, third] = [0, 1, 2].map(width);
+    let row = |number: &str, [played, best, kept]: &[String; 3], position: &str| {
+        format!("\n  {number:>5}  {played:first$}  {best:second$}  {kept:third$}  {position}")
     };
-    let rows = String::from_iter(review.mistakes().into_iter().take(WORST_MISTAKES).map(row));
-    let heading =
-        format!("The worst mistakes:\n  {:>5}  {:15}  {:15}  accuracy  position", "move", "played", "best");
-    (!rows.is_empty()).then(|| heading + &rows)
+    let heading = row("move", &["played", "best", "accuracy"].map(String::from), "position");
+    let rows =
+        worst.iter().map(|(each, cells)| row(&each.number.to_string(), cells, &each.position.to_string()));
+    (!worst.is_empty()).then(|| format!("The worst mistakes:{heading}{}", String::from_iter(rows)))
 }
 
 /// The move that was played and the best one, each with its value, and then the accuracy.
