@@ -1,6 +1,7 @@
 //! The values of moves as plain numbers: the one form that reviews, agents, exports and Python share.
 
 use expectimax::{Goal, Worth};
+use rayon::prelude::*;
 use rules::formation::large_cells;
 use rules::{Grid, Move, Rules, Tile, keywords};
 use runtime::error::Result;
@@ -10,6 +11,8 @@ use crate::verdict::Verdict;
 
 /// Where only numbers can be written, the large tile of a formation is this one, as `f` is in a code.
 const LARGE_AS_NUMBER: Tile = Tile::from_exponent(15);
+/// Positions whose advice, which is several times as large as their values, one thread holds at a time.
+const PART: usize = 1 << 14;
 /// A move that gives up less than this share of the best value is no mistake. That is well above the rounding
 /// by which moves of equal worth can differ.
 const NEGLIGIBLE: f64 = 1e-9;
@@ -66,13 +69,17 @@ impl Values {
     pub fn of_all(advisor: &Advisor, states: &[Grid]) -> Result<Vec<Self>> {
         // Tables are stored by tile sum, so in this order each thread reads its own part of the file, once.
         let in_table = |place: usize| as_in_table(&advisor.rules, &states[place]);
-        let mut order =
-            Vec::from_iter((0..states.len()).filter_map(|place| Some((in_table(place)?.sum(), place))));
+        let sum_and_place = |place| Some((in_table(place)?.sum(), place));
+        let mut order: Vec<_> = (0..states.len()).filter_map(sum_and_place).collect();
         order.sort_unstable();
-        let sorted = Vec::from_iter(order.iter().filter_map(|&(_, place)| in_table(place)));
+        let of_part = |part: &[(u64, usize)]| {
+            let sorted = Vec::from_iter(part.iter().filter_map(|&(_, place)| in_table(place)));
+            Ok(Vec::from_iter(advisor.advise_all(&sorted)?.iter().map(Self::from_advice)))
+        };
+        let parts: Vec<_> = order.par_chunks(PART).map(of_part).collect::<Result<_>>()?;
         let mut all = vec![Self::UNKNOWN; states.len()];
-        for (advice, (_, place)) in advisor.advise_all(&sorted)?.iter().zip(order) {
-            all[place] = Self::from_advice(advice);
+        for (values, (_, place)) in parts.into_iter().flatten().zip(order) {
+            all[place] = values;
         }
         Ok(all)
     }
