@@ -6,9 +6,10 @@ use super::attempt::Verdict;
 use rules::{Rules, Setup};
 
 /// The runs that bracket the largest guaranteed tile.
-const RESULTS: [&str; 3] = [
+const RESULTS: [&str; 4] = [
     include_str!("../../../../results/recorded/4x4-border-to-2048/result.json"),
     include_str!("../../../../results/recorded/4x4-to-64/result.json"),
+    include_str!("../../../../results/recorded/4x4-to-1024/result.json"),
     include_str!("../../../../results/recorded/4x4-to-2048/result.json"),
 ];
 
@@ -53,7 +54,7 @@ mod tests {
         let classic = quote(&Setup { spawn: text("2:1,4:1"), target: Some(8), ..Setup::default() }).unwrap();
         assert!(
             classic.contains("64 is always")
-                && classic.contains("2048 is not-always")
+                && classic.contains("1024 is not-always")
                 && !classic.contains("border")
         );
         let border =
