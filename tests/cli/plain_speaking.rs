@@ -157,7 +157,7 @@ fn on_a_narrow_terminal_no_word_is_broken_and_no_figure_is_cut() {
         "verdict --target 256 --method search --threads 1 --time-limit 2 --out run",
         3,
     );
-    assert!(text.contains("time left unknown") && text.matches("afterstates").count() > 2, "{text}");
+    assert!(text.contains("time left unknown") && text.matches("boards").count() > 2, "{text}");
     assert!(text.contains("Stopped"), "{text}");
     on_a_narrow_terminal(&workspace, "odds --board 2x3 --target 32 --beam 5 --out beam", 0);
     on_a_narrow_terminal(&workspace, "best beam '2 2 . / . . .'", 0);
