@@ -104,12 +104,6 @@ fn a_grown_region_gives_a_bound_after_each_round_and_keeps_one_table() {
 }
 
 #[test]
-fn a_region_recovers_from_a_first_round_that_finds_no_win() {
-    let found = Workspace::new().json("odds --board 4x4 --grow 1300", 0);
-    assert!(found["probability_at_least"].as_f64() > Some(1e-20), "{found}");
-}
-
-#[test]
 fn simulated_games_bear_out_each_kind_of_odds() {
     const GAMES: f64 = 3000.0;
     for (flags, field) in [

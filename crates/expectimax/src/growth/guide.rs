@@ -27,10 +27,6 @@ impl<W: Word> Guide<W> {
                 boards.extend(codes.into_iter().zip(block.read::<W>(log)?));
             }
         }
-        // A board that is known to be lost is not tried again. If all are, the region would shrink to nothing.
-        if boards.iter().all(|&(code, _)| Chance::of_code(code) == Chance::LOST) {
-            boards.clear();
-        }
         boards.par_sort_unstable();
         let mut places = Hashed::new(boards.len() as u64, None);
         for (place, &(_, key)) in (1..).zip(&boards) {
@@ -46,6 +42,6 @@ impl<W: Word> Guide<W> {
 
     /// Whether any of its boards can win.
     pub fn has_hope(&self) -> bool {
-        self.shortfalls.len() > 1
+        self.shortfalls.last().is_some_and(|&shortfall| shortfall < 1.0)
     }
 }
