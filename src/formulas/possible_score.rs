@@ -47,7 +47,7 @@ pub fn most_points(rules: &Rules) -> u64 {
     let (small, large, cells) = (rules.spawn.smallest(), rules.spawn.largest(), rules.shape.cells() as u64);
     let head_start = u64::from(large.exponent() - small.exponent());
     let all_small: u64 =
-        (0..cells).map(|doublings| (large.value() << doublings) * (head_start + doublings)).sum();
+        fullest_board(rules).map(|tile| tile.value() * u64::from(tile.exponent() - small.exponent())).sum();
     // Each of those tiles is completed in the last free cell, which takes a spawn of the larger value.
     all_small - if head_start == 1 { cells * large.value() } else { 0 }
 }
@@ -67,7 +67,7 @@ pub fn spawned(points: u64, board: &Grid, rules: &Rules) -> Result<Spawned, Stri
     values.sort();
     values.dedup();
     values.retain(|&value| Some(value) <= board.largest());
-    let largest = Tile::from_exponent(rules.spawn.largest().exponent() + rules.shape.cells() as u8 - 1);
+    let largest = fullest_board(rules).next().expect("a board has cells");
     if let Some(tile) = board.tiles().find(|tile| !(smallest..=largest).contains(tile)) {
         return Err(format!(
             "no game on {} with the spawns {} has the tile {tile}",

@@ -149,7 +149,7 @@ impl Advisor {
         Ok(strategy.standings(&[(*afterstate, phase)])? == [Some(Standing::InProof)])
     }
 
-    fn advise_batch(&self, states: &[Grid]) -> Result<Vec<Advice>> {
+    pub(crate) fn advise_batch(&self, states: &[Grid]) -> Result<Vec<Advice>> {
         let mut advice = match &self.source {
             Source::Proof(proof, strategy) => self.by_proof(proof, strategy, states),
             Source::Odds(goal, table) => self.by_odds(*goal, table, states),

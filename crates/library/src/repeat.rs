@@ -110,8 +110,7 @@ impl RecordedSweep {
             Err(why) => (Agreement::Unknown, None, Some(why)),
         };
         let (rules, seconds) = (self.rules.setup(), to_milliseconds(started.elapsed().as_secs_f64()));
-        let largest_opening = self.rules.start_tiles as u64 * self.rules.spawn.largest().value();
-        let start_sum = self.rules.from.map_or(largest_opening, |position| position.sum());
+        let start_sum = *self.rules.start_sums().end();
         Repetition {
             agreement,
             recorded_layers: self.layers.len(),

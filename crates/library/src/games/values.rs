@@ -74,7 +74,7 @@ impl Values {
         order.sort_unstable();
         let of_part = |part: &[(u64, usize)]| {
             let sorted = Vec::from_iter(part.iter().filter_map(|&(_, place)| in_table(place)));
-            Ok(Vec::from_iter(advisor.advise_all(&sorted)?.iter().map(Self::from_advice)))
+            Ok(Vec::from_iter(advisor.advise_batch(&sorted)?.iter().map(Self::from_advice)))
         };
         let parts: Vec<_> = order.par_chunks(PART).map(of_part).collect::<Result<_>>()?;
         let mut all = vec![Self::UNKNOWN; states.len()];
