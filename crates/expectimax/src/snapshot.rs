@@ -13,9 +13,11 @@ use crate::value::{CAP_TOLERANCE, Chance, Worth};
 pub const TABLE: &str = "layers.table";
 /// The rounds of a grown region write to these in turn, so that the last writes to [`TABLE`].
 const ROUND_TABLES: [&str; 2] = [TABLE, "round.table"];
-/// The first round keeps about this many boards a layer, and each later one so many times as many.
+/// The first round keeps about this many boards a layer.
 const FIRST_WIDTH: f64 = 200.0;
-const WIDTH_GROWTH: f64 = 1.5;
+/// Rounds up to this width grow by half each, while the region finds its way. Later ones double, which gives the same
+/// bound in two thirds of the time.
+const SETTLED_WIDTH: f64 = 5000.0;
 /// A narrow region still needs some rounds to find its way.
 const FEWEST_ROUNDS: u32 = 6;
 
@@ -62,7 +64,18 @@ pub struct Growth {
 impl Growth {
     /// For a region that ends at this many boards a layer.
     pub fn rounds(most: u64) -> u32 {
-        ((most as f64 / FIRST_WIDTH).log(WIDTH_GROWTH) as u32 + 1).max(FEWEST_ROUNDS)
+        (Self::widths(most).take_while(|&width| width >= FIRST_WIDTH).count() as u32).max(FEWEST_ROUNDS)
+    }
+
+    /// The boards of all rounds, for each one of the last.
+    pub fn work_factor(most: u64) -> f64 {
+        Self::widths(most).take(Self::rounds(most) as usize).sum::<f64>() / most as f64
+    }
+
+    /// From the last round back, without end.
+    fn widths(most: u64) -> impl Iterator<Item = f64> {
+        let before = |&width: &f64| Some(width / if width > SETTLED_WIDTH { 2.0 } else { 1.5 });
+        std::iter::successors(Some(most as f64), before)
     }
 
     pub(crate) fn rounds_to_follow(&self, most: u64) -> u32 {
@@ -71,7 +84,7 @@ impl Growth {
 
     /// Of the round in hand.
     pub fn width(&self, most: u64) -> u64 {
-        let width = most as f64 / WIDTH_GROWTH.powi(self.rounds_to_follow(most) as i32);
+        let width = Self::widths(most).nth(self.rounds_to_follow(most) as usize).unwrap_or(FIRST_WIDTH);
         (width.max(FIRST_WIDTH) as u64).min(most)
     }
 

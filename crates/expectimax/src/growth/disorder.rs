@@ -12,7 +12,7 @@ const STEP: i16 = 6;
 const AGAINST_SLOPE: i16 = 2;
 /// For each merge that a line offers.
 const MERGE: i16 = -16;
-/// For each tile, times its value and its cell's place in reading order from the best corner.
+/// For each unit of misplacement.
 const OUT_OF_PLACE: f32 = 0.05;
 
 pub struct Disorder<'a, W> {
@@ -36,36 +36,58 @@ impl<'a, W: Word> Disorder<'a, W> {
     }
 
     pub fn of_each(&self, keys: &[W]) -> Vec<i32> {
+        self.measure(
+            keys,
+            #[inline(always)]
+            |cells| {
+                let mut total = self.misplacement(cells).map(|own| (OUT_OF_PLACE * own).min(5e8) as i32);
+                for line in self.lines.iter().flatten() {
+                    total
+                        .iter_mut()
+                        .zip(roughness(cells, line))
+                        .for_each(|(total, own)| *total += i32::from(own));
+                }
+                total
+            },
+        )
+    }
+
+    pub fn misplacement_of_each(&self, keys: &[W]) -> Vec<f32> {
+        self.measure(keys, |cells| self.misplacement(cells))
+    }
+
+    /// Every inner loop runs over the boards, so that it vectorises.
+    #[inline(always)]
+    fn measure<T: Copy>(&self, keys: &[W], of_boards: impl Fn(&Cells) -> [T; LANES]) -> Vec<T> {
         let (mut all, mut boards) = (Vec::with_capacity(keys.len()), [W::default(); LANES]);
         for keys in keys.chunks(LANES) {
             boards.iter_mut().zip(keys).for_each(|(board, &key)| *board = self.spawner.board(key));
             let found = self.spawner.vectors().run(
                 #[inline(always)]
-                || self.of_boards(&boards),
+                || {
+                    let mut cells = [[0i16; LANES]; MAX_CELLS];
+                    for (number, cell) in cells[..self.spawner.shape().cells()].iter_mut().enumerate() {
+                        cell.iter_mut()
+                            .zip(&boards)
+                            .for_each(|(exponent, board)| *exponent = board.get(number).into());
+                    }
+                    of_boards(&cells)
+                },
             );
             all.extend(&found[..keys.len()]);
         }
         all
     }
 
-    /// Every inner loop runs over the boards, so that it vectorises.
+    /// The sum of each tile's value times its cell's place in reading order from the best corner.
     #[inline(always)]
-    fn of_boards(&self, boards: &[W; LANES]) -> [i32; LANES] {
-        let (mut cells, mut total) = ([[0i16; LANES]; MAX_CELLS], [0; LANES]);
-        for (number, cell) in cells[..self.spawner.shape().cells()].iter_mut().enumerate() {
-            cell.iter_mut().zip(boards).for_each(|(exponent, board)| *exponent = board.get(number).into());
-        }
+    fn misplacement(&self, cells: &Cells) -> [f32; LANES] {
         let [rows, columns] = &self.lines;
-        let (down, across) = (distance_from_a_wall(&cells, rows), distance_from_a_wall(&cells, columns));
-        for lane in 0..LANES {
-            let by_rows = columns.len() as f32 * down[lane] + across[lane];
-            let by_columns = rows.len() as f32 * across[lane] + down[lane];
-            total[lane] = (OUT_OF_PLACE * by_rows.min(by_columns)).min(5e8) as i32;
+        let (mut down, across) = (distance_from_a_wall(cells, rows), distance_from_a_wall(cells, columns));
+        for (down, across) in down.iter_mut().zip(across) {
+            *down = (columns.len() as f32 * *down + across).min(rows.len() as f32 * across + *down);
         }
-        for line in rows.iter().chain(columns) {
-            total.iter_mut().zip(roughness(&cells, line)).for_each(|(total, own)| *total += i32::from(own));
-        }
-        total
+        down
     }
 }
 

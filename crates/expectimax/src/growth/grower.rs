@@ -12,6 +12,7 @@ use store::{BoardSet, EncodedBlock, Log};
 use super::disorder::Disorder;
 use super::flow::{Arrived, Buffers, Flow, UNITS};
 use super::guide::Guide;
+use super::steering;
 use crate::passes::Context;
 use crate::per_thread::PerThread;
 use crate::snapshot::{Growth, Layer, LayerId, Snapshot};
@@ -42,6 +43,7 @@ pub struct Grower<'a, W> {
     guide_log: Option<Log>,
     disorder: Disorder<'a, W>,
     width: usize,
+    is_steered: bool,
     /// The layers that a spawn can still lead on from, with their ascending keys and the flow of each.
     sources: BTreeMap<LayerId, (Vec<W>, Vec<f32>)>,
     buffers: PerThread<Buffers<W>>,
@@ -68,6 +70,11 @@ impl<'a, W: Word> Grower<'a, W> {
             guide_log: (!growth.guide.is_empty()).then(open_guide).transpose()?,
             disorder: Disorder::new(&context.spawner),
             width: growth.width(most) as usize,
+            is_steered: steering::is_steered(
+                context.problem,
+                growth.width(most),
+                growth.rounds_to_follow(most),
+            ),
             sources,
             buffers: PerThread::new(),
         })
@@ -82,7 +89,7 @@ impl<'a, W: Word> Grower<'a, W> {
 
     /// Adds the layer to the snapshot. `first_moves` are those of the game that lead into it.
     pub fn list(&mut self, id: LayerId, first_moves: &[W], snapshot: &mut Snapshot, held: u64) -> Work<()> {
-        let Context { problem, log, control, .. } = self.context;
+        let Context { problem, log, control, spawner, .. } = self.context;
         let sizes = || self.sources.values().map(|(keys, _)| keys.len() as u64);
         let in_hand = (4 * sizes().max().unwrap_or(0)).min(self.width as u64);
         self.context
@@ -90,7 +97,17 @@ impl<'a, W: Word> Grower<'a, W> {
 
         let growth = &mut snapshot.growth;
         let guide = Guide::load(self.guide_log.as_ref().zip(Layer::among(&growth.guide, id)))?;
+        // A hopeless guide bars the moves that it has, and in a steered round those are the ones to try again.
+        let guide = if self.is_steered && !guide.has_hope() { Guide::load(None)? } else { guide };
         let (mut candidates, inflow, won) = self.candidates(id, first_moves, &guide, growth)?;
+        if self.is_steered {
+            let keys = Vec::from_iter(candidates.iter().map(|candidate| candidate.key));
+            for (candidate, share) in
+                candidates.iter_mut().zip(steering::shares(spawner, &self.disorder, &keys))
+            {
+                (candidate.flow, candidate.merit) = (candidate.flow * share, candidate.merit * share);
+            }
+        }
         // From here on nothing pauses, so the layer is added whole or not at all.
         let (all, floor) = (candidates.len(), (growth.highest_cut / growth.undecided()) as f32 * LEAST_MERIT);
         candidates.retain(|candidate| candidate.merit >= floor);

@@ -12,5 +12,6 @@ mod disorder;
 mod flow;
 mod grower;
 mod guide;
+mod steering;
 
 pub use grower::Grower;

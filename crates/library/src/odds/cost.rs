@@ -42,13 +42,18 @@ pub fn of_problem(problem: &Problem, machine: &Machine) -> Cost {
         Goal::Bounds { beam } => {
             (all.min(beam as f64 * layers), (WIDEST * all / layers).min(3.0 * beam as f64), 14.0, 2.5)
         }
-        // The rounds before the last add twice its boards, and each board takes five times the usual work.
+        // Each board of each round takes five times the usual work.
         Goal::Grown { width } => {
             let layers = ((rules.target.value() as f64 + 128.0 - *rules.start_sums().start() as f64)
                 .max(128.0)
                 / rules.spawn.smallest().value() as f64)
                 .min(layers);
-            (all.min(width as f64 * layers), (WIDEST * all / layers).min(5.0 * width as f64), 12.0, 3.0 * 5.0)
+            (
+                all.min(width as f64 * layers),
+                (WIDEST * all / layers).min(5.0 * width as f64),
+                12.0,
+                5.0 * expectimax::Growth::work_factor(width),
+            )
         }
         Goal::Count { .. } => (all, WIDEST * all / layers, 2.0, 2.0),
         _ if problem.forgets_dead_tiles() => (all, WIDEST * all / layers, 12.5, 2.0),
