@@ -11,6 +11,7 @@
 //! | `kernel` | deciding boards |
 //! | `layers` | finished layers: their index, their digests, and their bits in memory or on disk |
 //! | `cost` | what a pass needs, and how it shares out its memory |
+//! | `places` | the same games and boards, in the second solver's terms |
 //! | `ranks` | the processes that share a pass, and their messages |
 //! | `audit` | checks by the second solver |
 //! | `run` | a pass from top to bottom, with checkpoints |
@@ -21,15 +22,17 @@ mod game;
 mod kernel;
 mod layers;
 mod layout;
+mod places;
 mod ranks;
 mod run;
 #[cfg(test)]
 mod tests;
 
-pub use audit::{Rechecked, second_solver_game};
+pub use audit::Rechecked;
 pub use cost::{Estimate, PLANNED_ROUNDS};
 pub use game::{Finding, Game, Pass, PastHorizon};
 pub use layers::LayerRecord;
+pub use places::second_solver_game;
 pub use ranks::Follower;
 pub use run::{Snapshot, Sweep, released};
 

@@ -41,8 +41,8 @@ impl Follower {
         }
         let pass = lock(&self.pass).clone().ok_or_else(not_begun)?;
         match request {
-            // The pool's threads may all be at work, or waiting for the rank that asks.
-            Request::Read(_) | Request::Interrupt => pass.rank.answer(request, &pass.control),
+            Request::Interrupt => Ok(Vec::new()),
+            Request::Read(_) | Request::LookUp(_) => pass.rank.serve(request),
             _ => pass.threads.install(|| pass.rank.answer(request, &pass.control)),
         }
     }
@@ -59,7 +59,7 @@ impl Follower {
         control.signalled = self.signalled.clone();
         let threads = runtime::machine::thread_pool(order.threads)?;
         let rank =
-            Rank::new(game, &order.folder, order.budget, Vectors::detect(), Some(self.cluster.clone()));
+            Rank::new(game, &order.folder, order.budget, Vectors::detect(), Some(self.cluster.clone()))?;
         *lock(&self.pass) = Some(Arc::new(InPass { rank, control, threads }));
         Ok(())
     }

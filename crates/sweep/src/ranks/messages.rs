@@ -16,7 +16,7 @@ use store::{BlockId, Seal, Words};
 use crate::cost::Budget;
 use crate::game::{Pass, Weight};
 use crate::kernel::Slice;
-use crate::layers::{BlockHash, Content, Layer, Summary};
+use crate::layers::{BlockHash, BlockKey, Content, Layer, Summary};
 use crate::layout::MatrixKey;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -36,7 +36,7 @@ pub enum Request {
     },
     AddLayer(Layer),
     DropLayersAbove(u64),
-    /// Gives [`Finished`] for the whole materials, which go to `file`, and a [`Partial`] for the rest.
+    /// Gives a [`Decision`]. Whole materials go to `file`.
     Decide {
         sum: u64,
         slices: Vec<Slice>,
@@ -53,7 +53,24 @@ pub enum Request {
     /// Gives a block and some that follow it, by [`pack_blocks`].
     Read(BlockId),
     /// Gives the bits at these rows and columns.
-    LookUp(Vec<(BlockId, Vec<(u32, u32)>)>),
+    LookUp(WantedBits),
+    /// The layer that [`Request::Judge`] is about, until there is another or none.
+    Audit(Option<Layer>),
+    /// Gives a `Judged` for each board, which is a block's key with a row and a column.
+    Judge {
+        boards: Vec<(BlockKey, u64, u64)>,
+        are_mostly_lost: bool,
+    },
+}
+
+pub type WantedBits = Vec<(BlockId, Vec<(u32, u32)>)>;
+
+#[derive(Serialize, Deserialize)]
+pub struct Decision {
+    pub finished: Finished,
+    /// Of the materials that were cut into slices.
+    pub partials: Vec<Partial>,
+    pub seconds: f64,
 }
 
 #[derive(Serialize, Deserialize)]

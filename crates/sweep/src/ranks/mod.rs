@@ -5,12 +5,14 @@
 //! that ask.
 
 mod follower;
+mod judge;
 mod messages;
 mod rank;
 mod team;
 
 pub use follower::Follower;
-pub use messages::{Finished, Partial, Request};
+pub use judge::{BOARDS_AT_ONCE, Judged};
+pub use messages::{Decision, Finished, Partial, Request};
 #[cfg(test)]
 pub use rank::Fault;
 pub use team::Team;

@@ -2,20 +2,25 @@
 
 use std::path::Path;
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
+use checker::solver::{Place, Solver};
 use rayon::prelude::*;
 use runtime::Vectors;
 use runtime::cluster::Cluster;
 use runtime::control::{Control, Stop, Work, lock};
 use runtime::error::{Error, Result};
-use store::BlockId;
 
-use super::messages::{Finished, Partial, Request, encode, pack_blocks, unpack_blocks, unwrap};
+use super::judge::Judge;
+use super::messages::{
+    Decision, Finished, Partial, Request, WantedBits, decode, encode, pack_blocks, unpack_blocks, unwrap,
+};
 use crate::cost::Budget;
 use crate::game::{Census, Game};
 use crate::kernel::{Job, Scratch, Slice, Tables};
-use crate::layers::{Content, Summary, Window};
+use crate::layers::{Content, Layer, Summary, Window};
 use crate::layout::{Bits, MatrixKey};
+use crate::places::second_solver_game;
 
 /// The blocks that follow a wanted one fill at most this part of the asker's cache, and at most 1 MiB.
 const READS_A_CACHE: usize = 64;
@@ -27,12 +32,15 @@ pub type Fault = Box<dyn Fn(&crate::layout::Layout, MatrixKey, Bits) -> Bits + S
 
 pub struct Rank {
     number: usize,
+    cluster: Option<Arc<dyn Cluster>>,
     pub tables: Tables,
     pub census: Census,
     pub window: Window,
     pub vectors: Vectors,
     pub budget: Budget,
+    pub solver: Solver,
     scratch: Mutex<Scratch>,
+    in_audit: Mutex<Option<Layer>>,
     /// Lets a test spoil each matrix before it is summed up and stored.
     #[cfg(test)]
     pub fault: Mutex<Option<Fault>>,
@@ -45,10 +53,10 @@ impl Rank {
         budget: Budget,
         vectors: Vectors,
         cluster: Option<Arc<dyn Cluster>>,
-    ) -> Self {
-        let number = cluster.as_ref().map_or(0, |cluster| cluster.rank());
+    ) -> Result<Self> {
+        let (number, others) = (cluster.as_ref().map_or(0, |cluster| cluster.rank()), cluster.clone());
         let fetch = move |rank, id| {
-            let cluster = cluster.as_ref().expect("only a cluster has other ranks");
+            let cluster = others.as_ref().expect("only a cluster has other ranks");
             match unwrap(rank, cluster.call(rank, encode(&Request::Read(id))))
                 .and_then(|bytes| unpack_blocks(&bytes))
             {
@@ -57,8 +65,11 @@ impl Rank {
                 Err(Stop::Paused(_)) => unreachable!("reading a block never pauses"),
             }
         };
-        Self {
+        Ok(Self {
             number,
+            cluster,
+            solver: Solver::new(second_solver_game(&game.rules, game.pass)).map_err(Error::Failed)?,
+            in_audit: Mutex::default(),
             census: Census::new(&game),
             window: Window::new(game.clone(), vectors, folder, budget.cache_bytes, Box::new(fetch)),
             tables: Tables::new(game, budget.table_bytes),
@@ -67,7 +78,7 @@ impl Rank {
             scratch: Mutex::new(Scratch::new(budget.scratch_bytes)),
             #[cfg(test)]
             fault: Default::default(),
-        }
+        })
     }
 
     pub fn answer(&self, request: Request, control: &Control) -> Work<Vec<u8>> {
@@ -102,29 +113,42 @@ impl Rank {
                     &files.into_iter().map(|file| store.seal(file)).collect::<Result<Vec<_>>>()?,
                 ));
             }
-            Request::Read(id) => return Ok(self.read(id)?),
-            Request::LookUp(wanted) => {
-                let look_up = |(id, places): (BlockId, Vec<(u32, u32)>)| {
-                    let bits = self.window.get(Content::Mixed(id))?;
-                    Ok(Vec::from_iter(
-                        places
-                            .into_iter()
-                            .map(|(row, column)| bits.row(row as usize).is_safe(column as usize)),
-                    ))
-                };
-                return Ok(encode(&self.in_parallel(wanted, look_up)?));
+            Request::Read(_) | Request::LookUp(_) => return self.serve(request),
+            Request::Audit(layer) => *lock(&self.in_audit) = layer,
+            Request::Judge { boards, are_mostly_lost } => {
+                let places =
+                    Vec::from_iter(boards.into_iter().map(|(key, row, column)| Place { key, row, column }));
+                let layer = lock(&self.in_audit);
+                let judge = Judge::new(self, layer.as_ref().ok_or_else(not_begun)?);
+                return Ok(encode(&judge.judge(&places, are_mostly_lost, control)?));
             }
         }
         Ok(Vec::new())
     }
 
-    pub fn read(&self, id: BlockId) -> Result<Vec<u8>> {
-        Ok(pack_blocks(
-            &self
-                .window
-                .store
-                .get_from(id, self.budget.cache_bytes[1].min(MOST_CACHE_BYTES) as usize / READS_A_CACHE)?,
-        ))
+    /// Answers what any rank may ask of another. It must not run in the pool of threads that does this rank's own
+    /// work, since those may all be waiting for the rank that asks.
+    pub fn serve(&self, request: Request) -> Work<Vec<u8>> {
+        let read_ahead = self.budget.cache_bytes[1].min(MOST_CACHE_BYTES) as usize / READS_A_CACHE;
+        match request {
+            Request::Read(id) => Ok(pack_blocks(&self.window.store.get_from(id, read_ahead)?)),
+            Request::LookUp(wanted) => Ok(encode(&self.look_up_at(None, wanted)?)),
+            _ => Err(not_begun()),
+        }
+    }
+
+    /// `None` stands for this rank.
+    pub(super) fn look_up_at(&self, holder: Option<usize>, wanted: WantedBits) -> Work<Vec<Vec<bool>>> {
+        if let Some((rank, cluster)) = holder.zip(self.cluster.as_ref()) {
+            return decode(&unwrap(rank, cluster.call(rank, encode(&Request::LookUp(wanted))))?);
+        }
+        self.in_parallel(wanted, |(id, places)| {
+            let bits = self.window.get(Content::Mixed(id))?;
+            Ok(places
+                .into_iter()
+                .map(|(row, column)| bits.row(row as usize).is_safe(column as usize))
+                .collect())
+        })
     }
 
     /// Stores a matrix that is decided, and notes what the index and the digest need of it.
@@ -147,8 +171,8 @@ impl Rank {
         slices: Vec<Slice>,
         [file, partial_file]: [u32; 2],
         control: &Control,
-    ) -> Work<(Finished, Vec<Partial>)> {
-        let (finished, partials) = (Mutex::default(), Mutex::new(Vec::new()));
+    ) -> Work<Decision> {
+        let (finished, partials, started) = (Mutex::default(), Mutex::new(Vec::new()), Instant::now());
         let sink = |slice: &Slice, key, bits| {
             if slice.is_whole() {
                 return self.finish(key, bits, file, &finished);
@@ -159,7 +183,9 @@ impl Rank {
         };
         let job = Job::new(&self.tables, &self.window, control, self.vectors, self.budget.threads, sum);
         job.decide(slices, &self.census, &mut lock(&self.scratch), &sink)?;
-        Ok((std::mem::take(&mut lock(&finished)), std::mem::take(&mut lock(&partials))))
+        let (finished, partials) =
+            (std::mem::take(&mut *lock(&finished)), std::mem::take(&mut *lock(&partials)));
+        Ok(Decision { finished, partials, seconds: started.elapsed().as_secs_f64() })
     }
 
     fn join(&self, matrices: Vec<(MatrixKey, Vec<Content>)>, file: u32, control: &Control) -> Work<Finished> {

@@ -9,7 +9,7 @@ use runtime::control::{Control, Pause, Stop, Work};
 use serde::de::DeserializeOwned;
 
 use super::messages::{Order, Request, decode, encode, unwrap, wrap};
-use super::rank::{Rank, not_begun};
+use super::rank::Rank;
 use crate::cost::Budget;
 use crate::game::Game;
 
@@ -36,14 +36,12 @@ impl Team {
             time_left: control.time_left(),
         };
         let cluster = control.cluster.clone();
-        let team = Self { own: Arc::new(Rank::new(game, folder, budget, vectors, cluster.clone())), cluster };
+        let team =
+            Self { own: Arc::new(Rank::new(game, folder, budget, vectors, cluster.clone())?), cluster };
         if let Some(cluster) = &team.cluster {
             let own = team.own.clone();
             cluster.serve(Some(Arc::new(move |request| {
-                wrap(decode(&request).and_then(|request| match request {
-                    Request::Read(id) => Ok(own.read(id)?),
-                    _ => Err(not_begun()),
-                }))
+                wrap(decode(&request).and_then(|request| own.serve(request)))
             })));
             let order = serde_json::to_string(&order).map_err(runtime::error::Error::usage)?;
             team.tell(Request::Begin(order), control)?;

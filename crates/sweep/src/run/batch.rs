@@ -12,10 +12,7 @@ use crate::game::Material;
 use crate::kernel::Slice;
 use crate::layers::{Content, Layer, Summary};
 use crate::layout::MatrixKey;
-use crate::ranks::{Finished, Partial, Request};
-
-/// A rank is not given a slice for less than this part of its share.
-const TOLERANCE: f64 = 0.03;
+use crate::ranks::{Decision, Finished, Partial, Request};
 
 impl Sweep {
     pub(super) fn decide(&mut self, layer: &mut Layer, batch: &[Material], control: &Control) -> Work<()> {
@@ -30,9 +27,11 @@ impl Sweep {
             file: files[rank],
             partial_file: partial_files[rank],
         };
-        let answers: Vec<(Finished, Vec<Partial>)> =
+        let answers: Vec<Decision> =
             self.team.ask(self.deal(batch).into_iter().enumerate().map(decide).collect(), control)?;
-        let (mut finished, partials): (Vec<_>, Vec<_>) = answers.into_iter().unzip();
+        self.shares.adjust(&Vec::from_iter(answers.iter().map(|answer| answer.seconds)));
+        let (mut finished, partials): (Vec<_>, Vec<_>) =
+            answers.into_iter().map(|answer| (answer.finished, answer.partials)).unzip();
         let mut to_join = vec![Vec::new(); ranks];
         for (number, matrix) in
             sort_partials(layer, partials.into_iter().flatten().collect())?.into_iter().enumerate()
@@ -66,18 +65,15 @@ impl Sweep {
         Ok(())
     }
 
-    /// For each rank, an equal share.
+    /// For each rank, its share.
     fn deal(&self, batch: &[Material]) -> Vec<Vec<Slice>> {
         let (own, ranks) = (&self.team.own, self.team.ranks());
         let boards = |material: &Material| own.census.listed_boards(material.weight) as f64;
-        let share = batch.iter().map(boards).sum::<f64>() / ranks as f64;
+        let total = batch.iter().map(boards).sum::<f64>();
         let (mut shares, mut start) = (vec![Vec::new(); ranks], 0.0);
         for material in batch {
-            // Measured in shares, the material lies from `start` to `end`.
-            let end = start + boards(material) / share;
-            let first = (((start + end) / 2.0).min(start + TOLERANCE) as usize).min(ranks - 1);
-            let cuts = (first + 1..ranks).map(|rank| rank as f64).take_while(|&cut| cut < end - TOLERANCE);
-            let cuts = Vec::from_iter(cuts.map(|cut| (cut - start) / (end - start)));
+            let end = start + boards(material) / total;
+            let (first, cuts) = self.shares.divide(start..end);
             let whole = Slice::whole(*material);
             let slices =
                 if cuts.is_empty() { vec![whole] } else { whole.cut(&own.tables, &own.census, cuts) };

@@ -4,6 +4,7 @@ mod batch;
 mod files;
 mod look_up;
 pub mod released;
+mod shares;
 mod snapshot;
 
 pub use snapshot::Snapshot;
@@ -11,22 +12,21 @@ pub use snapshot::Snapshot;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use checker::solver::Solver;
 use runtime::Vectors;
 use runtime::control::{Control, Work};
-use runtime::error::Error;
 use store::{BlockStore, Folder, Part};
 
-use crate::audit::{Audit, Rechecked, second_solver_game};
+use crate::audit::{Audit, Rechecked};
 use crate::cost::{Budget, Estimate};
 use crate::game::{Finding, Game, Material};
 use crate::layers::{Decided, Layer, LayerRecord, Resident};
 use crate::ranks::{Request, Team};
 use files::Files;
+use shares::Shares;
 
 pub struct Sweep {
     pub(crate) team: Team,
-    solver: Solver,
+    shares: Shares,
     files: Files,
     /// The layer below the last finished one, once it is begun.
     pub(crate) in_hand: Option<Layer>,
@@ -82,9 +82,9 @@ impl Sweep {
             layer.matrices().next().is_some() && above.all(|sum| sum >= game.ceiling || sums.contains(&sum))
         };
         let layer = sweep.in_hand.iter().chain(finished.iter().map(|layer| &**layer)).find(is_checkable);
-        let audit = layer.map(|layer| Audit { team: &sweep.team, solver: &sweep.solver, control, layer });
-        audit
-            .map(|audit| audit.recheck(blocks, MOST_BOARDS.saturating_mul(blocks.div_ceil(100) as u64), seed))
+        let most_boards = MOST_BOARDS.saturating_mul(blocks.div_ceil(100) as u64);
+        layer
+            .map(|layer| Audit::begin(&sweep.team, layer, control)?.recheck(blocks, most_boards, seed))
             .transpose()
     }
 
@@ -103,7 +103,7 @@ impl Sweep {
         control: &Control,
     ) -> Work<Self> {
         Ok(Self {
-            solver: Solver::new(second_solver_game(&game.rules, game.pass)).map_err(Error::Failed)?,
+            shares: Shares::even(control.ranks() as usize),
             team: Team::begin(game, folder, budget, vectors, control)?,
             files: Files::default(),
             in_hand: None,
@@ -258,7 +258,7 @@ impl Sweep {
     /// The layer's record, but for its digest.
     fn audit(&self, layer: &Layer, control: &Control) -> Work<LayerRecord> {
         let mut record = layer.record(&self.team.own.census);
-        Audit { team: &self.team, solver: &self.solver, control, layer }.run(&mut record)?;
+        Audit::begin(&self.team, layer, control)?.run(&mut record)?;
         Ok(record)
     }
 }

@@ -12,21 +12,17 @@
 //!
 //! The draws are seeded by the layer, so they do not depend on threads, memory or ranks.
 
-mod judge;
-mod places;
-
-pub use places::second_solver_game;
-
 use std::collections::BTreeSet;
 
-use checker::solver::{Place, Solver};
+use checker::solver::Place;
 use fastrand::Rng;
 use rayon::prelude::*;
 use runtime::control::{Control, Work};
 
 use crate::layers::{BlockKey, Content, Decided, Layer, LayerRecord, Summary, block_key};
 use crate::layout::{Address, Row};
-use crate::ranks::Team;
+use crate::places;
+use crate::ranks::{BOARDS_AT_ONCE, Judged, Request, Team};
 
 /// These keep each part of the audit to about a hundredth of the time of a dense layer.
 const BOARDS_A_BOARD_UNDONE: u64 = 1 << 23;
@@ -40,10 +36,9 @@ const LEAST_FEW: u64 = 100;
 const UNDONE_AT_ONCE: usize = 2048;
 
 pub struct Audit<'a> {
-    pub team: &'a Team,
-    pub solver: &'a Solver,
-    pub control: &'a Control,
-    pub layer: &'a Layer,
+    team: &'a Team,
+    control: &'a Control,
+    layer: &'a Layer,
 }
 
 /// What a check of chosen blocks has confirmed.
@@ -55,7 +50,14 @@ pub struct Rechecked {
     pub safe: u64,
 }
 
-impl Audit<'_> {
+impl<'a> Audit<'a> {
+    /// Hands the layer's index to every rank, so that all can share the work.
+    pub fn begin(team: &'a Team, layer: &'a Layer, control: &'a Control) -> Work<Self> {
+        let index = Layer { materials: layer.materials.clone(), ..Layer::new(layer.sum) };
+        team.tell(Request::Audit(Some(index)), control)?;
+        Ok(Self { team, control, layer })
+    }
+
     /// Fails at the first disagreement, and otherwise notes in the record what was checked.
     pub fn run(&self, record: &mut LayerRecord) -> Work<()> {
         let random = &mut Rng::with_seed(self.layer.sum);
@@ -71,12 +73,12 @@ impl Audit<'_> {
         }
         places.par_sort_unstable();
         places.dedup();
-        self.judge(&places)?;
+        self.judge(&places, false)?;
         (record.audited, record.audited_blocks) = (places.len() as u64, blocks.len() as u64);
         if let Some(candidates) = self.confirm_whole_layer((record.boards / BOARDS_A_FEW).max(LEAST_FEW))? {
             (record.audited, record.audited_every_candidate) = (record.audited + candidates, true);
         }
-        Ok(())
+        self.team.tell(Request::Audit(None), self.control)
     }
 
     /// Decides again so many random blocks of at most `most_boards` in all, those of mixed matrices first.
@@ -85,13 +87,40 @@ impl Audit<'_> {
         for key in self.choose_blocks(most_boards, blocks, &mut Rng::with_seed(seed)) {
             let mut places = self.places_of(key).peekable();
             while places.peek().is_some() {
-                let places = Vec::from_iter(places.by_ref().take(judge::BOARDS_AT_ONCE));
-                checked.safe += self.judge(&places)?.len() as u64;
+                let places = Vec::from_iter(places.by_ref().take(BOARDS_AT_ONCE));
+                checked.safe += self.judge(&places, false)?.len() as u64;
                 checked.boards += places.len() as u64;
             }
             checked.blocks += 1;
         }
         Ok(checked)
+    }
+
+    /// Fails at the first disagreement, and otherwise gives those of the boards that are safe.
+    fn judge(&self, places: &[Place], are_mostly_lost: bool) -> Work<Vec<Place>> {
+        let (ranks, mut safe) = (self.team.ranks(), Vec::new());
+        for places in places.chunks(ranks * BOARDS_AT_ONCE) {
+            let request = |rank| {
+                let own = &places[rank * places.len() / ranks..(rank + 1) * places.len() / ranks];
+                let boards = own.iter().map(|&Place { key, row, column }| (key, row, column)).collect();
+                Request::Judge { boards, are_mostly_lost }
+            };
+            let judged =
+                self.team.ask::<Vec<Judged>>((0..ranks).map(request).collect(), self.control)?.concat();
+            assert_eq!(judged.len(), places.len(), "every board is judged");
+            for (&place, Judged { by_sweep, by_solver }) in places.iter().zip(judged) {
+                if by_sweep != by_solver {
+                    let board = self.team.own.solver.describe(self.layer.sum, place);
+                    let word = if by_sweep { "safe" } else { "lost" };
+                    let what = format!(
+                        "the audit failed: the sweep has `{board}` as {word}, and the second solver does not"
+                    );
+                    return Err(self.layer.fault(&what).into());
+                }
+                safe.extend(by_sweep.then_some(place));
+            }
+        }
+        Ok(safe)
     }
 
     fn samples(&self, random: &mut Rng) -> Vec<Place> {
@@ -129,7 +158,7 @@ impl Audit<'_> {
     }
 
     fn places_of(&self, key: BlockKey) -> impl Iterator<Item = Place> + use<> {
-        let (rows, columns) = self.solver.block_size(&key);
+        let (rows, columns) = self.team.own.solver.block_size(&key);
         (0..rows).flat_map(move |row| (0..columns).map(move |column| Place { key, row, column }))
     }
 
@@ -158,7 +187,7 @@ impl Audit<'_> {
     fn predecessors(&self, tile: u64, addresses: &[Address]) -> Vec<Place> {
         let undo = |&address: &Address| {
             let (place, mut places) = (places::place(&self.team.own.tables.layout, address), Vec::new());
-            self.solver.predecessors(self.layer.sum + tile, place, tile, |place| places.push(place));
+            self.team.own.solver.predecessors(self.layer.sum + tile, place, tile, |place| places.push(place));
             places
         };
         addresses.par_iter().flat_map_iter(undo).collect()
@@ -194,7 +223,7 @@ impl Audit<'_> {
             let mut candidates = self.predecessors(above.sum - sum, sources);
             candidates.par_sort_unstable();
             candidates.dedup();
-            safe.extend(self.judge(&candidates)?);
+            safe.extend(self.judge(&candidates, true)?);
             checks += candidates.len() as u64;
         }
         let confirmed: u64 = safe.iter().map(|place| places::copies(game, place)).sum();

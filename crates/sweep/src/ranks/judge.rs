@@ -1,0 +1,166 @@
+//! A rank's part in the audit: the stored bits of some boards, and what the second solver makes of the layers above.
+//!
+//! Most boards need only matrices that are in memory. For the rest a look-up may cost a read from
+//! another rank's disk, so the missing bits are listed first, and then each matrix is asked once, by its holder.
+
+use std::sync::Arc;
+
+use checker::solver::Place;
+use rayon::prelude::*;
+use runtime::control::{Control, Work};
+use runtime::error::Result;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use store::BlockId;
+
+use super::rank::Rank;
+use crate::layers::{Content, Layer, Resident};
+use crate::layout::Address;
+use crate::places;
+
+/// Each board makes about a dozen look-ups, which take some 30 bytes each.
+pub const BOARDS_AT_ONCE: usize = 1 << 16;
+const BOARDS_A_TASK: usize = 256;
+
+/// A bit of a stored matrix: its block, row and column.
+type Stored = (BlockId, u32, u32);
+
+/// A bit that the index gives at once, or where to fetch it.
+#[derive(Clone, Copy)]
+enum Bit {
+    Known(bool),
+    At(Stored),
+}
+
+/// Whether a board is safe, by each of the two programs.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Judged {
+    pub by_sweep: bool,
+    pub by_solver: bool,
+}
+
+pub struct Judge<'a> {
+    rank: &'a Rank,
+    layer: &'a Layer,
+    above: Vec<Arc<Layer>>,
+}
+
+/// The bits that can be read without asking for them.
+struct AtHand<'a> {
+    resident: Resident,
+    fetched: &'a FxHashMap<Stored, bool>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(rank: &'a Rank, layer: &'a Layer) -> Self {
+        let mut above = rank.window.layers();
+        above.retain(|above| layer.sum < above.sum && above.sum <= rank.tables.game.last_needed(layer.sum));
+        Self { rank, layer, above }
+    }
+
+    /// A lost board is usually lost at the first spawn. So if most are lost, the bits for that spawn are fetched first.
+    pub fn judge(&self, places: &[Place], are_mostly_lost: bool, control: &Control) -> Work<Vec<Judged>> {
+        let mut judged = vec![None; places.len()];
+        for (places, judged) in places.chunks(BOARDS_AT_ONCE).zip(judged.chunks_mut(BOARDS_AT_ONCE)) {
+            let (mut fetched, mut wants_every_spawn) = (FxHashMap::default(), !are_mostly_lost);
+            while judged.iter().any(Option::is_none) {
+                control.check_stop()?;
+                let resident = self.rank.window.resident(self.layers());
+                let at_hand = AtHand { resident, fetched: &fetched };
+                let tasks = places.par_chunks(BOARDS_A_TASK).zip(judged.par_chunks_mut(BOARDS_A_TASK));
+                let wanted = tasks.map(|(places, judged)| {
+                    let mut wanted = Vec::new();
+                    for (&place, judged) in places.iter().zip(judged).filter(|(_, judged)| judged.is_none()) {
+                        *judged = self.attempt(place, &at_hand, &mut wanted)?;
+                        if judged.is_none() && wants_every_spawn {
+                            self.want_every_spawn(place, &mut wanted)?;
+                        }
+                    }
+                    Ok(wanted)
+                });
+                let wanted = wanted.collect::<Result<Vec<_>>>()?.concat();
+                // The cache must be free to drop its matrices while others are read.
+                drop(at_hand);
+                self.fetch(wanted, &mut fetched)?;
+                wants_every_spawn = true;
+            }
+        }
+        Ok(judged.into_iter().flatten().collect())
+    }
+
+    fn layers(&self) -> impl Iterator<Item = &Layer> {
+        self.above.iter().map(|layer| &**layer).chain([self.layer])
+    }
+
+    /// `None` if it has met bits that are not at hand. Those are added to `wanted`.
+    fn attempt(&self, place: Place, at_hand: &AtHand, wanted: &mut Vec<Stored>) -> Result<Option<Judged>> {
+        let (wanted_before, mut fault) = (wanted.len(), Ok(()));
+        let mut read = |sum, place| {
+            let is_safe = self.address(place).and_then(|address @ Address { key, row, column }| {
+                if let Some(bits) = at_hand.resident.get(&(sum, key)) {
+                    return Ok(bits.row(row as usize).is_safe(column as usize));
+                }
+                Ok(match self.bit(sum, address)? {
+                    Bit::Known(is_safe) => is_safe,
+                    Bit::At(at) => at_hand.fetched.get(&at).copied().unwrap_or_else(|| {
+                        wanted.push(at);
+                        false
+                    }),
+                })
+            });
+            is_safe.unwrap_or_else(|error| {
+                fault = Err(error);
+                false
+            })
+        };
+        let by_sweep = read(self.layer.sum, place);
+        let by_solver = self.rank.solver.is_safe(self.layer.sum, place, read);
+        fault.map(|()| (wanted.len() == wanted_before).then_some(Judged { by_sweep, by_solver }))
+    }
+
+    /// Also the bits that are in memory now, since they may not be by the next attempt.
+    fn want_every_spawn(&self, place: Place, wanted: &mut Vec<Stored>) -> Result<()> {
+        let mut fault = Ok(());
+        let mut want = |sum, place| match self.address(place).and_then(|address| self.bit(sum, address)) {
+            Ok(Bit::Known(_)) => {}
+            Ok(Bit::At(at)) => wanted.push(at),
+            Err(error) => fault = Err(error),
+        };
+        want(self.layer.sum, place);
+        self.rank.solver.successors(self.layer.sum, place, want);
+        fault
+    }
+
+    fn address(&self, place: Place) -> Result<Address> {
+        let tables = &self.rank.tables;
+        places::address(&tables.game, &tables.layout, place)
+            .ok_or_else(|| self.layer.fault("the second solver has a board that the sweep lacks"))
+    }
+
+    /// The second solver asks only for boards of a layer, so the sweep's own view of what is in one is not consulted.
+    fn bit(&self, sum: u64, address: Address) -> Result<Bit> {
+        let layer = self.layers().find(|layer| layer.sum == sum);
+        let layer =
+            layer.ok_or_else(|| self.layer.fault("the second solver needs a layer that is not held"))?;
+        Ok(match layer.content(address.key)? {
+            Content::Mixed(id) => Bit::At((id, address.row, address.column)),
+            uniform => Bit::Known(uniform == Content::Safe),
+        })
+    }
+
+    fn fetch(&self, mut wanted: Vec<Stored>, fetched: &mut FxHashMap<Stored, bool>) -> Work<()> {
+        wanted.par_sort_unstable();
+        wanted.dedup();
+        let mut by_holder = FxHashMap::<_, Vec<&[Stored]>>::default();
+        for same in wanted.chunk_by(|a, b| a.0 == b.0) {
+            by_holder.entry(self.rank.window.holder(same[0].0)).or_default().push(same);
+        }
+        for (holder, blocks) in by_holder {
+            let list =
+                |same: &&[Stored]| (same[0].0, same.iter().map(|&(_, row, column)| (row, column)).collect());
+            let bits = self.rank.look_up_at(holder, blocks.iter().map(list).collect())?;
+            fetched.extend(blocks.into_iter().flatten().copied().zip(bits.into_iter().flatten()));
+        }
+        Ok(())
+    }
+}
