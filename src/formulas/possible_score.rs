@@ -78,10 +78,10 @@ pub fn spawned(points: u64, board: &Grid, rules: &Rules) -> Result<Spawned, Stri
     tiles.sort_by(|a, b| b.cmp(a));
     if let Some(at) = tiles.iter().zip(fullest_board(rules)).position(|(&tile, most)| tile > most) {
         return Err(format!(
-            "no game on {} with the spawns {} has {} tiles of {} or more",
+            "no game on {} with the spawns {} has {} of {} or more",
             rules.shape,
             rules.spawn,
-            at + 1,
+            if at == 0 { "a tile".into() } else { format!("{} tiles", at + 1) },
             tiles[at]
         ));
     }

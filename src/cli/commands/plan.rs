@@ -77,10 +77,11 @@ fn plan<Q: Question>(request: &Request<Q>, line: &Ask<impl Question>, ranks: u64
 
 fn in_words(Plan { cost, fits, shortages, threads, ranks, rules, command, .. }: Plan) -> [String; 3] {
     let fit = if fits { "It fits".into() } else { format!("It does not fit: {}", shortages.join("; ")) };
+    let threads = common::counted(threads as u64, "thread");
     let nodes = match (ranks, cost.method.as_str()) {
-        (1, _) => format!("Planned for {threads} threads."),
+        (1, _) => format!("Planned for {threads}."),
         (_, "sweep" | "coarse") => format!(
-            "Planned for {ranks} nodes of {threads} threads on a network of 100 Gbit/s. The memory and the disk are those of each."
+            "Planned for {ranks} nodes of {threads} on a network of 100 Gbit/s. The memory and the disk are those of each."
         ),
         _ => "Only sweeps are shared among ranks, so this runs on the first node alone.".into(),
     };

@@ -9,7 +9,7 @@ use library::games::{Ending, Replay, Review, ReviewedMove, Unjudged};
 use rules::text::join;
 use rules::{Move, Tile};
 
-use crate::cli::words::common::in_full;
+use crate::cli::words::common::{counted, in_full};
 
 /// Enough to show the least mistake.
 const MOST_FURTHER_DIGITS: usize = 8;
@@ -221,10 +221,6 @@ pub fn trial(outcome: &Outcome, target: Tile) -> [Option<String>; 3] {
         format!("It lost {} by a move out of the run's formation or region.", counted(left_table, "game"))
     });
     [(games > 0).then(|| format!("{result} Its mean score was {score:.1}.")), regret.or(unknown), left]
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 #[cfg(test)]

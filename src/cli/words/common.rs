@@ -101,3 +101,7 @@ pub fn number(number: f64) -> String {
 pub fn in_full(number: f64) -> String {
     if number > 0.0 && number < 1e-4 { format!("{number:e}") } else { number.to_string() }
 }
+
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

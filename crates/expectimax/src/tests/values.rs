@@ -205,6 +205,9 @@ fn a_grown_region_never_passes_the_exact_value_and_closes_on_it() {
     let gaps = [30, 300, 3000].map(|width| bound(&rules, width).to_lose() - chance(&rules).to_lose());
     assert!(gaps.is_sorted_by(|wide, narrow| wide > narrow) && (0.0..1e-3).contains(&gaps[2]), "{gaps:?}");
     assert_eq!(bound(&classic("2x3", 16), 1000), Chance::WON);
+    // This game is long enough for its narrow rounds to be steered.
+    let only_twos = super::rules_of(&[("board", "3x3"), ("target", "512"), ("spawn", "2")]);
+    assert_eq!(bound(&only_twos, 5000), Chance::WON);
 }
 
 #[test]

@@ -108,6 +108,7 @@ impl Listing {
             _ if snapshot.is_listed => format!("Listed all {listed}, and solved {solved} of them."),
             (Some(_), _) if problem.forgets_dead_tiles() => format!("Listed {listed} so far."),
             (Some(last), _) => format!("Listed {listed} so far, up to the tile sum {}.", last.sum),
+            (None, _) if snapshot.growth.rounds_done > 0 => "The bound is that of the round before.".into(),
             (None, _) => "Nothing has been computed.".into(),
         };
         if let (Goal::Grown { width }, false) = (goal, is_solved) {

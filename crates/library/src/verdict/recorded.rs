@@ -8,7 +8,7 @@ use rules::{Rules, Setup};
 /// The runs that bracket the largest guaranteed tile.
 const RESULTS: [&str; 4] = [
     include_str!("../../../../results/recorded/4x4-border-to-2048/result.json"),
-    include_str!("../../../../results/recorded/4x4-to-64/result.json"),
+    include_str!("../../../../results/recorded/4x4-to-128/result.json"),
     include_str!("../../../../results/recorded/4x4-to-1024/result.json"),
     include_str!("../../../../results/recorded/4x4-to-2048/result.json"),
 ];
@@ -53,7 +53,7 @@ mod tests {
         let text = |text: &str| Some(text.to_string());
         let classic = quote(&Setup { spawn: text("2:1,4:1"), target: Some(8), ..Setup::default() }).unwrap();
         assert!(
-            classic.contains("64 is always")
+            classic.contains("128 is always")
                 && classic.contains("1024 is not-always")
                 && !classic.contains("border")
         );
