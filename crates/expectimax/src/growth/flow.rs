@@ -13,7 +13,7 @@ use crate::snapshot::LayerId;
 
 /// The units that flow into a layer in all. Each trial move can add as much again.
 pub const UNITS: f64 = (1u64 << 61) as f64;
-/// The share of a state's flow that also tries its other moves, for each unit of its best known move's shortfall.
+/// The share of a state's flow that also tries a new move, for each unit of its best known move's shortfall.
 const TRIAL_SHARE: f32 = 0.08;
 /// The tidiest new move gets a trial's whole flow. Each other gets less, by a factor of e for this much more disorder.
 const TRIAL_SCALE: f32 = 8.0;
@@ -101,13 +101,6 @@ impl<W: Word> Flow<'_, W> {
             }
             arrived.won += lanes_of(group.wins).map(|lane| units(offers[lane])).sum::<u64>();
             for lane in lanes_of(tries & !group.wins) {
-                // A known move that is nearly as good may lack only the boards that would follow it.
-                let known = places.each_ref().map(|places| places[lane][0] as usize);
-                let best = known.into_iter().fold(0, usize::max);
-                for other in known.into_iter().filter(|&other| other < best && shortfalls[other] < 1.0) {
-                    arrived.known[other] +=
-                        units(offers[lane] * (1.0 - shortfalls[other]) / (1.0 - shortfalls[best]));
-                }
                 let (mut unknown, mut count) = ([W::default(); 4], 0);
                 for (number, places) in places.iter().enumerate() {
                     unknown[count % 4] = group.keys[number][lane];

@@ -96,8 +96,9 @@ impl<'a, W: Word> Grower<'a, W> {
             .budget(held + BYTES_A_BOARD * in_hand + sizes().sum::<u64>() * (size_of::<W>() as u64 + 4))?;
 
         let growth = &mut snapshot.growth;
-        let guide =
-            Guide::load(self.guide_log.as_ref().zip(Layer::among(&growth.guide, id)), self.is_steered)?;
+        let guide = Guide::load(self.guide_log.as_ref().zip(Layer::among(&growth.guide, id)))?;
+        // A hopeless guide bars the moves that it has, and in a steered round those are the ones to try again.
+        let guide = if self.is_steered && !guide.has_hope() { Guide::load(None)? } else { guide };
         let (mut candidates, inflow, won) = self.candidates(id, first_moves, &guide, growth)?;
         if self.is_steered {
             let keys = Vec::from_iter(candidates.iter().map(|candidate| candidate.key));

@@ -18,10 +18,7 @@ pub struct Guide<W> {
 
 impl<W: Word> Guide<W> {
     /// The first round has no guide, and so an empty one.
-    ///
-    /// Boards that could not win are left out, so that they are tried again and their lines grow longer. If none could
-    /// win, they stay unless `always_retries` is set. That bars them, and the round tries other moves.
-    pub fn load(layer: Option<(&Log, &Layer)>, always_retries: bool) -> Result<Self> {
+    pub fn load(layer: Option<(&Log, &Layer)>) -> Result<Self> {
         let mut boards: Vec<(u64, W)> = Vec::new();
         if let Some((log, layer)) = layer {
             let stored = Stored::load(log, Some(layer))?;
@@ -29,10 +26,6 @@ impl<W: Word> Guide<W> {
                 let codes = stored.values::<1>(log, number)?.into_flattened();
                 boards.extend(codes.into_iter().zip(block.read::<W>(log)?));
             }
-        }
-        let can_win = |&(code, _): &(u64, W)| Chance::of_code(code) > Chance::LOST;
-        if always_retries || boards.iter().any(can_win) {
-            boards.retain(can_win);
         }
         boards.par_sort_unstable();
         let mut places = Hashed::new(boards.len() as u64, None);

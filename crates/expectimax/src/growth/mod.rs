@@ -3,7 +3,7 @@
 //! The work goes in *rounds*, each with more boards a layer than the last. A round follows the probability
 //! of reaching each board, its *flow*, forward from the start. The player takes the move that the round before,
 //! the *guide*, valued highest. Where even that move falls short of the best board of its layer, a share of the
-//! flow also tries the other moves. Each layer keeps the boards with the most flow.
+//! flow also tries a move that the guide does not have. Each layer keeps the boards with the most flow.
 //!
 //! The usual backward pass then solves those boards, with every other board counted as lost. So nothing in
 //! this folder can make the bound false: it only decides how good the bound is.
