@@ -15,6 +15,9 @@ use wait4::Wait4;
 const TIDY_ENDGAME: &str = include_str!("../configs/4x4-tidy-endgame.toml");
 /// Each rank works in a folder of its own, as if on its own disk.
 const OWN_DISK: &str = "mkdir -p $OMPI_COMM_WORLD_RANK && cd $OMPI_COMM_WORLD_RANK && exec \"$@\"";
+/// The seven widest layers of a long sweep, which far outweigh its move tables.
+const WIDE_LAYERS: &str =
+    "--target 128 --method sweep --horizon 224 --past-horizon lost --from 5555444432110000";
 const ANSWERS: [&str; 6] =
     ["verdict", "guaranteed_tile", "probability", "probability_at_least", "expected_score", "states"];
 
@@ -137,5 +140,7 @@ fn main() {
             ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", ranks, "sh", "-c", OWN_DISK, "sh"];
         let line = "verdict --target 8192 --method coarse --threads 1 --checkpoint-every 5s";
         case(&format!("8192, ranks: {ranks}"), &launcher, line);
+        let line = format!("verdict {WIDE_LAYERS} --no-certificate --threads 1 --checkpoint-every 5s");
+        case(&format!("long: wide layers, ranks: {ranks}"), &launcher, &line);
     }
 }

@@ -24,8 +24,8 @@ impl Checkpoint<VerdictQuestion> {
     ) -> Result<std::result::Result<Rechecked, String>> {
         let nothing = || {
             Error::Usage(format!(
-                "{} holds no layer together with those that it was decided from. Only a sweep that is under way \
-                 or stopped keeps layers. Without --blocks, `repeat` solves the layers again from the top",
+                "{} holds no layer together with those that it was decided from. A sweep has those only once it \
+                 has saved some work, and until it ends. Without --blocks, `repeat` solves the layers again from the top",
                 folder.display()
             ))
         };

@@ -17,6 +17,8 @@ use store::{BlockStore, Folder};
 
 use super::{AMPLE, coarse, records, rules, sweep, sweep_with, tile};
 use crate::cost::Budget;
+use crate::layout::Bits;
+use crate::ranks::Fault;
 use crate::{Follower, Game, LayerRecord, Pass, Snapshot, Sweep};
 
 /// Every matrix goes to the disk at once, each batch is one material, and the larger materials are cut.
@@ -100,9 +102,16 @@ struct Launch<'a> {
     budget: Budget,
 }
 
+type Outcome = (Result<Vec<LayerRecord>, Snapshot>, u64);
+
 impl Launch<'_> {
     /// Saves after so many steps, or gives the records at the end. Also gives the fetches of the ranks that follow.
-    fn run(&self, from: Option<&Snapshot>, steps: usize) -> Work<(Result<Vec<LayerRecord>, Snapshot>, u64)> {
+    fn run(&self, from: Option<&Snapshot>, steps: usize) -> Work<Outcome> {
+        self.run_with_fault(from, steps, None)
+    }
+
+    /// The fault is in the first rank alone.
+    fn run_with_fault(&self, from: Option<&Snapshot>, steps: usize, fault: Option<Fault>) -> Work<Outcome> {
         let (handlers, calls) = (
             Arc::new(Vec::from_iter((0..self.ranks).map(|_| Mutex::default()))),
             Arc::<AtomicU64>::default(),
@@ -121,6 +130,7 @@ impl Launch<'_> {
         let (folder, game) =
             (Folder::lock(&folder_of(self.root, 0))?, Game::new(&self.game.0, self.game.1).unwrap());
         let mut sweep = Sweep::new(game, folder.path(), (self.budget, Vectors::detect()), false, &control)?;
+        *sweep.team.own.fault.lock().unwrap() = fault;
         from.map_or(Ok(()), |snapshot| sweep.restore(&folder, snapshot, &control))?;
         let mut outcome = None;
         for _ in 0..steps {
@@ -163,6 +173,21 @@ fn ranks_change_nothing_and_leave_no_file() {
         fetches += calls;
     }
     assert!(fetches > 500, "{fetches}");
+}
+
+#[test]
+fn ranks_that_share_the_audit_catch_a_fault_in_one_of_them() {
+    let game = (rules("3x3", 128), Pass { floor: 120, ..coarse(8, 136) });
+    for (budget, wrong) in [(AMPLE, Bits::Lost), (MEAGRE, Bits::Safe)] {
+        let root = tempfile::tempdir().unwrap();
+        let launch = Launch { game: &game, root: root.path(), ranks: 3, budget };
+        let fault: Fault =
+            Box::new(move |_, _, bits| if let Bits::Mixed(_) = bits { wrong.clone() } else { bits });
+        let outcome = launch.run_with_fault(None, usize::MAX, Some(fault));
+        assert!(
+            matches!(outcome, Err(Stop::Failed(Error::Contradiction(what))) if what.contains("the audit failed"))
+        );
+    }
 }
 
 #[test]
