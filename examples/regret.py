@@ -17,5 +17,5 @@ for game in range(GAMES):
         regret += info["regret"]
     wins += info["won"]
 
-print(f"Best play reaches 32 with probability {run.result['probability']:.3f}.")
+print(f"Best play reaches 32 with probability {run.result['probability']:.6f}.")
 print(f"In a sample of {GAMES} games, the agent gave up {regret / GAMES:.2f} of that a game, and won {wins}.")
