@@ -15,7 +15,7 @@ use wait4::Wait4;
 const TIDY_ENDGAME: &str = include_str!("../configs/4x4-tidy-endgame.toml");
 /// Each rank works in a folder of its own, as if on its own disk.
 const OWN_DISK: &str = "mkdir -p $OMPI_COMM_WORLD_RANK && cd $OMPI_COMM_WORLD_RANK && exec \"$@\"";
-/// The seven widest layers of a long sweep, which far outweigh its move tables.
+/// The eight widest layers of a long sweep, which far outweigh its move tables.
 const WIDE_LAYERS: &str =
     "--target 128 --method sweep --horizon 224 --past-horizon lost --from 5555444432110000";
 const ANSWERS: [&str; 6] =

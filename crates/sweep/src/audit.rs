@@ -22,7 +22,7 @@ use runtime::control::{Control, Work};
 use crate::layers::{BlockKey, Content, Decided, Layer, LayerRecord, Summary, block_key};
 use crate::layout::{Address, Row};
 use crate::places;
-use crate::ranks::{BOARDS_AT_ONCE, Judged, Request, Team};
+use crate::ranks::{Judged, Request, Team};
 
 /// These keep each part of the audit to about a hundredth of the time of a dense layer.
 const BOARDS_A_BOARD_UNDONE: u64 = 1 << 23;
@@ -34,6 +34,8 @@ const BOARDS_A_FEW: u64 = 1 << 16;
 const LEAST_FEW: u64 = 100;
 /// Bounds the memory for candidates.
 const UNDONE_AT_ONCE: usize = 2048;
+/// What a rank judges at once. Each board makes about a dozen look-ups, which take some 30 bytes each.
+const BOARDS_AT_ONCE: usize = 1 << 16;
 
 pub struct Audit<'a> {
     team: &'a Team,

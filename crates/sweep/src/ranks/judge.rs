@@ -18,8 +18,6 @@ use crate::layers::{Content, Layer, Resident};
 use crate::layout::Address;
 use crate::places;
 
-/// Each board makes about a dozen look-ups, which take some 30 bytes each.
-pub const BOARDS_AT_ONCE: usize = 1 << 16;
 const BOARDS_A_TASK: usize = 256;
 
 /// A bit of a stored matrix: its block, row and column.
@@ -61,29 +59,27 @@ impl<'a> Judge<'a> {
     /// A lost board is usually lost at the first spawn. So if most are lost, the bits for that spawn are fetched first.
     pub fn judge(&self, places: &[Place], are_mostly_lost: bool, control: &Control) -> Work<Vec<Judged>> {
         let mut judged = vec![None; places.len()];
-        for (places, judged) in places.chunks(BOARDS_AT_ONCE).zip(judged.chunks_mut(BOARDS_AT_ONCE)) {
-            let (mut fetched, mut wants_every_spawn) = (FxHashMap::default(), !are_mostly_lost);
-            while judged.iter().any(Option::is_none) {
-                control.check_stop()?;
-                let resident = self.rank.window.resident(self.layers());
-                let at_hand = AtHand { resident, fetched: &fetched };
-                let tasks = places.par_chunks(BOARDS_A_TASK).zip(judged.par_chunks_mut(BOARDS_A_TASK));
-                let wanted = tasks.map(|(places, judged)| {
-                    let mut wanted = Vec::new();
-                    for (&place, judged) in places.iter().zip(judged).filter(|(_, judged)| judged.is_none()) {
-                        *judged = self.attempt(place, &at_hand, &mut wanted)?;
-                        if judged.is_none() && wants_every_spawn {
-                            self.want_every_spawn(place, &mut wanted)?;
-                        }
+        let (mut fetched, mut wants_every_spawn) = (FxHashMap::default(), !are_mostly_lost);
+        while judged.iter().any(Option::is_none) {
+            control.check_stop()?;
+            let resident = self.rank.window.resident(self.layers());
+            let at_hand = AtHand { resident, fetched: &fetched };
+            let tasks = places.par_chunks(BOARDS_A_TASK).zip(judged.par_chunks_mut(BOARDS_A_TASK));
+            let wanted = tasks.map(|(places, judged)| {
+                let mut wanted = Vec::new();
+                for (&place, judged) in places.iter().zip(judged).filter(|(_, judged)| judged.is_none()) {
+                    *judged = self.attempt(place, &at_hand, &mut wanted)?;
+                    if judged.is_none() && wants_every_spawn {
+                        self.want_every_spawn(place, &mut wanted)?;
                     }
-                    Ok(wanted)
-                });
-                let wanted = wanted.collect::<Result<Vec<_>>>()?.concat();
-                // The cache must be free to drop its matrices while others are read.
-                drop(at_hand);
-                self.fetch(wanted, &mut fetched)?;
-                wants_every_spawn = true;
-            }
+                }
+                Ok(wanted)
+            });
+            let wanted = wanted.collect::<Result<Vec<_>>>()?.concat();
+            // The cache must be free to drop its matrices while others are read.
+            drop(at_hand);
+            self.fetch(wanted, &mut fetched)?;
+            wants_every_spawn = true;
         }
         Ok(judged.into_iter().flatten().collect())
     }

@@ -11,7 +11,7 @@ mod rank;
 mod team;
 
 pub use follower::Follower;
-pub use judge::{BOARDS_AT_ONCE, Judged};
+pub use judge::Judged;
 pub use messages::{Decision, Finished, Partial, Request};
 #[cfg(test)]
 pub use rank::Fault;
