@@ -34,8 +34,6 @@ const BOARDS_A_FEW: u64 = 1 << 16;
 const LEAST_FEW: u64 = 100;
 /// Bounds the memory for candidates.
 const UNDONE_AT_ONCE: usize = 2048;
-/// What a rank judges at once. Each board makes about a dozen look-ups, which take some 30 bytes each.
-const BOARDS_AT_ONCE: usize = 1 << 16;
 
 pub struct Audit<'a> {
     team: &'a Team,
@@ -89,7 +87,7 @@ impl<'a> Audit<'a> {
         for key in self.choose_blocks(most_boards, blocks, &mut Rng::with_seed(seed)) {
             let mut places = self.places_of(key).peekable();
             while places.peek().is_some() {
-                let places = Vec::from_iter(places.by_ref().take(BOARDS_AT_ONCE));
+                let places = Vec::from_iter(places.by_ref().take(self.team.own.budget.audit_boards));
                 checked.safe += self.judge(&places, false)?.len() as u64;
                 checked.boards += places.len() as u64;
             }
@@ -101,7 +99,7 @@ impl<'a> Audit<'a> {
     /// Fails at the first disagreement, and otherwise gives those of the boards that are safe.
     fn judge(&self, places: &[Place], are_mostly_lost: bool) -> Work<Vec<Place>> {
         let (ranks, mut safe) = (self.team.ranks(), Vec::new());
-        for places in places.chunks(ranks * BOARDS_AT_ONCE) {
+        for places in places.chunks(ranks * self.team.own.budget.audit_boards) {
             let request = |rank| {
                 let own = &places[rank * places.len() / ranks..(rank + 1) * places.len() / ranks];
                 let boards = own.iter().map(|&Place { key, row, column }| (key, row, column)).collect();

@@ -13,6 +13,8 @@ const SLICES_A_MATERIAL: u64 = 16;
 /// A batch is about two seconds of each thread's work, which is what a stop can cost.
 const BATCH_BOARDS_A_THREAD: u64 = 1 << 31;
 const MOST_TABLE_BYTES: u64 = 1 << 30;
+/// A board of the audit makes about a dozen look-ups, of some 40 bytes each. They may take a sixteenth of the memory.
+const MEMORY_AN_AUDITED_BOARD: u64 = 16 * 12 * 40;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Budget {
@@ -24,6 +26,8 @@ pub struct Budget {
     pub cache_bytes: [u64; 2],
     /// What all ranks together decide between two chances of a checkpoint, unless one material is more.
     pub batch_boards: u64,
+    /// What a rank judges at once. Each such batch may read all the layers from the disk, so there should be few.
+    pub audit_boards: usize,
     /// The audit samples as if each layer were so many times as large. Tests of its power raise it from 1.
     pub audit_scale: u64,
 }
@@ -94,6 +98,7 @@ impl Estimate {
             table_bytes,
             cache_bytes: [own_bytes, copy_bytes],
             batch_boards: ranks * batch_boards.max(1 << 22).min(scratch_bytes * 8 / SCRATCH_BITS_A_BOARD),
+            audit_boards: (memory / MEMORY_AN_AUDITED_BOARD).clamp(1 << 16, 1 << 22) as usize,
             audit_scale: 1,
         }
     }

@@ -20,6 +20,7 @@ const AMPLE: Budget = Budget {
     table_bytes: 1 << 28,
     cache_bytes: [1 << 28; 2],
     batch_boards: 1 << 30,
+    audit_boards: 1 << 20,
     audit_scale: 1,
 };
 
