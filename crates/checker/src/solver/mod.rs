@@ -114,6 +114,19 @@ impl Solver {
         (count(Half::Near), count(Half::Far))
     }
 
+    /// How many pairs of neighbouring tiles are equal within the near half, and within the far one.
+    pub fn equal_neighbours(&self, place: Place) -> [usize; 2] {
+        let frame = self.rules_of(&place.key).frame;
+        self.halves(frame, place).map(|half| {
+            let are_equal =
+                |cell, other| code_at(half, cell) > 0 && code_at(half, cell) == code_at(half, other);
+            let beside =
+                (0..frame.cells()).filter(|&cell| cell % frame.length > 0 && are_equal(cell, cell - 1));
+            let below = (frame.length..frame.cells()).filter(|&cell| are_equal(cell, cell - frame.length));
+            beside.count() + below.count()
+        })
+    }
+
     /// The board with its wall on the left, such as `X 4 . / 2 . .`, and in the coarse game its mass.
     pub fn describe(&self, sum: u64, place: Place) -> String {
         let (FrameRules { frame, .. }, board) = self.board(place);
@@ -233,10 +246,14 @@ impl Solver {
 
     fn board(&self, place: Place) -> (&FrameRules, Board) {
         let rules = self.rules_of(&place.key);
-        let half = |half, number| {
-            let found = self.numbering.halves(rules.frame, half, &place.key).get(number);
+        let [near, far] = self.halves(rules.frame, place);
+        (rules, near | far)
+    }
+
+    fn halves(&self, frame: Frame, place: Place) -> [Board; 2] {
+        [(Half::Near, place.row), (Half::Far, place.column)].map(|(half, number)| {
+            let found = self.numbering.halves(frame, half, &place.key).get(number);
             found.unwrap_or_else(|| panic!("no board has the place {place:?}"))
-        };
-        (rules, half(Half::Near, place.row) | half(Half::Far, place.column))
+        })
     }
 }

@@ -15,6 +15,8 @@ const BATCH_BOARDS_A_THREAD: u64 = 1 << 31;
 const MOST_TABLE_BYTES: u64 = 1 << 30;
 /// A board of the audit makes about a dozen look-ups, of some 40 bytes each. They may take a sixteenth of the memory.
 const MEMORY_AN_AUDITED_BOARD: u64 = 16 * 12 * 40;
+/// The audit's power is tested with the samples of a layer of this size.
+pub const BOARDS_OF_A_SHARP_AUDIT: u64 = 10_000_000_000;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Budget {
@@ -28,8 +30,8 @@ pub struct Budget {
     pub batch_boards: u64,
     /// What a rank judges at once. Each such batch may read all the layers from the disk, so there should be few.
     pub audit_boards: usize,
-    /// The audit samples as if each layer were so many times as large. Tests of its power raise it from 1.
-    pub audit_scale: u64,
+    /// The audit samples a smaller layer as if it had so many boards, since its power depends on the number of samples.
+    pub least_sampled_boards: u64,
 }
 
 impl Estimate {
@@ -99,7 +101,8 @@ impl Estimate {
             cache_bytes: [own_bytes, copy_bytes],
             batch_boards: ranks * batch_boards.max(1 << 22).min(scratch_bytes * 8 / SCRATCH_BITS_A_BOARD),
             audit_boards: (memory / MEMORY_AN_AUDITED_BOARD).clamp(1 << 16, 1 << 22) as usize,
-            audit_scale: 1,
+            // The mean layer bounds this, so that it cannot double the audit of a short run.
+            least_sampled_boards: self.mean_boards.min(BOARDS_OF_A_SHARP_AUDIT),
         }
     }
 

@@ -3,6 +3,8 @@
 mod budget;
 mod needs;
 
+#[cfg(test)]
+pub use budget::BOARDS_OF_A_SHARP_AUDIT;
 pub use budget::Budget;
 
 use crate::game::{Census, Game};
@@ -32,6 +34,8 @@ pub struct Estimate {
     /// The most boards that are held at once, and the most of one layer.
     held_boards: u64,
     widest_boards: u64,
+    /// The boards of an average layer.
+    mean_boards: u64,
     keeps_layers: bool,
     needs: Needs,
 }
@@ -76,6 +80,7 @@ impl Estimate {
             halves,
             held_boards: if keeps_layers { boards } else { window_boards.min(boards) },
             widest_boards,
+            mean_boards: boards / layers.len().max(1) as u64,
             keeps_layers,
             needs,
         }

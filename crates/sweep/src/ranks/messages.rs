@@ -45,6 +45,7 @@ pub enum Request {
     },
     /// Makes each matrix from those of its slices. Gives [`Finished`].
     Join {
+        sum: u64,
         matrices: Vec<(MatrixKey, Vec<Content>)>,
         file: u32,
     },

@@ -15,4 +15,5 @@ pub use judge::Judged;
 pub use messages::{Decision, Finished, Partial, Request};
 #[cfg(test)]
 pub use rank::Fault;
+pub use rank::Rank;
 pub use team::Team;

@@ -107,7 +107,9 @@ impl Rank {
             Request::Decide { sum, slices, file, partial_file } => {
                 return Ok(encode(&self.decide(sum, slices, [file, partial_file], control)?));
             }
-            Request::Join { matrices, file } => return Ok(encode(&self.join(matrices, file, control)?)),
+            Request::Join { sum, matrices, file } => {
+                return Ok(encode(&self.join(sum, matrices, file, control)?));
+            }
             Request::Seal(files) => {
                 return Ok(encode(
                     &files.into_iter().map(|file| store.seal(file)).collect::<Result<Vec<_>>>()?,
@@ -151,14 +153,27 @@ impl Rank {
         })
     }
 
+    /// The audit samples a layer as if it were so many times as large.
+    pub fn audit_scale(&self, sum: u64) -> u64 {
+        let materials = self.tables.game.materials(sum);
+        let boards: u64 = materials.iter().map(|material| self.census.boards(material.weight)).sum();
+        self.budget.least_sampled_boards.div_ceil(boards.max(1)).max(1)
+    }
+
     /// Stores a matrix that is decided, and notes what the index and the digest need of it.
-    pub fn finish(&self, key: MatrixKey, bits: Bits, file: u32, finished: &Mutex<Finished>) -> Result<()> {
+    pub fn finish(
+        &self,
+        key: MatrixKey,
+        bits: Bits,
+        file: u32,
+        audit_scale: u64,
+        finished: &Mutex<Finished>,
+    ) -> Result<()> {
         let layout = &self.tables.layout;
         #[cfg(test)]
         let bits = lock(&self.fault).as_ref().map_or(bits.clone(), |fault| fault(layout, key, bits));
         let (content, mut hashes) = (self.window.put(file, &bits)?, Vec::new());
-        let summary =
-            Summary::new(layout, self.vectors, key, (&bits, content), self.budget.audit_scale, &mut hashes);
+        let summary = Summary::new(layout, self.vectors, key, (&bits, content), audit_scale, &mut hashes);
         let mut finished = lock(finished);
         finished.matrices.push(summary);
         finished.hashes.extend(hashes);
@@ -173,9 +188,10 @@ impl Rank {
         control: &Control,
     ) -> Work<Decision> {
         let (finished, partials, started) = (Mutex::default(), Mutex::new(Vec::new()), Instant::now());
+        let audit_scale = self.audit_scale(sum);
         let sink = |slice: &Slice, key, bits| {
             if slice.is_whole() {
-                return self.finish(key, bits, file, &finished);
+                return self.finish(key, bits, file, audit_scale, &finished);
             }
             let content = self.window.put(partial_file, &bits)?;
             lock(&partials).push(Partial { key, weights: slice.weights.clone(), content });
@@ -188,8 +204,14 @@ impl Rank {
         Ok(Decision { finished, partials, seconds: started.elapsed().as_secs_f64() })
     }
 
-    fn join(&self, matrices: Vec<(MatrixKey, Vec<Content>)>, file: u32, control: &Control) -> Work<Finished> {
-        let finished = Mutex::default();
+    fn join(
+        &self,
+        sum: u64,
+        matrices: Vec<(MatrixKey, Vec<Content>)>,
+        file: u32,
+        control: &Control,
+    ) -> Work<Finished> {
+        let (finished, audit_scale) = (Mutex::default(), self.audit_scale(sum));
         self.in_parallel(matrices, |(key, parts)| {
             control.check_stop()?;
             let [rows, columns] = self.tables.layout.sides(key);
@@ -197,7 +219,7 @@ impl Rank {
             for part in parts {
                 common = Bits::common(rows.count, columns.count, vec![common, self.window.get(part)?]);
             }
-            Ok(self.finish(key, common, file, &finished)?)
+            Ok(self.finish(key, common, file, audit_scale, &finished)?)
         })?;
         Ok(std::mem::take(&mut lock(&finished)))
     }

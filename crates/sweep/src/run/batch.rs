@@ -40,7 +40,7 @@ impl Sweep {
         }
         if !to_join[0].is_empty() {
             let requests =
-                to_join.into_iter().zip(files).map(|(matrices, file)| Request::Join { matrices, file });
+                to_join.into_iter().zip(files).map(|(matrices, file)| Request::Join { sum, matrices, file });
             finished.extend(self.team.ask::<Finished>(requests.collect(), control)?);
         }
         self.files.drop_partials();

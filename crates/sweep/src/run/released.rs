@@ -113,12 +113,13 @@ impl Sweep {
         file: u32,
     ) -> Work<()> {
         let (own, finished) = (&self.team.own, Mutex::default());
+        let audit_scale = own.audit_scale(layer.sum);
         for key in own.tables.layout.matrices(&own.tables.game, material.weight) {
             let [rows, columns] = own.tables.layout.sides(key).map(|members| members.count);
             let bits = matrices.remove(&key).map_or(Bits::Lost, |words| {
                 Bits::from_rows(rows, columns, |row| Row::Mixed(&words[row * columns.div_ceil(64)..]))
             });
-            own.finish(key, bits, file, &finished)?;
+            own.finish(key, bits, file, audit_scale, &finished)?;
         }
         self.add(layer, &[material], vec![std::mem::take(&mut lock(&finished))])
     }

@@ -10,10 +10,10 @@ use runtime::error::Error;
 use rustc_hash::FxBuildHasher;
 
 use super::{AMPLE, coarse, records, rules, sweep, sweep_with, tile};
-use crate::cost::Budget;
+use crate::cost::{BOARDS_OF_A_SHARP_AUDIT, Budget, Estimate};
 use crate::layout::{Bits, Layout, MatrixKey, Row};
 use crate::ranks::Fault;
-use crate::{LayerRecord, Pass, PastHorizon};
+use crate::{Game, LayerRecord, Pass, PastHorizon};
 
 /// Changes the boards for which `change` says so. It is given a board's bit and its address.
 fn fault(change: impl Fn(&Layout, bool, (MatrixKey, usize, usize)) -> bool + Send + Sync + 'static) -> Fault {
@@ -57,18 +57,15 @@ fn lost_flip() -> Fault {
     })
 }
 
-/// The audit's power depends on how many samples it draws, so it is tested with as many as a layer of a deciding run gets.
-const BOARDS_OF_A_LARGE_LAYER: u64 = 10_000_000_000;
-
 /// Goes down to a layer, and decides it once with each fault.
 fn assert_caught(
     (rules, pass): &(Rules, Pass),
     layer: &LayerRecord,
     faults: impl IntoIterator<Item = Fault>,
 ) {
-    let audit_scale = if layer.audited_every_candidate { 1 } else { BOARDS_OF_A_LARGE_LAYER / layer.boards };
+    let least_sampled_boards = if layer.audited_every_candidate { 0 } else { BOARDS_OF_A_SHARP_AUDIT };
     let (mut sweep, _folder) =
-        sweep_with(rules, *pass, (Budget { audit_scale, ..AMPLE }, Vectors::detect())).unwrap();
+        sweep_with(rules, *pass, (Budget { least_sampled_boards, ..AMPLE }, Vectors::detect())).unwrap();
     let control = Control::unlimited();
     while sweep.records().last().is_none_or(|last| last.sum > layer.sum + 2) {
         sweep.step(&control).unwrap();
@@ -120,6 +117,20 @@ fn wrongly_safe_boards_are_caught_in_a_game_that_is_won() {
     let game = (rules("4x4", 16), Pass { large_tile: Some(tile(8)), horizon, floor: 52, ..Pass::WHOLE });
     let scarce = records(sweep(&game.0, game.1).unwrap()).pop().unwrap();
     assert!((1000..scarce.boards / 1000).contains(&(scarce.boards - scarce.safe)), "{scarce:?}");
-    let dropped_material = fault(|_, is_safe, (key, ..)| !is_safe && key.weight().large_tiles() == 1);
-    assert_caught(&game, &scarce, [one_in_a_hundred(false), dropped_material]);
+    // The lost boards of such a material are a few in ten thousand, and a spawn leaves most of them with no move.
+    let all_safe = |large_tiles| {
+        fault(move |_, is_safe, (key, ..)| !is_safe && key.weight().large_tiles() == large_tiles)
+    };
+    assert_caught(&game, &scarce, [one_in_a_hundred(false)].into_iter().chain((1..=5).map(all_safe)));
+}
+
+#[test]
+fn every_layer_of_a_long_run_gets_the_samples_that_these_tests_draw() {
+    let least_sampled = |rules: Rules, horizon| {
+        let game =
+            Game::new(&rules, Pass { horizon: Some((horizon, PastHorizon::Lost)), ..Pass::WHOLE }).unwrap();
+        Estimate::new(&game, false).budget(16 << 30, 2, 1).least_sampled_boards
+    };
+    assert_eq!(least_sampled(rules("4x4", 256), 384), BOARDS_OF_A_SHARP_AUDIT);
+    assert!(least_sampled(rules("3x3", 32), 64) < 1_000_000, "a short run is not slowed");
 }

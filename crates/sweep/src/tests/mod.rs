@@ -21,7 +21,7 @@ const AMPLE: Budget = Budget {
     cache_bytes: [1 << 28; 2],
     batch_boards: 1 << 30,
     audit_boards: 1 << 20,
-    audit_scale: 1,
+    least_sampled_boards: 0,
 };
 
 fn rules(board: &str, target: u64) -> Rules {

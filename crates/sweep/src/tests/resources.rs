@@ -28,6 +28,7 @@ const MEAGRE: Budget = Budget {
     table_bytes: 1 << 20,
     cache_bytes: [0, 1 << 16],
     batch_boards: 1,
+    audit_boards: 500,
     ..AMPLE
 };
 

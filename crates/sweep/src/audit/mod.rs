@@ -6,11 +6,14 @@
 //!    material that was skipped;
 //! 2. the boards with a move into some safe boards above, since every wrongly lost board has such a
 //!    move, and those with a move into some lost boards above, where the wrongly safe ones are;
-//! 3. some blocks, whole;
-//! 4. once a layer above has few safe boards, every board with a move into any of them. No other
+//! 3. [`cramped`] boards, which a spawn may leave with no move at all;
+//! 4. some blocks, whole;
+//! 5. once a layer above has few safe boards, every board with a move into any of them. No other
 //!    board can be safe, so that confirms the whole layer.
 //!
 //! The draws are seeded by the layer, so they do not depend on threads, memory or ranks.
+
+mod cramped;
 
 use std::collections::BTreeSet;
 
@@ -61,10 +64,11 @@ impl<'a> Audit<'a> {
     /// Fails at the first disagreement, and otherwise notes in the record what was checked.
     pub fn run(&self, record: &mut LayerRecord) -> Work<()> {
         let random = &mut Rng::with_seed(self.layer.sum);
-        let boards = record.boards * self.team.own.budget.audit_scale;
+        let boards = record.boards * self.team.own.audit_scale(self.layer.sum);
         let blocks =
             self.choose_blocks((boards / BOARDS_A_BLOCK_BOARD).max(LEAST_BLOCK_BOARDS), usize::MAX, random);
         let mut places = self.samples(random);
+        places.extend(cramped::samples(&self.team.own, self.layer, random.u64(..)));
         places.extend(blocks.iter().flat_map(|&key| self.places_of(key)));
         for tile in self.team.own.tables.game.spawns_at(self.layer.sum).map(|tile| tile.value()) {
             let undone =
