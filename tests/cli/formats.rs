@@ -114,7 +114,8 @@ fn runs_with_checkpoints_of_version_3_open_and_resume() {
         if name.starts_with("stopped") {
             let fresh =
                 workspace.json(stored["command"].as_str().unwrap().strip_prefix("solve2048").unwrap(), 0);
-            for field in ["verdict", "layers", "probability", "fewest_moves", "largest_tile"] {
+            assert_eq!(layer_facts(&resumed), layer_facts(&fresh), "{name}");
+            for field in ["verdict", "probability", "fewest_moves", "largest_tile"] {
                 assert_eq!(resumed[field], fresh[field], "{name}: {field}");
             }
         }
