@@ -1,6 +1,6 @@
 //! Chooses boards with one empty cell and few equal neighbours, which a spawn is likely to leave with no move.
 //!
-//! Where lost boards are rare, most are of this kind. They have no move to undo, and a matrix that has wrongly
+//! Such a lost board cannot be found by undoing a move from above, and a matrix that has wrongly
 //! become all safe has no lost board to resemble. So they are chosen without looking at any bit.
 
 use std::collections::BTreeSet;

@@ -117,7 +117,7 @@ fn wrongly_safe_boards_are_caught_in_a_game_that_is_won() {
     let game = (rules("4x4", 16), Pass { large_tile: Some(tile(8)), horizon, floor: 52, ..Pass::WHOLE });
     let scarce = records(sweep(&game.0, game.1).unwrap()).pop().unwrap();
     assert!((1000..scarce.boards / 1000).contains(&(scarce.boards - scarce.safe)), "{scarce:?}");
-    // The lost boards of such a material are a few in ten thousand, and a spawn leaves most of them with no move.
+    // The lost boards of such a material are a few in ten thousand, so uniform samples would miss them.
     let all_safe = |large_tiles| {
         fault(move |_, is_safe, (key, ..)| !is_safe && key.weight().large_tiles() == large_tiles)
     };
