@@ -4,7 +4,7 @@ use checker::solver::{self, Horizon, LargeTiles, Place, Spawns, Start};
 use rules::{Loss, Player, Rules, Spawn, SpawnCells};
 
 use crate::game::{Game, Pass, PastHorizon, Weight};
-use crate::layers::block_key;
+use crate::layers::{block_key, listed_block_key};
 use crate::layout::{Address, Class, Layout, MatrixKey};
 
 /// The player must not be a list of keys.
@@ -44,11 +44,7 @@ pub fn place(layout: &Layout, Address { key, row, column }: Address) -> Place {
         (u64::from(row) - near.members.start as u64, u64::from(column) - far.members.start as u64);
     match block_key(key, near, far) {
         Some(key) => Place { key, row, column },
-        None => Place {
-            key: block_key(key.transposed(), far, near).expect("a block or its flip is listed"),
-            row: column,
-            column: row,
-        },
+        None => Place { key: listed_block_key(key, near, far), row: column, column: row },
     }
 }
 

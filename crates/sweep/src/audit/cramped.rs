@@ -9,7 +9,7 @@ use checker::solver::{Place, Solver};
 use fastrand::Rng;
 use rayon::prelude::*;
 
-use crate::layers::{BlockKey, Layer, Summary, block_key};
+use crate::layers::{BlockKey, Layer, Summary, listed_block_key};
 use crate::layout::Pattern;
 use crate::ranks::Rank;
 
@@ -17,19 +17,18 @@ const BOARDS_A_SAMPLE: u64 = 1 << 20;
 /// Each half that is chosen is the most cramped of about so many.
 const DRAWS_A_HALF: usize = 32;
 
-/// From every matrix in which most boards are safe.
-pub fn samples(own: &Rank, layer: &Layer, seed: u64) -> Vec<Place> {
+/// From every matrix in which most boards are safe, as many as from one that is `scale` times as large.
+pub fn samples(own: &Rank, layer: &Layer, scale: u64, seed: u64) -> Vec<Place> {
     let (cells, mut blocks) = (own.tables.game.rules.shape.cells() as u32, BTreeSet::new());
     for &Summary { key, .. } in layer.matrices().filter(|matrix| !matrix.is_mostly_lost()) {
         let [rows, columns] = own.tables.layout.sides(key);
         for near in &rows.patterns {
             let leaves_one_gap = |far: &&Pattern| near.mask.count_ones() + far.mask.count_ones() + 1 == cells;
             for far in columns.patterns.iter().filter(leaves_one_gap) {
-                blocks.extend(block_key(key, near, far).or(block_key(key.transposed(), far, near)));
+                blocks.insert(listed_block_key(key, near, far));
             }
         }
     }
-    let scale = own.audit_scale(layer.sum);
     let of_block = |key| of_block(&own.solver, key, scale, &mut Rng::with_seed(seed));
     blocks.into_par_iter().flat_map_iter(of_block).collect()
 }

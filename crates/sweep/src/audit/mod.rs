@@ -22,7 +22,7 @@ use fastrand::Rng;
 use rayon::prelude::*;
 use runtime::control::{Control, Work};
 
-use crate::layers::{BlockKey, Content, Decided, Layer, LayerRecord, Summary, block_key};
+use crate::layers::{BlockKey, Content, Decided, Layer, LayerRecord, Summary, listed_block_key};
 use crate::layout::{Address, Row};
 use crate::places;
 use crate::ranks::{Judged, Request, Team};
@@ -64,11 +64,12 @@ impl<'a> Audit<'a> {
     /// Fails at the first disagreement, and otherwise notes in the record what was checked.
     pub fn run(&self, record: &mut LayerRecord) -> Work<()> {
         let random = &mut Rng::with_seed(self.layer.sum);
-        let boards = record.boards * self.team.own.audit_scale(self.layer.sum);
+        let scale = self.team.own.audit_scale(self.layer.sum);
+        let boards = record.boards * scale;
         let blocks =
             self.choose_blocks((boards / BOARDS_A_BLOCK_BOARD).max(LEAST_BLOCK_BOARDS), usize::MAX, random);
         let mut places = self.samples(random);
-        places.extend(cramped::samples(&self.team.own, self.layer, random.u64(..)));
+        places.extend(cramped::samples(&self.team.own, self.layer, scale, random.u64(..)));
         places.extend(blocks.iter().flat_map(|&key| self.places_of(key)));
         for tile in self.team.own.tables.game.spawns_at(self.layer.sum).map(|tile| tile.value()) {
             let undone =
@@ -156,7 +157,7 @@ impl<'a> Audit<'a> {
             let [rows, columns] = self.team.own.tables.layout.sides(key);
             let (near, far) = (random.choice(&rows.patterns)?, random.choice(&columns.patterns)?);
             boards = boards.checked_sub(near.members.len() as u64 * far.members.len() as u64)?;
-            block_key(key, near, far).or(block_key(key.transposed(), far, near))
+            Some(listed_block_key(key, near, far))
         });
         fitting.take(most).collect()
     }

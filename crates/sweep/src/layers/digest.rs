@@ -37,6 +37,12 @@ pub fn block_key(MatrixKey { rows, columns }: MatrixKey, near: &Pattern, far: &P
     })
 }
 
+/// The key of a block, or of its flip if that is the one that is listed.
+pub fn listed_block_key(key: MatrixKey, near: &Pattern, far: &Pattern) -> BlockKey {
+    let listed = block_key(key, near, far).or(block_key(key.transposed(), far, near));
+    listed.expect("a block or its flip is listed")
+}
+
 pub fn of_layer(mut blocks: Vec<BlockHash>) -> String {
     blocks.sort_unstable_by_key(|block| block.key);
     let mut hasher = blake3::Hasher::new();

@@ -160,24 +160,9 @@ impl Rank {
         self.budget.least_sampled_boards.div_ceil(boards.max(1)).max(1)
     }
 
-    /// Stores a matrix that is decided, and notes what the index and the digest need of it.
-    pub fn finish(
-        &self,
-        key: MatrixKey,
-        bits: Bits,
-        file: u32,
-        audit_scale: u64,
-        finished: &Mutex<Finished>,
-    ) -> Result<()> {
-        let layout = &self.tables.layout;
-        #[cfg(test)]
-        let bits = lock(&self.fault).as_ref().map_or(bits.clone(), |fault| fault(layout, key, bits));
-        let (content, mut hashes) = (self.window.put(file, &bits)?, Vec::new());
-        let summary = Summary::new(layout, self.vectors, key, (&bits, content), audit_scale, &mut hashes);
-        let mut finished = lock(finished);
-        finished.matrices.push(summary);
-        finished.hashes.extend(hashes);
-        Ok(())
+    /// For matrices of the layer with this sum, which go into `file`.
+    pub fn finisher(&self, sum: u64, file: u32) -> Finisher<'_> {
+        Finisher { rank: self, file, audit_scale: self.audit_scale(sum), finished: Mutex::default() }
     }
 
     fn decide(
@@ -187,11 +172,11 @@ impl Rank {
         [file, partial_file]: [u32; 2],
         control: &Control,
     ) -> Work<Decision> {
-        let (finished, partials, started) = (Mutex::default(), Mutex::new(Vec::new()), Instant::now());
-        let audit_scale = self.audit_scale(sum);
+        let (finisher, partials, started) =
+            (self.finisher(sum, file), Mutex::new(Vec::new()), Instant::now());
         let sink = |slice: &Slice, key, bits| {
             if slice.is_whole() {
-                return self.finish(key, bits, file, audit_scale, &finished);
+                return finisher.add(key, bits);
             }
             let content = self.window.put(partial_file, &bits)?;
             lock(&partials).push(Partial { key, weights: slice.weights.clone(), content });
@@ -199,8 +184,7 @@ impl Rank {
         };
         let job = Job::new(&self.tables, &self.window, control, self.vectors, self.budget.threads, sum);
         job.decide(slices, &self.census, &mut lock(&self.scratch), &sink)?;
-        let (finished, partials) =
-            (std::mem::take(&mut *lock(&finished)), std::mem::take(&mut *lock(&partials)));
+        let (finished, partials) = (finisher.finished(), std::mem::take(&mut *lock(&partials)));
         Ok(Decision { finished, partials, seconds: started.elapsed().as_secs_f64() })
     }
 
@@ -211,7 +195,7 @@ impl Rank {
         file: u32,
         control: &Control,
     ) -> Work<Finished> {
-        let (finished, audit_scale) = (Mutex::default(), self.audit_scale(sum));
+        let finisher = self.finisher(sum, file);
         self.in_parallel(matrices, |(key, parts)| {
             control.check_stop()?;
             let [rows, columns] = self.tables.layout.sides(key);
@@ -219,9 +203,9 @@ impl Rank {
             for part in parts {
                 common = Bits::common(rows.count, columns.count, vec![common, self.window.get(part)?]);
             }
-            Ok(self.finish(key, common, file, audit_scale, &finished)?)
+            Ok(finisher.add(key, common)?)
         })?;
-        Ok(std::mem::take(&mut lock(&finished)))
+        Ok(finisher.finished())
     }
 
     /// On no more threads than the memory allows.
@@ -233,6 +217,33 @@ impl Rank {
         let is_limited = self.budget.threads < rayon::current_num_threads();
         let least = if is_limited { items.len().div_ceil(self.budget.threads) } else { 1 };
         items.into_par_iter().with_min_len(least.max(1)).map(work).collect()
+    }
+}
+
+/// Stores matrices that are decided, and notes what the index and the digest need of them.
+pub struct Finisher<'a> {
+    rank: &'a Rank,
+    file: u32,
+    audit_scale: u64,
+    finished: Mutex<Finished>,
+}
+
+impl Finisher<'_> {
+    pub fn add(&self, key: MatrixKey, bits: Bits) -> Result<()> {
+        let (rank, layout) = (self.rank, &self.rank.tables.layout);
+        #[cfg(test)]
+        let bits = lock(&rank.fault).as_ref().map_or(bits.clone(), |fault| fault(layout, key, bits));
+        let (content, mut hashes) = (rank.window.put(self.file, &bits)?, Vec::new());
+        let summary =
+            Summary::new(layout, rank.vectors, key, (&bits, content), self.audit_scale, &mut hashes);
+        let mut finished = lock(&self.finished);
+        finished.matrices.push(summary);
+        finished.hashes.extend(hashes);
+        Ok(())
+    }
+
+    pub fn finished(self) -> Finished {
+        std::mem::take(&mut lock(&self.finished))
     }
 }
 

@@ -5,9 +5,8 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Read};
-use std::sync::Mutex;
 
-use runtime::control::{Control, Work, lock};
+use runtime::control::{Control, Work};
 use serde::Deserialize;
 use store::{Folder, Part};
 
@@ -112,16 +111,16 @@ impl Sweep {
         mut matrices: Matrices,
         file: u32,
     ) -> Work<()> {
-        let (own, finished) = (&self.team.own, Mutex::default());
-        let audit_scale = own.audit_scale(layer.sum);
+        let own = &self.team.own;
+        let finisher = own.finisher(layer.sum, file);
         for key in own.tables.layout.matrices(&own.tables.game, material.weight) {
             let [rows, columns] = own.tables.layout.sides(key).map(|members| members.count);
             let bits = matrices.remove(&key).map_or(Bits::Lost, |words| {
                 Bits::from_rows(rows, columns, |row| Row::Mixed(&words[row * columns.div_ceil(64)..]))
             });
-            own.finish(key, bits, file, audit_scale, &finished)?;
+            finisher.add(key, bits)?;
         }
-        self.add(layer, &[material], vec![std::mem::take(&mut lock(&finished))])
+        self.add(layer, &[material], vec![finisher.finished()])
     }
 
     /// In the order of the parts.

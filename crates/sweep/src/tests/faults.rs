@@ -131,6 +131,8 @@ fn every_layer_of_a_long_run_gets_the_samples_that_these_tests_draw() {
             Game::new(&rules, Pass { horizon: Some((horizon, PastHorizon::Lost)), ..Pass::WHOLE }).unwrap();
         Estimate::new(&game, false).budget(16 << 30, 2, 1).least_sampled_boards
     };
-    assert_eq!(least_sampled(rules("4x4", 256), 384), BOARDS_OF_A_SHARP_AUDIT);
+    for horizon in [384, 448] {
+        assert_eq!(least_sampled(rules("4x4", 256), horizon), BOARDS_OF_A_SHARP_AUDIT);
+    }
     assert!(least_sampled(rules("3x3", 32), 64) < 1_000_000, "a short run is not slowed");
 }
