@@ -1,4 +1,4 @@
-//! Compressed blocks of words on disk, with memory as their cache.
+//! Blocks of words on disk, compressed where that pays, with memory as their cache.
 //!
 //! A new block stays in memory until the cache needs its room or its file is sealed for a
 //! checkpoint. So a block is written at most once, and not at all if it is dropped before either.
@@ -21,6 +21,10 @@ use crate::sealed::{self, damaged};
 /// What a block takes in memory besides its words.
 const BOOKKEEPING_BYTES: u64 = 160;
 
+/// A large block is compressed only if a sample of this size shrinks by a quarter.
+const SAMPLE_BYTES: usize = 64 << 10;
+const LARGE_BYTES: usize = 4 * SAMPLE_BYTES;
+
 pub type Words = Arc<Vec<u64>>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -40,7 +44,14 @@ pub struct Seal {
 #[repr(C)]
 struct Written {
     record: Extent,
-    words: u64,
+    /// 0 if the record is not compressed.
+    decompressed_words: u64,
+}
+
+impl Written {
+    fn words(self) -> usize {
+        (if self.decompressed_words > 0 { self.decompressed_words } else { self.record.length / 8 }) as usize
+    }
 }
 
 #[derive(Clone)]
@@ -125,7 +136,7 @@ impl BlockStore {
         for id in (first.number + 1..).map(|number| BlockId { number, ..first }) {
             let words = match self.slot(id) {
                 Ok(Slot::Unwritten(words)) => words.len(),
-                Ok(Slot::Written(written)) => written.words as usize,
+                Ok(Slot::Written(written)) => written.words(),
                 Err(_) => break,
             };
             let Some(rest) = left.checked_sub(8 * words + BOOKKEEPING_BYTES as usize) else { break };
@@ -203,18 +214,38 @@ impl BlockStore {
 
     fn write(&self, id: BlockId) -> Result<()> {
         let Slot::Unwritten(words) = self.slot(id)? else { return Ok(()) };
-        let compressed = lz4_flex::block::compress(bytemuck::cast_slice(&words));
-        let written =
-            Written { record: self.log(id.file)?.append(&compressed.into())?, words: words.len() as u64 };
+        let (log, bytes) = (self.log(id.file)?, bytemuck::cast_slice(&words));
+        let written = match is_worth_compressing(bytes) {
+            true => Written {
+                record: log.append(&lz4_flex::block::compress(bytes).into())?,
+                decompressed_words: words.len() as u64,
+            },
+            false => Written { record: log.append_list(&words)?, decompressed_words: 0 },
+        };
         lock(&self.files).entry(id.file).or_default().slots[id.number as usize] = Slot::Written(written);
         Ok(())
     }
 
-    fn read(&self, file: u32, Written { record, words }: Written) -> Result<Words> {
-        let (log, mut words) = (self.log(file)?, vec![0u64; words as usize]);
+    fn read(&self, file: u32, Written { record, decompressed_words }: Written) -> Result<Words> {
+        let log = self.log(file)?;
+        if decompressed_words == 0 {
+            return Ok(Arc::new(log.read_list(record)?));
+        }
+        let mut words = vec![0u64; decompressed_words as usize];
         match lz4_flex::block::decompress_into(&log.read(record)?, bytemuck::cast_slice_mut(&mut words)) {
             Ok(bytes) if bytes == 8 * words.len() => Ok(Arc::new(words)),
             _ => Err(log.damaged("a block is not of the size that is listed for it")),
+        }
+    }
+}
+
+/// Where about half of the boards are safe, LZ4 saves an eighth of the disk and takes a sixth of a sweep's time.
+fn is_worth_compressing(bytes: &[u8]) -> bool {
+    match bytes.len() {
+        0 => false,
+        1..LARGE_BYTES => true,
+        length => {
+            lz4_flex::block::compress(&bytes[length / 2..][..SAMPLE_BYTES]).len() < SAMPLE_BYTES / 4 * 3
         }
     }
 }
@@ -248,6 +279,28 @@ mod tests {
         assert_eq!(BlockStore::files_in(folder.path()), [7]);
         store.keep_only(|_| false, |_| false).unwrap();
         assert_eq!(BlockStore::files_in(folder.path()), [0; 0]);
+    }
+
+    #[test]
+    fn a_large_block_that_hardly_shrinks_is_stored_as_it_is_and_verified() {
+        let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(1));
+        let store = BlockStore::new(folder.path(), 0);
+        let blocks = [8, 2].map(|period| {
+            let word = |index: usize| if (index / 64).is_multiple_of(period) { 0 } else { random.u64(..) };
+            Arc::new(Vec::from_iter((0..LARGE_BYTES / 8).map(word)))
+        });
+        let ids = blocks.clone().map(|words| store.put(0, words).unwrap());
+        let seal = store.seal(0).unwrap().unwrap();
+        let mut whole = fs::read(store.path(0)).unwrap();
+        assert_eq!(&whole[12..][..LARGE_BYTES], bytemuck::cast_slice::<_, u8>(&blocks[0]));
+        assert!(whole.len() < LARGE_BYTES / 4 * 7, "the second block is compressed");
+
+        let later = BlockStore::new(folder.path(), 0);
+        later.open(0, seal).unwrap();
+        assert_eq!(ids.map(|id| later.get(id).unwrap()), blocks);
+        whole[LARGE_BYTES / 2] ^= 4;
+        fs::write(store.path(0), whole).unwrap();
+        assert!(matches!(later.get(ids[0]), Err(Error::Damaged { .. })));
     }
 
     #[test]

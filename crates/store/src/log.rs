@@ -31,7 +31,7 @@ const SYNC_BYTES: u64 = 8 << 20;
 #[repr(C)]
 pub struct Extent {
     offset: u64,
-    length: u64,
+    pub(crate) length: u64,
     checksum: u64,
 }
 
@@ -101,26 +101,21 @@ impl Log {
     }
 
     pub fn append(&self, Record(bytes, checksum): &Record) -> Result<Extent> {
+        self.append_bytes(bytes, *checksum)
+    }
+
+    fn append_bytes(&self, bytes: &[u8], checksum: u64) -> Result<Extent> {
         let mut tail = lock(&self.tail);
         if tail.pending.len() > MOST_PENDING_BYTES {
             self.write(&mut tail)?;
         }
         let offset = self.written.load(SeqCst) + tail.pending.len() as u64;
         tail.pending.extend(bytes);
-        Ok(Extent { offset, length: bytes.len() as u64, checksum: *checksum })
+        Ok(Extent { offset, length: bytes.len() as u64, checksum })
     }
 
-    pub fn read(&self, Extent { offset, length, checksum }: Extent) -> Result<Vec<u8>> {
-        let is_written = || offset.saturating_add(length) <= self.written.load(SeqCst);
-        if !is_written() && self.flush().map(|()| !is_written())? {
-            return Err(self.damaged("a record lies past its end"));
-        }
-        let mut bytes = vec![0; length as usize];
-        self.file.read_exact_at(offset, &mut bytes).map_err(Error::io("read", &self.path))?;
-        if xxh3_64(&bytes) != checksum {
-            return Err(self.damaged(&format!("the checksum of the record at byte {offset} is wrong")));
-        }
-        Ok(bytes)
+    pub fn read(&self, extent: Extent) -> Result<Vec<u8>> {
+        self.read_list(extent)
     }
 
     pub fn length(&self) -> u64 {
@@ -129,11 +124,22 @@ impl Log {
     }
 
     pub fn append_list<T: bytemuck::Pod>(&self, items: &[T]) -> Result<Extent> {
-        self.append(&bytemuck::cast_slice(items).to_vec().into())
+        let bytes = bytemuck::cast_slice(items);
+        self.append_bytes(bytes, xxh3_64(bytes))
     }
 
-    pub fn read_list<T: bytemuck::Pod>(&self, extent: Extent) -> Result<Vec<T>> {
-        Ok(self.read(extent)?.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
+    pub fn read_list<T: bytemuck::Pod>(&self, Extent { offset, length, checksum }: Extent) -> Result<Vec<T>> {
+        let is_written = || offset.saturating_add(length) <= self.written.load(SeqCst);
+        if !is_written() && self.flush().map(|()| !is_written())? {
+            return Err(self.damaged("a record lies past its end"));
+        }
+        let mut items = vec![T::zeroed(); length as usize / size_of::<T>()];
+        let bytes = bytemuck::cast_slice_mut(&mut items);
+        self.file.read_exact_at(offset, bytes).map_err(Error::io("read", &self.path))?;
+        if xxh3_64(bytes) != checksum {
+            return Err(self.damaged(&format!("the checksum of the record at byte {offset} is wrong")));
+        }
+        Ok(items)
     }
 
     /// Hands the appended records to the system. It is worth running beside other work.

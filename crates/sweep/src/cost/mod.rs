@@ -15,8 +15,8 @@ use needs::Needs;
 pub const PLANNED_ROUNDS: u64 = 4;
 /// Building a half's move tables takes as long as deciding this many boards.
 const BOARDS_A_HALF: u64 = 100;
-/// Layers with as many safe boards as lost ones shrink least on disk, to about 0.4 of a bit a board.
-const DISK_BITS_A_BOARD: f64 = 0.45;
+/// Layers with as many safe boards as lost ones do not shrink on disk. A board and its flip then share one bit.
+const DISK_BITS_A_BOARD: f64 = 0.5;
 /// One thread decides at most so many boards between two checkpoints that are 40 s apart.
 const BOARDS_BETWEEN_CHECKPOINTS: u64 = 40_000_000_000;
 
