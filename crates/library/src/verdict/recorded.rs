@@ -8,7 +8,7 @@ use rules::{Rules, Setup};
 /// The runs that bracket the largest guaranteed tile.
 const RESULTS: [&str; 4] = [
     include_str!("../../../../results/recorded/4x4-border-to-2048/result.json"),
-    include_str!("../../../../results/recorded/4x4-to-128/result.json"),
+    include_str!("../../../../results/recorded/4x4-to-256/result.json"),
     include_str!("../../../../results/recorded/4x4-to-1024/result.json"),
     include_str!("../../../../results/recorded/4x4-to-2048/result.json"),
 ];
@@ -29,13 +29,8 @@ pub fn quote(asked: &Setup) -> Option<String> {
         Some(format!("\n  {:>4} is {verdict:10}  ({command})", rules.target))
     };
     let lines: String = RESULTS.into_iter().filter_map(line).collect();
-    let published = match is_same_game(&Setup::default().validate().ok()?, &asked) {
-        true => "\nPublished, and not reproduced here: 256 is always reached (Slizkov, arXiv 2303.07266).",
-        false => "",
-    };
-    (!lines.is_empty()).then(|| {
-        format!("Recorded results for these rules, which are not the outcome of this run:{lines}{published}")
-    })
+    (!lines.is_empty())
+        .then(|| format!("Recorded results for these rules, which are not the outcome of this run:{lines}"))
 }
 
 /// The adversary heeds which values can appear, not their weights.
@@ -53,7 +48,7 @@ mod tests {
         let text = |text: &str| Some(text.to_string());
         let classic = quote(&Setup { spawn: text("2:1,4:1"), target: Some(8), ..Setup::default() }).unwrap();
         assert!(
-            classic.contains("128 is always")
+            classic.contains("256 is always")
                 && classic.contains("1024 is not-always")
                 && !classic.contains("border")
         );
