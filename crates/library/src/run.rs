@@ -77,6 +77,9 @@ impl<Q: Question> Run<Q> {
         let work_before = saved_work(&checkpoint.history);
         if !was_finished {
             let Checkpoint { question, history, built_from } = &mut checkpoint;
+            if let Some(name) = &control.gpu {
+                Build::add_gpu(name, built_from);
+            }
             let save = &|history: &_| checkpoint::write(&folder, question, history, built_from);
             pause = step_of(question.work(history, &Context { folder: &folder, control, note, save }))?.err();
         }

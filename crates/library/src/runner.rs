@@ -53,6 +53,7 @@ pub struct Runner {
     has_warned: Once,
     time_limit: Option<Duration>,
     checkpoint_every: Duration,
+    gpu: Option<String>,
 }
 
 impl Runner {
@@ -70,6 +71,7 @@ impl Runner {
             has_warned: Once::new(),
             time_limit: limits.time_limit,
             checkpoint_every: limits.with_defaults().checkpoint_every.unwrap_or_default(),
+            gpu: (limits.gpu == Some(true)).then(sweep::gpu_name).transpose()?,
         })
     }
 
@@ -77,6 +79,7 @@ impl Runner {
     pub fn run<T: Send>(&self, work: impl FnOnce(&Control) -> T + Send) -> T {
         let mut control = Control::new(self.usable_memory(), self.time_limit, self.checkpoint_every);
         (control.signalled, control.cluster) = (self.cancel.clone(), self.cluster.clone());
+        control.gpu = self.gpu.clone();
         let (control, (sender, receiver)) = (&control, mpsc::channel());
         let outcome = self.pool.in_place_scope(|scope| {
             scope.spawn(move |_| drop(sender.send(work(control))));

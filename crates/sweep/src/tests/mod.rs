@@ -1,6 +1,7 @@
 //! Whole passes, compared with the plain rules, with the second solver and with one another.
 
 mod faults;
+mod gpu;
 mod resources;
 mod solving;
 
