@@ -124,8 +124,10 @@ impl Runner {
     }
 
     /// Whether a second or two, and the memory for a trial run, can be spent on stating a cost.
+    /// That is the processor's, so it is not stated for a GPU.
     pub(crate) fn has_room_to_plan(&self) -> bool {
         self.observer.shows_notes()
+            && self.gpu.is_none()
             && self.memory >= 256 << 20
             && self.time_limit.is_none_or(|limit| limit.as_secs() >= 5)
     }

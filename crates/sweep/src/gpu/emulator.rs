@@ -14,24 +14,10 @@ use runtime::error::Result;
 use super::device::{Device, SOURCE};
 use super::tasks::{Kernel, Memory, PARTS};
 
-/// CUDA's words, for blocks of one thread.
-const PRELUDE: &str = r#"
-#define __global__
-#define __device__
-#define __forceinline__ inline
-#define __launch_bounds__(threads)
-#define __shared__
-#define __syncthreads()
-struct Index { unsigned x; };
-static const Index threadIdx{0}, blockDim{1};
-static thread_local Index blockIdx;
-extern "C" void choose_block(unsigned block) { blockIdx.x = block; }
-"#;
-
 static KERNELS: LazyLock<Library> = LazyLock::new(|| {
     let folder = tempfile::tempdir().unwrap();
     let [source, library] = ["kernels.cpp", "kernels.so"].map(|name| folder.path().join(name));
-    std::fs::write(&source, [PRELUDE, SOURCE].concat()).unwrap();
+    std::fs::write(&source, [include_str!("emulator.h"), SOURCE].concat()).unwrap();
     let flags = ["-std=c++17", "-O2", "-fno-strict-aliasing", "-shared", "-fPIC", "-o"];
     let compiled = Command::new("c++").args(flags).args([&library, &source]).status();
     assert!(compiled.expect("these tests need a C++ compiler, as `c++`").success());
