@@ -35,7 +35,7 @@ fn first_gpu() -> Result<Arc<CudaContext>> {
     // SAFETY: these only load NVIDIA's libraries. Any other call would panic without them.
     match unsafe { (sys::is_culib_present(), nvrtc::sys::is_culib_present()) } {
         (false, _) => Err(lacks("NVIDIA's driver, libcuda, is not installed")),
-        (_, false) => Err(lacks("libnvrtc, of the CUDA toolkit 12 or 13, is not on the library path")),
+        (_, false) => Err(lacks("libnvrtc, of the CUDA toolkit, is not on the library path")),
         _ => CudaContext::new(0).map_err(|cause| lacks(&format!("no NVIDIA GPU can be used: {cause}"))),
     }
 }
@@ -91,7 +91,8 @@ impl Device for Cuda {
     }
 
     fn read(&self, address: u64, words: usize, take: &mut dyn FnMut(&[u64])) -> Result<()> {
-        let spare = lock(&self.pinned).pop().filter(|buffer| buffer.len() >= words);
+        let spare = lock(&self.pinned).pop();
+        let spare = spare.filter(|buffer| buffer.len() >= words);
         let length = words.next_power_of_two().max(LEAST_PINNED_WORDS);
         let allocate = || self.call(|| unsafe { self.context.alloc_pinned_with_flags(length, 0) });
         let mut buffer = spare.map_or_else(allocate, Ok)?;

@@ -24,12 +24,17 @@ pub trait Device: Send + Sync {
 pub struct Buffer {
     device: Arc<dyn Device>,
     pub address: u64,
-    bytes: usize,
+    pub bytes: usize,
 }
 
 impl Buffer {
     pub fn empty(device: &Arc<dyn Device>) -> Self {
         Self { device: device.clone(), address: 0, bytes: 0 }
+    }
+
+    pub fn new(device: &Arc<dyn Device>, bytes: usize) -> Result<Self> {
+        let bytes = bytes.max(1);
+        Ok(Self { device: device.clone(), address: device.allocate(bytes)?, bytes })
     }
 
     pub fn holding<T: Pod>(device: &Arc<dyn Device>, items: &[T]) -> Result<Self> {
@@ -46,8 +51,7 @@ impl Buffer {
     pub fn make_room(&mut self, bytes: usize) -> Result<()> {
         if bytes >= self.bytes {
             *self = Self::empty(&self.device);
-            let bytes = bytes + bytes / 32 + 1;
-            (self.address, self.bytes) = (self.device.allocate(bytes)?, bytes);
+            *self = Self::new(&self.device, bytes + bytes / 32)?;
         }
         Ok(())
     }

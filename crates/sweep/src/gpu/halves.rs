@@ -91,6 +91,11 @@ impl Numbers {
         Self { sums, placed }
     }
 
+    /// The halves with the sum `first`, and those that make up a board's sum with them.
+    pub fn sides(&self, sum: usize, first: usize) -> Option<[&OfSum; 2]> {
+        Some([self.sums.get(first)?, self.sums.get(sum.checked_sub(first)?)?])
+    }
+
     /// The class of the half that two quadrants make, and its place there.
     pub fn locate(&self, halves: &Halves, wall: Quadrant, open: Quadrant) -> (&Placed, u32) {
         let (class, member) = halves.locate(wall.number, open.number);

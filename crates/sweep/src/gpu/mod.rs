@@ -45,7 +45,7 @@ use bundle::Bundles;
 use device::Buffer;
 use halves::Numbers;
 use quadrants::{Codes, Run};
-use stored::{Matrix, Stored};
+use stored::{Form, Matrix, Stored};
 use tasks::{Kernel, Memory};
 
 /// The tiles from 2 to 256. With one more, a layer would outgrow any GPU.
@@ -64,7 +64,9 @@ pub struct Gpu {
     dense: Stored,
     /// The sum of the layer that `dense` holds whole.
     decided: Option<u64>,
+    /// The layers within one spawn of the next, by sum, and the room for others.
     kept: BTreeMap<u64, Stored>,
+    unused: Vec<Stored>,
 }
 
 impl Game {
@@ -87,7 +89,7 @@ impl Game {
 }
 
 impl Gpu {
-    /// The game must suit a GPU.
+    /// The game must suit a GPU. The room for its widest layers is taken now, so that a lack of it shows at once.
     pub fn new(game: &Game, layout: &Layout, device: Arc<dyn Device>) -> Result<Self> {
         let (halves, codes) = (layout.halves(2, 4), Codes { base: u32::from(game.greatest_code()) + 1 });
         let (mut numbers, runs, mut lists) = (Numbers::new(game, halves), Run::all(halves), Vec::new());
@@ -103,15 +105,23 @@ impl Gpu {
             Buffer::holding(&device, &lists)?,
         ];
         let [moves, far, results, bands, lists] = tables.each_ref().map(|table| table.address);
+        let (smallest, largest) = (game.rules.spawn.smallest().value(), game.rules.spawn.largest().value());
+        let room = |form: Form| {
+            let sums = 0..=((game.ceiling + largest) / game.unit.value()) as usize;
+            let bytes = sums.map(|sum| form.bytes(&numbers, sum)).max().unwrap_or(0);
+            Buffer::new(&device, bytes).map(|buffer| Stored::new(form, buffer))
+        };
+        let reach = largest.min(game.top.value()).div_ceil(smallest);
         Ok(Self {
             game: game.clone(),
+            dense: room(Form::Dense)?,
+            unused: (0..reach).map(|_| room(Form::Kept)).collect::<Result<_>>()?,
             numbers,
             bundles,
             memory: Memory { moves, far, results, bands, lists, ..Memory::default() },
             _tables: tables,
             tasks: Buffer::empty(&device),
             scratch: Buffer::empty(&device),
-            dense: Stored::new(Buffer::empty(&device)),
             decided: None,
             kept: BTreeMap::new(),
             device,
@@ -143,13 +153,15 @@ impl Gpu {
     fn decide_layer(&mut self, sum: u64, above: &dyn Above) -> Result<()> {
         self.decided = None;
         let spawns = Vec::from_iter(self.game.spawns_at(sum));
+        let last_needed = sum + self.game.rules.spawn.largest().min(self.game.top).value();
+        self.unused.extend(self.kept.split_off(&(last_needed + 1)).into_values());
         for sum in spawns.iter().map(|tile| sum + tile.value()) {
             if !self.kept.contains_key(&sum) {
                 self.upload(sum, above)?;
-                self.keep(sum, u64::MAX)?;
+                self.keep(sum)?;
             }
         }
-        self.dense.arrange_dense(&self.numbers, self.in_units(sum))?;
+        self.dense.arrange(&self.numbers, self.in_units(sum));
         self.decide_near_spawns(&Vec::from_iter(
             spawns.iter().map(|&tile| (self.game.code(tile), sum + tile.value())),
         ))?;
@@ -159,7 +171,8 @@ impl Gpu {
                 self.device.fill(matrix.address, matrix.bytes(), 0)?;
             }
         }
-        self.keep(sum, sum + self.game.rules.spawn.largest().value())?;
+        self.unused.extend(self.kept.remove(&last_needed));
+        self.keep(sum)?;
         self.decided = Some(sum);
         Ok(())
     }
@@ -200,11 +213,10 @@ impl Gpu {
         Ok(())
     }
 
-    /// Keeps the dense layer, in the place of those from the sum `needless` up.
-    fn keep(&mut self, sum: u64, needless: u64) -> Result<()> {
-        let spare = self.kept.split_off(&needless).into_values().next();
-        let mut kept = spare.unwrap_or_else(|| Stored::new(Buffer::empty(&self.device)));
-        kept.arrange_kept(&self.numbers, self.in_units(sum))?;
+    /// Copies the results of the dense layer, which has this sum.
+    fn keep(&mut self, sum: u64) -> Result<()> {
+        let mut kept = self.unused.pop().expect("there is room for each layer within one spawn");
+        kept.arrange(&self.numbers, self.in_units(sum));
         let (keeps, flips) = kept.placing(&self.numbers).copies_from(self.dense.placing(&self.numbers));
         self.run(Kernel::Keep, &keeps)?;
         self.run(Kernel::Flip, &flips)?;
@@ -223,8 +235,8 @@ impl Gpu {
     /// Makes the dense layer one that the GPU has not decided: past the horizon, or from before a pause.
     /// Materials that the pass does not hold read as lost. They are outside its limits, or no move leads to them.
     fn upload(&mut self, sum: u64, above: &dyn Above) -> Result<()> {
-        self.dense.arrange_dense(&self.numbers, self.in_units(sum))?;
-        self.device.fill(self.dense.buffer.address, self.dense.bytes(), 0)?;
+        self.dense.arrange(&self.numbers, self.in_units(sum));
+        self.device.fill(self.dense.address(), self.dense.bytes(), 0)?;
         let held = BTreeSet::from_iter(self.game.materials(sum).iter().map(|material| material.weight));
         let matrices = self.dense.placing(&self.numbers).matrices();
         matrices.filter(|matrix| held.contains(&matrix.key.weight())).par_bridge().try_for_each(|matrix| {

@@ -7,43 +7,57 @@ use crate::layout::MatrixKey;
 
 const WORD_BYTES: u64 = 4;
 
+#[derive(Clone, Copy)]
+pub enum Form {
+    Dense,
+    Kept,
+}
+
 pub struct Stored {
-    pub buffer: Buffer,
+    form: Form,
+    buffer: Buffer,
     /// In units of the smallest tile.
     sum: usize,
     /// In bytes, by the sum of the rows, and then the end.
     starts: Vec<u64>,
 }
 
-impl Stored {
-    pub fn new(buffer: Buffer) -> Self {
-        Self { buffer, sum: 0, starts: Vec::new() }
+impl Form {
+    /// For a layer of this sum.
+    pub fn bytes(self, numbers: &Numbers, sum: usize) -> usize {
+        self.starts(numbers, sum)[numbers.sums.len()] as usize
     }
 
-    pub fn arrange_dense(&mut self, numbers: &Numbers, sum: usize) -> runtime::error::Result<()> {
-        self.arrange(numbers, sum, |[near, far]| u64::from(near.rows) * u64::from(far.width))
-    }
-
-    pub fn arrange_kept(&mut self, numbers: &Numbers, sum: usize) -> runtime::error::Result<()> {
-        self.arrange(numbers, sum, |[rows, columns]| {
-            let full_words = rows.long_words() - rows.short_words();
-            LANES as u64
-                * u64::from(rows.short_words() * columns.long_words() + full_words * columns.short_words())
-        })
-    }
-
-    fn arrange(
-        &mut self,
-        numbers: &Numbers,
-        sum: usize,
-        words: impl Fn([&OfSum; 2]) -> u64,
-    ) -> runtime::error::Result<()> {
-        (self.sum, self.starts) = (sum, vec![0]);
+    fn starts(self, numbers: &Numbers, sum: usize) -> Vec<u64> {
+        let words = |[rows, columns]: [&OfSum; 2]| match self {
+            Self::Dense => u64::from(rows.rows) * u64::from(columns.width),
+            Self::Kept => {
+                let (short, full) = (rows.short_words(), rows.long_words() - rows.short_words());
+                LANES as u64 * u64::from(short * columns.long_words() + full * columns.short_words())
+            }
+        };
+        let mut starts = vec![0];
         for first in 0..numbers.sums.len() {
-            let words = self.placing(numbers).sides(first).map_or(0, &words);
-            self.starts.push(self.starts[first] + WORD_BYTES * words);
+            starts.push(starts[first] + WORD_BYTES * numbers.sides(sum, first).map_or(0, words));
         }
-        self.buffer.make_room(self.bytes())
+        starts
+    }
+}
+
+impl Stored {
+    /// The buffer must have room for every layer that is to be held.
+    pub fn new(form: Form, buffer: Buffer) -> Self {
+        Self { form, buffer, sum: 0, starts: vec![0] }
+    }
+
+    /// Makes it the place of the layer with this sum, whose bits are still to be written.
+    pub fn arrange(&mut self, numbers: &Numbers, sum: usize) {
+        (self.sum, self.starts) = (sum, self.form.starts(numbers, sum));
+        assert!(self.bytes() <= self.buffer.bytes, "there is room for the widest layer");
+    }
+
+    pub fn address(&self) -> u64 {
+        self.buffer.address
     }
 
     pub fn bytes(&self) -> usize {
@@ -82,13 +96,12 @@ impl Matrix {
 }
 
 impl<'a> Placing<'a> {
-    /// The halves of this sum, and those that make up the layer's sum with them.
     pub fn sides(self, first: usize) -> Option<[&'a OfSum; 2]> {
-        Some([self.numbers.sums.get(first)?, self.numbers.sums.get(self.stored.sum.checked_sub(first)?)?])
+        self.numbers.sides(self.stored.sum, first)
     }
 
     fn address(self, first: usize) -> u64 {
-        self.stored.buffer.address + self.stored.starts[first]
+        self.stored.address() + self.stored.starts[first]
     }
 
     pub fn kept(self, row_sum: usize) -> Option<Kept> {
