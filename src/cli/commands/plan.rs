@@ -65,7 +65,7 @@ impl PlanArgs {
 /// `line` says where the run would go, and how to print.
 fn plan<Q: Question>(request: &Request<Q>, line: &Ask<impl Question>, ranks: u64) -> Result<ExitCode> {
     if request.limits.gpu == Some(true) {
-        return Err(Error::usage("gpu: a plan is for the processor. docs/gpu.md has the costs on a GPU"));
+        return Err(Error::usage("gpu: a plan is for the processor, so leave --gpu out"));
     }
     let (question, runner) = (request.question()?, Runner::new(&request.limits)?);
     let folder = line.out.folder(&question.spelling().folder_name());

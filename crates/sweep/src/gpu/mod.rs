@@ -3,7 +3,7 @@
 //! It gives the same matrices as [`crate::kernel`], and the host digests, stores and audits them as ever.
 //! The GPU holds the layer in hand *dense*: every board whose near half has an empty cell, as a matrix of the
 //! layout. Of the layers above it *keeps* only the *results*, the boards that some move can give. Those are
-//! under a third of all, since a full line with equal neighbours would have merged them.
+//! about a third of all, since a full line with equal neighbours would have merged them.
 //!
 //! A word has a bit for each of 32 quadrants A, which form a bundle. For each bundle:
 //!
