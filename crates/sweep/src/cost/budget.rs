@@ -12,6 +12,8 @@ const SCRATCH_BITS_A_BOARD: u64 = 4;
 const SLICES_A_MATERIAL: u64 = 16;
 /// A batch is about two seconds of each thread's work, which is what a stop can cost.
 const BATCH_BOARDS_A_THREAD: u64 = 1 << 31;
+/// Small matrices take several times their bits, so a cache of copies may have this much more.
+const PADDING_BYTES: u64 = 1 << 24;
 const MOST_TABLE_BYTES: u64 = 1 << 30;
 /// A board of the audit makes about a dozen look-ups, of some 40 bytes each. They may take a sixteenth of the memory.
 const MEMORY_AN_AUDITED_BOARD: u64 = 16 * 12 * 40;
@@ -24,8 +26,8 @@ pub struct Budget {
     pub threads: usize,
     pub scratch_bytes: u64,
     pub table_bytes: u64,
-    /// For this rank's matrices, and for each kind of copy of a matrix.
-    pub cache_bytes: [u64; 2],
+    /// For this rank's matrices, for the results among them, and for each other kind of copy of a matrix.
+    pub cache_bytes: [u64; 3],
     /// What all ranks together decide between two chances of a checkpoint, unless one material is more.
     pub batch_boards: u64,
     /// What a rank judges at once. Each such batch may read all the layers from the disk, so there should be few.
@@ -37,8 +39,8 @@ pub struct Budget {
 impl Budget {
     /// The layers get the memory that the processor's kernel would have used. That of its threads goes to the transfers.
     pub fn beside_a_gpu(self) -> Self {
-        let own_bytes = total([self.cache_bytes[0], self.cache_bytes[1], self.scratch_bytes]);
-        Self { scratch_bytes: 0, cache_bytes: [own_bytes, 0], ..self }
+        let own_bytes = total(self.cache_bytes).saturating_add(self.scratch_bytes);
+        Self { scratch_bytes: 0, cache_bytes: [own_bytes, 0, 0], ..self }
     }
 }
 
@@ -60,7 +62,8 @@ impl Estimate {
             budget.scratch_bytes,
             budget.table_bytes,
             budget.cache_bytes[0].min(self.held_boards / 8 / ranks),
-            budget.cache_bytes[1] * ranks.min(2),
+            budget.cache_bytes[1],
+            budget.cache_bytes[2] * ranks.min(2),
         ]);
         used.clamp(self.least_memory(threads), memory)
     }
@@ -96,17 +99,20 @@ impl Estimate {
         );
         let sources = workers * needs.fan_out * needs.family_bytes / 2;
         let copy_bytes = take(sources, (2 * sources).max(1 << 22), 10);
-        // Each matrix is wanted transposed four times: for two axes and two layers. Memory that the layers leave saves that work.
-        let held_bytes = self.held_boards / 8 / ranks;
-        let transposed_bytes =
-            spare.saturating_sub(held_bytes).min(self.widest_boards / 4 / ranks) / ranks.min(2);
-        let (copy_bytes, spare) = (copy_bytes + transposed_bytes, spare - transposed_bytes);
-        let own_bytes = (sources + spare).saturating_sub(if ranks > 1 { copy_bytes } else { 0 });
+        // The kernel reads only the results, and each many times. If the layers fit, those get the memory that is
+        // left, and their transposes after them. If not, they come first, since the layers go to the disk anyway.
+        let (held_bytes, wanted) =
+            (self.held_boards / 8 / ranks, self.widest_boards / 8 / ranks + PADDING_BYTES);
+        let for_results = spare.checked_sub(held_bytes).unwrap_or(spare / 4 * 3);
+        let result_bytes = for_results.min(wanted);
+        let transposed_bytes = (for_results - result_bytes).min(wanted) / ranks.min(2);
+        let (copy_bytes, spare) = (copy_bytes + transposed_bytes, spare - result_bytes - transposed_bytes);
+        let own_bytes = (sources / 2 + spare).saturating_sub(if ranks > 1 { copy_bytes } else { 0 });
         Budget {
             threads: workers as usize,
             scratch_bytes,
             table_bytes,
-            cache_bytes: [own_bytes, copy_bytes],
+            cache_bytes: [own_bytes, sources / 2 + result_bytes, copy_bytes],
             batch_boards: ranks * batch_boards.max(1 << 22).min(scratch_bytes * 8 / SCRATCH_BITS_A_BOARD),
             audit_boards: (memory / MEMORY_AN_AUDITED_BOARD).clamp(1 << 16, 1 << 22) as usize,
             // The mean layer bounds this, so that it cannot double the audit of a short run.

@@ -39,7 +39,7 @@ use runtime::control::{Control, Work};
 use runtime::error::Result;
 
 use crate::game::{Game, Material, Standing};
-use crate::kernel::Above;
+use crate::layers::Window;
 use crate::layout::{Bits, Layout, MatrixKey, Row};
 use bundle::Bundles;
 use device::Buffer;
@@ -132,7 +132,7 @@ impl Gpu {
     pub fn decide(
         &mut self,
         (sum, materials): (u64, &[Material]),
-        above: &dyn Above,
+        above: &Window,
         control: &Control,
         sink: impl Fn(MatrixKey, Bits) -> Result<()> + Sync,
     ) -> Work<()> {
@@ -150,7 +150,7 @@ impl Gpu {
         })
     }
 
-    fn decide_layer(&mut self, sum: u64, above: &dyn Above) -> Result<()> {
+    fn decide_layer(&mut self, sum: u64, above: &Window) -> Result<()> {
         self.decided = None;
         let spawns = Vec::from_iter(self.game.spawns_at(sum));
         let last_needed = sum + self.game.rules.spawn.largest().min(self.game.top).value();
@@ -234,13 +234,13 @@ impl Gpu {
 
     /// Makes the dense layer one that the GPU has not decided: past the horizon, or from before a pause.
     /// Materials that the pass does not hold read as lost. They are outside its limits, or no move leads to them.
-    fn upload(&mut self, sum: u64, above: &dyn Above) -> Result<()> {
+    fn upload(&mut self, sum: u64, above: &Window) -> Result<()> {
         self.dense.arrange(&self.numbers, self.in_units(sum));
         self.device.fill(self.dense.address(), self.dense.bytes(), 0)?;
         let held = BTreeSet::from_iter(self.game.materials(sum).iter().map(|material| material.weight));
         let matrices = self.dense.placing(&self.numbers).matrices();
         matrices.filter(|matrix| held.contains(&matrix.key.weight())).par_bridge().try_for_each(|matrix| {
-            let bits = match above.bits(sum, matrix.key, false)? {
+            let bits = match above.whole(sum, matrix.key)? {
                 Bits::Lost => return Ok(()),
                 Bits::Safe => return self.device.fill(matrix.address, matrix.bytes(), u8::MAX),
                 mixed => mixed,

@@ -34,7 +34,7 @@ use runtime::error::Result;
 
 use crate::game::{Census, Weight};
 use crate::layout::transpose::VECTOR_WORDS;
-use crate::layout::{Bits, MatrixKey, Row};
+use crate::layout::{Bits, Layout, MatrixKey, Row};
 use across::CrossFamily;
 use along::{Crossed, Family};
 use product::Buffers;
@@ -42,8 +42,8 @@ use view::{Half, View};
 
 /// The finished layers that moves lead into.
 pub trait Above: Sync {
-    /// With `is_inverted`, a 1 stands for a lost board.
-    fn bits(&self, sum: u64, key: MatrixKey, is_inverted: bool) -> Result<Bits>;
+    /// A matrix with only the rows and columns of [`Layout::results`]. With `is_inverted`, a 1 stands for a lost board.
+    fn results(&self, layout: &Layout, sum: u64, key: MatrixKey, is_inverted: bool) -> Result<Bits>;
 }
 
 /// Takes a stored matrix of a slice, in which the boards that the slice does not cover are safe.

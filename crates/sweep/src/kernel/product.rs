@@ -80,7 +80,12 @@ impl<'a> Product<'a> {
                         (_, Some(key)) => match fetched.entry(key) {
                             std::collections::hash_map::Entry::Occupied(held) => held.into_mut(),
                             std::collections::hash_map::Entry::Vacant(place) => {
-                                place.insert(job.above.bits(probe.sum, key, probe.quest == Quest::Unsafe)?)
+                                place.insert(job.above.results(
+                                    &job.tables.layout,
+                                    probe.sum,
+                                    key,
+                                    probe.quest == Quest::Unsafe,
+                                )?)
                             }
                         },
                     };

@@ -1,6 +1,7 @@
 //! The finished layers that one rank can read: their indexes, and the way to each matrix's bits.
 
 use std::collections::BTreeMap;
+use std::hash::Hash;
 use std::path::Path;
 use std::sync::{Arc, RwLock};
 
@@ -12,7 +13,7 @@ use store::{BlockId, BlockStore, Cache, Words};
 use super::{Content, Layer};
 use crate::game::{Game, Standing};
 use crate::kernel::Above;
-use crate::layout::{Bits, Matrix, MatrixKey};
+use crate::layout::{Bits, Layout, Matrix, MatrixKey};
 
 /// Asks another rank for a block. It sends some of the following ones too, which are likely to be wanted next.
 pub type Fetch = Box<dyn Fn(usize, BlockId) -> Result<Vec<(BlockId, Words)>> + Send + Sync>;
@@ -29,17 +30,19 @@ pub struct Window {
     elsewhere: RwLock<BTreeMap<u32, usize>>,
     fetch: Fetch,
     fetched: Cache<BlockId, Words>,
-    /// Matrices as the kernel wants them, by whether they are transposed and whether inverted.
-    derived: Cache<(BlockId, bool, bool), Bits>,
+    /// The results of stored matrices, transposed, which is how they are cheapest to pick out.
+    results: Cache<(u64, MatrixKey), Bits>,
+    /// The other forms that the kernel wants, also by whether they are inverted.
+    derived: Cache<(u64, MatrixKey, bool), Bits>,
 }
 
 impl Window {
-    /// `cache_bytes` are for this rank's matrices, and for each of the two kinds of copy.
+    /// `cache_bytes` are for this rank's matrices, for the results among them, and for each other kind of copy.
     pub fn new(
         game: Game,
         vectors: Vectors,
         folder: &Path,
-        [own_bytes, copy_bytes]: [u64; 2],
+        [own_bytes, result_bytes, copy_bytes]: [u64; 3],
         fetch: Fetch,
     ) -> Self {
         Self {
@@ -50,6 +53,7 @@ impl Window {
             elsewhere: RwLock::default(),
             fetch,
             fetched: Cache::new(copy_bytes),
+            results: Cache::new(result_bytes),
             derived: Cache::new(copy_bytes),
         }
     }
@@ -59,7 +63,11 @@ impl Window {
     }
 
     pub fn drop_above(&self, sum: u64) {
-        self.layers.write().expect("no writer panics").retain(|&held, _| held <= sum);
+        let dropped = self.layers.write().expect("no writer panics").split_off(&sum.saturating_add(1));
+        if !dropped.is_empty() {
+            self.results.retain(|&(held, _)| held <= sum);
+            self.derived.retain(|&(held, ..)| held <= sum);
+        }
     }
 
     pub fn set_holders(&self, elsewhere: BTreeMap<u32, usize>) {
@@ -68,6 +76,7 @@ impl Window {
 
     pub fn drop_copies(&self) {
         self.fetched.retain(|_| false);
+        self.results.retain(|_| false);
         self.derived.retain(|_| false);
     }
 
@@ -143,23 +152,48 @@ impl Window {
         };
         Ok(Bits::Mixed(Matrix::new(words)))
     }
+
+    /// Any matrix of a layer, stored or not, with all its rows and columns.
+    pub fn whole(&self, sum: u64, key: MatrixKey) -> Result<Bits> {
+        match key.is_stored() {
+            true => self.get(self.content(sum, key)?),
+            false => Ok(self.whole(sum, key.transposed())?.transposed(self.vectors)),
+        }
+    }
 }
 
 impl Above for Window {
-    fn bits(&self, sum: u64, key: MatrixKey, is_inverted: bool) -> Result<Bits> {
-        let is_transposed = !key.is_stored();
-        let content = self.content(sum, if is_transposed { key.transposed() } else { key })?;
-        let derive = || -> Result<Bits> {
-            let bits = self.get(content)?;
-            let bits = if is_transposed { bits.transposed(self.vectors) } else { bits };
-            Ok(if is_inverted { bits.inverted() } else { bits })
-        };
-        match content {
-            Content::Mixed(id) if is_transposed || is_inverted => {
-                let load = || derive().map(|bits: Bits| (bits.clone(), bits.bytes()));
-                Ok(self.derived.get_or_load((id, is_transposed, is_inverted), load)?.0)
-            }
-            _ => derive(),
+    fn results(&self, layout: &Layout, sum: u64, key: MatrixKey, is_inverted: bool) -> Result<Bits> {
+        let stored = if key.is_stored() { key } else { key.transposed() };
+        let content = self.content(sum, stored)?;
+        let invert = |bits: Bits| if is_inverted { bits.inverted() } else { bits };
+        if !matches!(content, Content::Mixed(_)) {
+            return self.get(content).map(invert);
         }
+        let is_picked = layout.picks_results();
+        let pick = || match is_picked {
+            true => cached(&self.results, (sum, stored), || {
+                Ok(self.get(content)?.transposed_results(self.vectors, layout.results(stored)))
+            }),
+            false => self.get(content),
+        };
+        let is_transposed = key.is_stored() == is_picked;
+        if !is_transposed && !is_inverted {
+            return pick();
+        }
+        cached(&self.derived, (sum, key, is_inverted), || {
+            Ok(invert(if is_transposed { pick()?.transposed(self.vectors) } else { pick()? }))
+        })
     }
+}
+
+fn cached<K: Hash + Eq + Copy>(
+    cache: &Cache<K, Bits>,
+    key: K,
+    make: impl FnOnce() -> Result<Bits>,
+) -> Result<Bits> {
+    /// Even a matrix that is all safe takes a place in the cache.
+    const ENTRY_BYTES: u64 = 160;
+    let load = || make().map(|bits| (bits.clone(), bits.bytes() + ENTRY_BYTES));
+    Ok(cache.get_or_load(key, load)?.0)
 }

@@ -7,11 +7,13 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::quadrants::{Kind, Quadrants};
+use super::results::{LineTest, Results};
 use crate::game::{Game, Weight};
 
 /// Two full halves make no afterstate. Keeping full halves apart leaves that corner of a matrix out.
@@ -34,6 +36,10 @@ pub struct Members {
     pub class: Class,
     pub patterns: Vec<Pattern>,
     pub count: usize,
+    /// Its pairs of kinds in order, each by its place in [`Halves::starts`].
+    pairs: Vec<u32>,
+    /// Found on first use, since a pass may need few of the classes.
+    results: OnceLock<Results>,
 }
 
 impl Members {
@@ -54,9 +60,11 @@ pub struct Halves {
     pub classes: Vec<Members>,
     /// Every weight that a half has, ascending.
     pub weights: Vec<Weight>,
-    class_numbers: FxHashMap<(Weight, bool), usize>,
+    pub(super) class_numbers: FxHashMap<(Weight, bool), usize>,
     /// For each kind of wall quadrant and each of open quadrant: their class, and their first member.
     starts: Vec<(u32, u32)>,
+    /// `None` on a board that is one line. Its matrices have one column, so leaving rows out would save nothing.
+    pub(super) line_test: Option<LineTest>,
 }
 
 impl Halves {
@@ -86,7 +94,13 @@ impl Halves {
         let mut starts = vec![(u32::MAX, 0); wall.kinds.len() * open.kinds.len()];
         let mut classes = Vec::new();
         for pairs in pairs.chunk_by(|a, b| a.0 == b.0) {
-            let mut members = Members { class: pairs[0].0, patterns: Vec::new(), count: 0 };
+            let mut members = Members {
+                class: pairs[0].0,
+                patterns: Vec::new(),
+                count: 0,
+                pairs: pairs.iter().map(|&(.., pair, _)| pair as u32).collect(),
+                results: OnceLock::new(),
+            };
             for pairs in pairs.chunk_by(|a, b| a.2 == b.2) {
                 let first = members.count;
                 for &(.., pair, size) in pairs {
@@ -103,7 +117,18 @@ impl Halves {
             .map(|(number, Members { class, .. })| ((class.weight, class.is_full), number));
         let weights =
             BTreeSet::from_iter(classes.iter().map(|members| members.class.weight)).into_iter().collect();
-        Self { lines, length, wall, open, class_numbers: numbered.collect(), classes, weights, starts }
+        let line_test = (!game.rules.shape.is_line()).then(|| LineTest::new(game, length));
+        Self {
+            lines,
+            length,
+            wall,
+            open,
+            class_numbers: numbered.collect(),
+            classes,
+            weights,
+            starts,
+            line_test,
+        }
     }
 
     pub fn members(&self, weight: Weight, is_full: bool) -> Option<&Members> {
@@ -126,6 +151,31 @@ impl Halves {
             (self.wall.ranks[wall as usize], self.open.ranks[open as usize]);
         let (class, first) = self.starts[wall_kind as usize * self.open.kinds.len() + open_kind as usize];
         (class, first + open_rank * self.wall.kinds[wall_kind as usize].count + wall_rank)
+    }
+
+    /// Of a class, by its place in `classes`. `None` if all its members count as results.
+    #[inline(always)]
+    pub fn results(&self, class: usize) -> Option<&Results> {
+        let (members, test) = (&self.classes[class], self.line_test?);
+        Some(members.results.get_or_init(|| self.find_results(members, test)))
+    }
+
+    fn find_results(&self, members: &Members, test: LineTest) -> Results {
+        let cells = |quadrants: &Quadrants, kind: usize, first: usize| {
+            let place =
+                |(line, position, code)| u128::from(code) << (4 * (line * self.length + first + position));
+            let numbers = quadrants.kinds[kind].numbers.iter();
+            Vec::from_iter(numbers.map(|&number| quadrants.tiles(number).map(place).sum::<u128>()))
+        };
+        let of_pair = |&pair: &u32| {
+            let (wall, open) = (pair as usize / self.open.kinds.len(), pair as usize % self.open.kinds.len());
+            let (walls, opens) =
+                (cells(&self.wall, wall, 0), cells(&self.open, open, self.wall.segments.width()));
+            Vec::from_iter(
+                opens.iter().flat_map(|open| walls.iter().map(move |wall| test.passes(wall | open))),
+            )
+        };
+        members.pairs.iter().flat_map(of_pair).collect()
     }
 
     /// `code_at` takes a line and a position.

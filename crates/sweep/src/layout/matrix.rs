@@ -15,6 +15,7 @@ use std::sync::Arc;
 use runtime::Vectors;
 use store::Words;
 
+use super::Results;
 use super::transpose::{PANE_COLUMNS, Pane, SLOTS, STRIP, VECTOR_WORDS, Vector, transpose_rows};
 
 const HEADER_WORDS: usize = 2;
@@ -91,19 +92,37 @@ impl Bits {
         writer.finish()
     }
 
-    /// Works on a band of columns at a time, so that the new rows are written once, while they are in the cache.
     pub fn transposed(&self, vectors: Vectors) -> Self {
+        self.transposed_part(vectors, |_| true, None)
+    }
+
+    /// The transpose, without the rows and columns that are no results. Each side must have one.
+    pub fn transposed_results(&self, vectors: Vectors, [rows, columns]: [&Results; 2]) -> Self {
+        self.transposed_part(vectors, |row| rows.contains(row), Some(columns))
+    }
+
+    /// Works on a band of columns at a time, so that the new rows are written once, while they are in the cache.
+    fn transposed_part(
+        &self,
+        vectors: Vectors,
+        keeps_row: impl Fn(usize) -> bool,
+        kept_columns: Option<&Results>,
+    ) -> Self {
         const PANES_A_BAND: usize = 4;
         let Self::Mixed(matrix) = self else { return self.clone() };
-        let (rows, columns, stride) = (matrix.rows(), matrix.columns(), matrix.rows().div_ceil(STRIP));
+        let rows =
+            Vec::from_iter((0..matrix.rows()).filter(|&row| keeps_row(row)).map(|row| matrix.row(row)));
+        let (columns, stride) = (matrix.columns(), rows.len().div_ceil(STRIP));
         let width = columns.div_ceil(PANE_COLUMNS);
         let fills: [Vec<Vector>; 2] = [0, u64::MAX].map(|fill| vec![[fill; VECTOR_WORDS]; width]);
-        let source = |row: usize| match if row < rows { matrix.row(row) } else { Row::Lost } {
+        let source = |row: usize| match rows.get(row).copied().unwrap_or(Row::Lost) {
             Row::Lost => &fills[0][..],
             Row::Safe => &fills[1][..],
             Row::Mixed(words) => words.as_chunks().0,
         };
-        let strips = Vec::from_iter((0..stride).filter(|&strip| !matrix.is_lost(strip)));
+        let is_live =
+            |&strip: &usize| rows[strip * STRIP..].iter().take(STRIP).any(|row| !matches!(row, Row::Lost));
+        let strips = Vec::from_iter((0..stride).filter(is_live));
         let sources = Vec::from_iter(
             strips
                 .iter()
@@ -112,18 +131,25 @@ impl Bits {
         let band = width.min(PANES_A_BAND);
         let (mut panes, mut new_rows) =
             (vec![Pane::ZERO; strips.len() * band], vec![0; columns.min(PANE_COLUMNS) * stride]);
-        let mut writer = Writer::new(columns, rows);
+        let mut writer = Writer::new(kept_columns.map_or(columns, |kept| kept.count), rows.len());
+        let mut slots = Vec::new();
         for first in (0..width).step_by(band) {
             let count = band.min(width - first);
             for (rows, panes) in sources.iter().zip(panes.chunks_exact_mut(band)) {
                 transpose_rows(vectors, &rows.map(|row| &row[first..]), &mut panes[..count]);
             }
             for pane in 0..count {
-                let new_rows =
-                    &mut new_rows[..stride * PANE_COLUMNS.min(columns - (first + pane) * PANE_COLUMNS)];
+                let in_pane = ((first + pane) * PANE_COLUMNS..columns).zip(SLOTS);
+                slots.clear();
+                slots.extend(
+                    in_pane
+                        .filter(|&(column, _)| kept_columns.is_none_or(|kept| kept.contains(column)))
+                        .map(|(_, slot)| slot),
+                );
+                let new_rows = &mut new_rows[..stride * slots.len()];
                 for (&strip, panes) in strips.iter().zip(panes.chunks_exact(band)) {
                     let words = panes[pane].0.as_flattened();
-                    for (row, &slot) in new_rows.chunks_exact_mut(stride).zip(&SLOTS) {
+                    for (row, &slot) in new_rows.chunks_exact_mut(stride).zip(&slots) {
                         row[strip] = words[usize::from(slot)];
                     }
                 }
@@ -177,10 +203,6 @@ impl Matrix {
     #[inline(always)]
     fn strip(&self, strip: usize) -> [u64; WORDS_A_STRIP] {
         self.words[HEADER_WORDS..].as_chunks().0[strip]
-    }
-
-    fn is_lost(&self, strip: usize) -> bool {
-        !self.is_narrow() && matches!(self.strip(strip), [0, 0, _])
     }
 
     #[inline(always)]

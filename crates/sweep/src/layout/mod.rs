@@ -19,12 +19,14 @@ mod canvas;
 mod halves;
 mod matrix;
 mod quadrants;
+mod results;
 pub mod transpose;
 
 pub use canvas::Canvas;
 pub use halves::{Class, Halves, Members, Pattern};
 pub use matrix::{Bits, Matrix, Row, low_bits};
 pub use quadrants::{Quadrants, Segments};
+pub use results::Results;
 
 use rules::{Grid, Move};
 use serde::{Deserialize, Serialize};
@@ -98,6 +100,21 @@ impl Layout {
     /// The classes of a matrix that has boards.
     pub fn sides(&self, key: MatrixKey) -> [&Members; 2] {
         [key.rows, key.columns].map(|class| self.members(class).expect("the matrix has boards"))
+    }
+
+    /// Whether the kernel reads only the results of a matrix, rather than all of it.
+    pub fn picks_results(&self) -> bool {
+        self.halves[0].line_test.is_some()
+    }
+
+    /// Those of the rows and of the columns, in a layout that picks results.
+    pub fn results(&self, key: MatrixKey) -> [&Results; 2] {
+        [key.rows, key.columns].map(|class| {
+            let halves = self.halves(class.lines.into(), class.length.into());
+            halves
+                .results(halves.class_numbers[&(class.weight, class.is_full)])
+                .expect("the layout picks results")
+        })
     }
 
     /// The stored matrices whose boards have this weight.

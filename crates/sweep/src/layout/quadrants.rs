@@ -52,6 +52,8 @@ pub struct Kind {
     pub tiles: Vec<usize>,
     pub weight: Weight,
     pub count: u32,
+    /// By rank.
+    pub numbers: Vec<u32>,
 }
 
 /// A quadrant's number has a digit for each of its lines, the first line's the most significant.
@@ -75,11 +77,12 @@ impl Quadrants {
                 weight = weight + game.weight_of(code);
             }
             let kind = *known.entry((tiles, weight)).or_insert_with_key(|(tiles, _)| {
-                all.kinds.push(Kind { tiles: tiles.clone(), weight, count: 0 });
+                all.kinds.push(Kind { tiles: tiles.clone(), weight, count: 0, numbers: Vec::new() });
                 all.kinds.len() - 1
             });
             all.ranks.push((kind as u32, all.kinds[kind].count));
             all.kinds[kind].count += 1;
+            all.kinds[kind].numbers.push(number);
         }
         all
     }

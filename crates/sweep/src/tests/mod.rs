@@ -19,7 +19,7 @@ const AMPLE: Budget = Budget {
     threads: 2,
     scratch_bytes: 1 << 28,
     table_bytes: 1 << 28,
-    cache_bytes: [1 << 28; 2],
+    cache_bytes: [1 << 28; 3],
     batch_boards: 1 << 30,
     audit_boards: 1 << 20,
     least_sampled_boards: 0,

@@ -1,0 +1,77 @@
+//! The *results* of a class: the members that a move can give.
+//!
+//! A full line with equal neighbours is never one, since the move would have merged them. Only results are looked up,
+//! so the kernel reads the layers above with every other row and column left out. On 4x4 that leaves about a third.
+
+use crate::game::Game;
+
+pub struct Results {
+    /// For each 64 members: which of them are results, and how many results come before them.
+    words: Vec<(u64, u32)>,
+    pub count: usize,
+}
+
+impl Results {
+    /// The place of a member among the results. It must be one.
+    #[inline(always)]
+    pub fn number(&self, member: u32) -> u32 {
+        let ((word, before), bit) = (self.words[member as usize / 64], 1 << (member % 64));
+        assert!(word & bit != 0, "what a move gives is a result");
+        before + (word & (bit - 1)).count_ones()
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, member: usize) -> bool {
+        self.words[member / 64].0 >> (member % 64) & 1 == 1
+    }
+}
+
+/// From whether each member is a result.
+impl FromIterator<bool> for Results {
+    fn from_iter<I: IntoIterator<Item = bool>>(members: I) -> Self {
+        let (mut words, mut count) = (Vec::new(), 0);
+        members.into_iter().enumerate().for_each(|(member, is_result)| {
+            if member % 64 == 0 {
+                words.push((0, count as u32));
+            }
+            words[member / 64].0 |= u64::from(is_result) << (member % 64);
+            count += usize::from(is_result);
+        });
+        Self { words, count }
+    }
+}
+
+/// Tells the lines that no move can give. It may pass some such lines, but never fails one that a move does give.
+#[derive(Clone, Copy)]
+pub struct LineTest {
+    length: usize,
+    /// The code of tiles that need not merge when they meet.
+    large: Option<u8>,
+}
+
+impl LineTest {
+    pub fn new(game: &Game, length: usize) -> Self {
+        Self { length, large: game.is_coarse().then(|| game.code(game.top)) }
+    }
+
+    /// Takes packed lines, one after another, with four bits a cell.
+    pub fn passes(self, mut cells: u128) -> bool {
+        while cells != 0 {
+            // Of two equal neighbours, one has just been made from two tiles, which took a cell more.
+            let (mut cells_before, mut unpaired) = (0, 0);
+            for code in (0..self.length).map(|position| (cells >> (4 * position) & 15) as u8) {
+                let is_pair = code != 0 && code == unpaired && Some(code) != self.large;
+                if is_pair && code == 1 {
+                    return false;
+                }
+                cells_before += usize::from(code != 0) + usize::from(is_pair);
+                unpaired = if is_pair { 0 } else { code };
+            }
+            if cells_before > self.length {
+                return false;
+            }
+            cells >>= 4 * self.length;
+        }
+        true
+    }
+}
