@@ -14,6 +14,7 @@ mod folder;
 mod log;
 pub mod numbers;
 mod sealed;
+mod shelf;
 
 pub use blocks::{BlockId, BlockStore, Seal, Words};
 pub use board_set::{BoardBlock, BoardSet, EncodedBlock};
@@ -21,3 +22,4 @@ pub use cache::Cache;
 pub use folder::{CHECKPOINT, Folder, Part, RESULT};
 pub use log::{Extent, Log, Record};
 pub use sealed::{Magic, Sealed, damaged, is_whole};
+pub use shelf::Shelf;

@@ -72,6 +72,11 @@ impl Log {
         Ok(log)
     }
 
+    /// A new file in this folder, which no other process can open and so has no header.
+    pub(crate) fn nameless(folder: &Path) -> Result<Self> {
+        Self::new(folder, std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder)), 0)
+    }
+
     /// For reading only.
     pub fn look_at(path: &Path, length: u64) -> Result<Self> {
         Self::new(path, File::open(path), length)

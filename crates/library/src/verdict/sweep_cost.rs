@@ -49,7 +49,7 @@ pub fn cost(game: &Game, estimate: &Estimate, machine: &Machine, slowness: f64) 
         boards: estimate.boards,
         memory_bytes: estimate.likely_memory(memory, threads, ranks),
         least_memory_bytes,
-        disk_bytes: estimate.disk_bytes(threads, ranks),
+        disk_bytes: estimate.disk_bytes(memory, threads, ranks),
         seconds: computing + fetching,
         is_exact: true,
         basis: format!(

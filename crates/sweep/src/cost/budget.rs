@@ -26,8 +26,12 @@ pub struct Budget {
     pub threads: usize,
     pub scratch_bytes: u64,
     pub table_bytes: u64,
-    /// For this rank's matrices, for the results among them, and for each other kind of copy of a matrix.
-    pub cache_bytes: [u64; 3],
+    /// The caches: for this rank's matrices, for the results among them, and for each other kind of copy.
+    pub own_bytes: u64,
+    pub result_bytes: u64,
+    pub copy_bytes: u64,
+    /// Whether the results are kept on disk too.
+    pub shelves_results: bool,
     /// What all ranks together decide between two chances of a checkpoint, unless one material is more.
     pub batch_boards: u64,
     /// What a rank judges at once. Each such batch may read all the layers from the disk, so there should be few.
@@ -39,8 +43,8 @@ pub struct Budget {
 impl Budget {
     /// The layers get the memory that the processor's kernel would have used. That of its threads goes to the transfers.
     pub fn beside_a_gpu(self) -> Self {
-        let own_bytes = total(self.cache_bytes).saturating_add(self.scratch_bytes);
-        Self { scratch_bytes: 0, cache_bytes: [own_bytes, 0, 0], ..self }
+        let own_bytes = total([self.own_bytes, self.result_bytes, self.copy_bytes, self.scratch_bytes]);
+        Self { scratch_bytes: 0, own_bytes, result_bytes: 0, copy_bytes: 0, ..self }
     }
 }
 
@@ -61,16 +65,16 @@ impl Estimate {
             budget.threads as u64 * self.private_bytes(),
             budget.scratch_bytes,
             budget.table_bytes,
-            budget.cache_bytes[0].min(self.held_boards / 8 / ranks),
-            budget.cache_bytes[1],
-            budget.cache_bytes[2] * ranks.min(2),
+            budget.own_bytes.min(self.held_boards / 8 / ranks),
+            budget.result_bytes,
+            budget.copy_bytes * ranks.min(2),
         ]);
         used.clamp(self.least_memory(threads), memory)
     }
 
     /// Whether the layers that are in use fit in the cache.
     pub fn fits_in_memory(&self, memory: u64, threads: u64, ranks: u64) -> bool {
-        self.held_boards / 8 / ranks <= self.budget(memory, threads, ranks).cache_bytes[0]
+        self.held_boards / 8 / ranks <= self.budget(memory, threads, ranks).own_bytes
     }
 
     pub fn budget(&self, memory: u64, threads: u64, ranks: u64) -> Budget {
@@ -103,7 +107,7 @@ impl Estimate {
         // left, and their transposes after them. If not, they come first, since the layers go to the disk anyway.
         let (held_bytes, wanted) =
             (self.held_boards / 8 / ranks, self.widest_boards / 8 / ranks + PADDING_BYTES);
-        let for_results = spare.checked_sub(held_bytes).unwrap_or(spare / 4 * 3);
+        let for_results = spare.checked_sub(held_bytes).unwrap_or(spare / 8 * 7);
         let result_bytes = for_results.min(wanted);
         let transposed_bytes = (for_results - result_bytes).min(wanted) / ranks.min(2);
         let (copy_bytes, spare) = (copy_bytes + transposed_bytes, spare - result_bytes - transposed_bytes);
@@ -112,7 +116,10 @@ impl Estimate {
             threads: workers as usize,
             scratch_bytes,
             table_bytes,
-            cache_bytes: [own_bytes, sources / 2 + result_bytes, copy_bytes],
+            own_bytes,
+            result_bytes: sources / 2 + result_bytes,
+            copy_bytes,
+            shelves_results: own_bytes < held_bytes && result_bytes < wanted,
             batch_boards: ranks * batch_boards.max(1 << 22).min(scratch_bytes * 8 / SCRATCH_BITS_A_BOARD),
             audit_boards: (memory / MEMORY_AN_AUDITED_BOARD).clamp(1 << 16, 1 << 22) as usize,
             // The mean layer bounds this, so that it cannot double the audit of a short run.

@@ -17,6 +17,8 @@ pub const PLANNED_ROUNDS: u64 = 4;
 const BOARDS_A_HALF: u64 = 100;
 /// Layers with as many safe boards as lost ones do not shrink on disk. A board and its flip then share one bit.
 const DISK_BITS_A_BOARD: f64 = 0.5;
+/// The results of two of the three layers that are held.
+const SHELF_BITS_A_BOARD: f64 = 0.2;
 /// One thread decides at most so many boards between two checkpoints that are 40 s apart.
 const BOARDS_BETWEEN_CHECKPOINTS: u64 = 40_000_000_000;
 
@@ -92,17 +94,26 @@ impl Estimate {
 
     /// With less free disk the pass does not start. Layers often shrink much more than is allowed for.
     pub fn least_disk(&self, memory: u64, threads: u64, ranks: u64) -> u64 {
-        if self.fits_in_memory(memory, threads, ranks) { 0 } else { self.disk_bytes(threads, ranks) / 2 }
+        if self.fits_in_memory(memory, threads, ranks) {
+            0
+        } else {
+            self.disk_bytes(memory, threads, ranks) / 2
+        }
     }
 
     /// For one rank. The files of the last checkpoint stay until the next is whole.
-    pub fn disk_bytes(&self, threads: u64, ranks: u64) -> u64 {
+    pub fn disk_bytes(&self, memory: u64, threads: u64, ranks: u64) -> u64 {
         let newer = if self.keeps_layers {
             0
         } else {
             self.held_boards.min(BOARDS_BETWEEN_CHECKPOINTS.saturating_mul(threads * ranks))
         };
-        (self.held_boards.saturating_add(newer) as f64 * DISK_BITS_A_BOARD / 8.0 / ranks as f64) as u64
+        let shelved = match self.budget(memory, threads, ranks).shelves_results {
+            true => self.held_boards.min(self.widest_boards.saturating_mul(3)) as f64 * SHELF_BITS_A_BOARD,
+            false => 0.0,
+        };
+        ((self.held_boards.saturating_add(newer) as f64 * DISK_BITS_A_BOARD + shelved) / 8.0 / ranks as f64)
+            as u64
     }
 }
 

@@ -175,9 +175,7 @@ impl<'a> Job<'a> {
 
     /// From the matrices of a family and of its flip, the boards that survive the spawns in both halves.
     fn join(&self, halfway: Vec<(MatrixKey, Bits)>) -> impl Iterator<Item = (MatrixKey, Bits)> {
-        let mut keys = Vec::from_iter(
-            halfway.iter().map(|&(key, _)| if key.is_stored() { key } else { key.transposed() }),
-        );
+        let mut keys = Vec::from_iter(halfway.iter().map(|&(key, _)| key.as_stored()));
         keys.sort_unstable();
         keys.dedup();
         keys.into_iter().map(move |key| {

@@ -1,7 +1,6 @@
 //! The finished layers that one rank can read: their indexes, and the way to each matrix's bits.
 
 use std::collections::BTreeMap;
-use std::hash::Hash;
 use std::path::Path;
 use std::sync::{Arc, RwLock};
 
@@ -10,7 +9,9 @@ use runtime::error::{Error, Result};
 use rustc_hash::FxHashMap;
 use store::{BlockId, BlockStore, Cache, Words};
 
+use super::copies::Copies;
 use super::{Content, Layer};
+use crate::cost::Budget;
 use crate::game::{Game, Standing};
 use crate::kernel::Above;
 use crate::layout::{Bits, Layout, Matrix, MatrixKey};
@@ -30,44 +31,30 @@ pub struct Window {
     elsewhere: RwLock<BTreeMap<u32, usize>>,
     fetch: Fetch,
     fetched: Cache<BlockId, Words>,
-    /// The results of stored matrices, transposed, which is how they are cheapest to pick out.
-    results: Cache<(u64, MatrixKey), Bits>,
-    /// The other forms that the kernel wants, also by whether they are inverted.
-    derived: Cache<(u64, MatrixKey, bool), Bits>,
+    copies: Copies,
 }
 
 impl Window {
-    /// `cache_bytes` are for this rank's matrices, for the results among them, and for each other kind of copy.
-    pub fn new(
-        game: Game,
-        vectors: Vectors,
-        folder: &Path,
-        [own_bytes, result_bytes, copy_bytes]: [u64; 3],
-        fetch: Fetch,
-    ) -> Self {
+    pub fn new(game: Game, vectors: Vectors, folder: &Path, budget: &Budget, fetch: Fetch) -> Self {
         Self {
             game,
             vectors,
-            store: BlockStore::new(folder, own_bytes),
+            store: BlockStore::new(folder, budget.own_bytes),
             layers: RwLock::default(),
             elsewhere: RwLock::default(),
             fetch,
-            fetched: Cache::new(copy_bytes),
-            results: Cache::new(result_bytes),
-            derived: Cache::new(copy_bytes),
+            fetched: Cache::new(budget.copy_bytes),
+            copies: Copies::new(budget, vectors, folder),
         }
     }
 
     pub fn add(&self, layer: Layer) {
+        self.copies.keep_below(self.game.last_needed(layer.sum));
         self.layers.write().expect("no writer panics").insert(layer.sum, Arc::new(layer));
     }
 
     pub fn drop_above(&self, sum: u64) {
-        let dropped = self.layers.write().expect("no writer panics").split_off(&sum.saturating_add(1));
-        if !dropped.is_empty() {
-            self.results.retain(|&(held, _)| held <= sum);
-            self.derived.retain(|&(held, ..)| held <= sum);
-        }
+        self.layers.write().expect("no writer panics").retain(|&held, _| held <= sum);
     }
 
     pub fn set_holders(&self, elsewhere: BTreeMap<u32, usize>) {
@@ -76,8 +63,7 @@ impl Window {
 
     pub fn drop_copies(&self) {
         self.fetched.retain(|_| false);
-        self.results.retain(|_| false);
-        self.derived.retain(|_| false);
+        self.copies.keep_below(0);
     }
 
     /// `None` for a block of this rank.
@@ -164,36 +150,9 @@ impl Window {
 
 impl Above for Window {
     fn results(&self, layout: &Layout, sum: u64, key: MatrixKey, is_inverted: bool) -> Result<Bits> {
-        let stored = if key.is_stored() { key } else { key.transposed() };
-        let content = self.content(sum, stored)?;
-        let invert = |bits: Bits| if is_inverted { bits.inverted() } else { bits };
-        if !matches!(content, Content::Mixed(_)) {
-            return self.get(content).map(invert);
+        match self.content(sum, key.as_stored())? {
+            mixed @ Content::Mixed(_) => self.copies.get(layout, (sum, key, is_inverted), || self.get(mixed)),
+            uniform => self.get(uniform).map(|bits| if is_inverted { bits.inverted() } else { bits }),
         }
-        let is_picked = layout.picks_results();
-        let pick = || match is_picked {
-            true => cached(&self.results, (sum, stored), || {
-                Ok(self.get(content)?.transposed_results(self.vectors, layout.results(stored)))
-            }),
-            false => self.get(content),
-        };
-        let is_transposed = key.is_stored() == is_picked;
-        if !is_transposed && !is_inverted {
-            return pick();
-        }
-        cached(&self.derived, (sum, key, is_inverted), || {
-            Ok(invert(if is_transposed { pick()?.transposed(self.vectors) } else { pick()? }))
-        })
     }
-}
-
-fn cached<K: Hash + Eq + Copy>(
-    cache: &Cache<K, Bits>,
-    key: K,
-    make: impl FnOnce() -> Result<Bits>,
-) -> Result<Bits> {
-    /// Even a matrix that is all safe takes a place in the cache.
-    const ENTRY_BYTES: u64 = 160;
-    let load = || make().map(|bits| (bits.clone(), bits.bytes() + ENTRY_BYTES));
-    Ok(cache.get_or_load(key, load)?.0)
 }

@@ -51,6 +51,10 @@ impl MatrixKey {
             || self.rows.lines == self.columns.lines && self.rows <= self.columns
     }
 
+    pub fn as_stored(self) -> Self {
+        if self.is_stored() { self } else { self.transposed() }
+    }
+
     pub fn weight(self) -> Weight {
         self.rows.weight + self.columns.weight
     }

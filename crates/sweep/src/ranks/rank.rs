@@ -74,7 +74,7 @@ impl Rank {
             solver: Solver::new(second_solver_game(&game.rules, game.pass)).map_err(Error::Failed)?,
             in_audit: Mutex::default(),
             census: Census::new(&game),
-            window: Window::new(game.clone(), vectors, folder, budget.cache_bytes, Box::new(fetch)),
+            window: Window::new(game.clone(), vectors, folder, &budget, Box::new(fetch)),
             tables: Tables::new(game, budget.table_bytes),
             vectors,
             budget,
@@ -136,7 +136,7 @@ impl Rank {
     /// Answers what any rank may ask of another. It must not run in the pool of threads that does this rank's own
     /// work, since those may all be waiting for the rank that asks.
     pub fn serve(&self, request: Request) -> Work<Vec<u8>> {
-        let read_ahead = self.budget.cache_bytes[2].min(MOST_CACHE_BYTES) as usize / READS_A_CACHE;
+        let read_ahead = self.budget.copy_bytes.min(MOST_CACHE_BYTES) as usize / READS_A_CACHE;
         match request {
             Request::Read(id) => Ok(pack_blocks(&self.window.store.get_from(id, read_ahead)?)),
             Request::LookUp(wanted) => Ok(encode(&self.look_up_at(None, wanted)?)),

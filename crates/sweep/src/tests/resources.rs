@@ -26,7 +26,10 @@ const MEAGRE: Budget = Budget {
     threads: 2,
     scratch_bytes: 20_000,
     table_bytes: 1 << 20,
-    cache_bytes: [0, 1 << 16, 1 << 16],
+    own_bytes: 0,
+    result_bytes: 1 << 12,
+    copy_bytes: 1 << 16,
+    shelves_results: true,
     batch_boards: 1,
     audit_boards: 500,
     ..AMPLE
