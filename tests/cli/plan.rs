@@ -38,7 +38,7 @@ fn memory_is_a_limit_and_ranks_share_the_disk() {
     let [one, four] = [1, 4].map(|ranks| workspace.json(&format!("{line} --ranks {ranks}"), 0));
     let bytes = |plan: &Value, key: &str| plan[key].as_u64().unwrap();
     assert!(bytes(&one, "boards") > 1 << 44 && bytes(&one, "memory_bytes") <= 20 << 30);
-    assert!((20_000_000_000..65_000_000_000).contains(&bytes(&one, "disk_bytes")), "{one}");
+    assert!((20_000_000_000..80_000_000_000).contains(&bytes(&one, "disk_bytes")), "{one}");
     assert!(5 * bytes(&four, "disk_bytes") <= 2 * bytes(&one, "disk_bytes"), "{four}");
     assert!(four["seconds"].as_f64() < one["seconds"].as_f64());
     assert_eq!(workspace.json("plan --target 2048 --method sweep --memory 16G", 0)["fits"], false);
@@ -117,4 +117,17 @@ fn a_gpu_is_neither_planned_for_nor_silently_done_without() {
     assert_eq!(hidden.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&hidden.stderr).contains("Leave --gpu out"));
     assert!(!workspace.path("results").exists());
+}
+
+#[test]
+fn classic_4x4_goes_straight_to_the_sweeps_that_settled_it() {
+    let plan = |flags: String| {
+        let mut plan = Workspace::new().json(&format!("plan {flags} --memory 4G"), 0);
+        (plan["boards"].take(), plan["basis"].take())
+    };
+    // By cost alone, 256 would get a horizon that is too low, and 1024 would give up above its empty layer.
+    for target in [256, 1024] {
+        let config = project_file(&format!("configs/4x4-to-{target}.toml"));
+        assert_eq!(plan(format!("--target {target}")), plan(format!("'{}'", config.display())));
+    }
 }

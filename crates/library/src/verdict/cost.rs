@@ -13,7 +13,7 @@ use super::attempt::{Engine, Outcome, Verdict};
 use super::history::{Ended, History};
 use super::planner::{Planner, is_long_shot};
 use super::question::VerdictQuestion;
-use super::sweep_cost;
+use super::{recorded, sweep_cost};
 use crate::cost::{Cost, Machine};
 use crate::odds;
 
@@ -46,7 +46,9 @@ pub fn of_verdict(question: &VerdictQuestion, must_certify: bool, machine: &Mach
             Engine::Sweep(pass) => {
                 let game = Game::new(&rules, pass).map_err(Error::Usage)?;
                 let estimate = Estimate::new(&game, must_certify);
-                match (sweep_cost::cost(&game, &estimate, machine, *slowness), likely_verdict(&game)) {
+                let known = recorded::sweeps(&rules).find(|&(known, _)| known == attempt);
+                let verdict = known.map_or_else(|| likely_verdict(&game), |(_, verdict)| verdict);
+                match (sweep_cost::cost(&game, &estimate, machine, *slowness), verdict) {
                     (cost, verdict) if must_certify && verdict != Verdict::Unknown => {
                         (sweep_cost::certified(cost, machine, *slowness), verdict)
                     }

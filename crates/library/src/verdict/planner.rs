@@ -8,6 +8,7 @@ use super::attempt::{Attempt, Engine};
 use super::history::History;
 use super::options::Method;
 use super::question::VerdictQuestion;
+use super::recorded;
 use crate::cost::Machine;
 
 /// `auto` first searches this many afterstates, which settles small games in a fraction of a second.
@@ -77,6 +78,9 @@ impl<'a> Planner<'a> {
                     candidates.extend(self.coarse_sweeps(target)?);
                 }
             }
+            let known = self.recorded_sweeps(&targets)?;
+            candidates.retain(|other| known.iter().all(|known| known.attempt != other.attempt));
+            candidates.extend(known);
         }
         candidates.retain(is_new);
         // The last resort stays behind even a sweep that is too large to count.
@@ -114,6 +118,22 @@ impl<'a> Planner<'a> {
                 vec![quick, search(Some(LONG_BUDGET), LONG_BUDGET * BOARDS_A_SEARCHED_AFTERSTATE), unbounded]
             }
         }
+    }
+
+    /// These come straight after the quick search, since the cheaper sweeps for their targets take hours and fail.
+    fn recorded_sweeps(&mut self, targets: &[Tile]) -> Step<Vec<Candidate>> {
+        let mut candidates = Vec::new();
+        if self.question.method() == Method::Auto
+            && self.question.options.horizon.is_none()
+            && !self.must_certify
+        {
+            for (attempt, _) in
+                recorded::sweeps(self.rules).filter(|(attempt, _)| targets.contains(&attempt.target))
+            {
+                candidates.extend(self.sweeps(attempt.target, attempt.pass())?);
+            }
+        }
+        Ok(candidates.into_iter().map(|candidate| Candidate { work: 1, ..candidate }).collect())
     }
 
     fn exact_sweeps(&mut self, target: Tile) -> Step<Vec<Candidate>> {

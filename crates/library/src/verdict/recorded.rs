@@ -1,11 +1,14 @@
 //! What the results that ship with the program say of 4x4.
 
+use std::sync::LazyLock;
+
+use rules::{Rules, Setup, Tile};
 use serde::Deserialize;
+use sweep::{Pass, PastHorizon};
 
-use super::attempt::Verdict;
-use rules::{Rules, Setup};
+use super::attempt::{Attempt, Engine, Verdict};
 
-/// The runs that bracket the largest guaranteed tile.
+/// The runs that bracket the largest guaranteed tile, by ascending target for each set of rules.
 const RESULTS: [&str; 4] = [
     include_str!("../../../../results/recorded/4x4-border-to-2048/result.json"),
     include_str!("../../../../results/recorded/4x4-to-256/result.json"),
@@ -18,19 +21,44 @@ struct Recorded {
     verdict: Verdict,
     rules: Setup,
     command: String,
+    threshold: Option<Tile>,
+    horizon: Option<u64>,
+    past_horizon: Option<PastHorizon>,
+    large_tile: Option<Tile>,
+}
+
+/// Those with the same rules, whatever their targets.
+fn results_for(asked: &Rules) -> impl Iterator<Item = &'static (Rules, Recorded)> {
+    static PARSED: LazyLock<Vec<(Rules, Recorded)>> = LazyLock::new(|| {
+        let parse = |json| {
+            let recorded: Recorded = serde_json::from_str(json).ok()?;
+            Some((recorded.rules.validate().ok()?, recorded))
+        };
+        RESULTS.into_iter().filter_map(parse).collect()
+    });
+    // Parsing takes longer than many a small game.
+    let is_four_by_four = (asked.shape.rows(), asked.shape.columns()) == (4, 4);
+    let results = is_four_by_four.then(|| PARSED.iter()).into_iter().flatten();
+    results.filter(|(rules, _)| is_same_game(rules, asked))
 }
 
 /// A paragraph for a run under the same rules as the recorded ones, whatever its target.
 pub fn quote(asked: &Setup) -> Option<String> {
-    let asked = asked.validate().ok()?;
-    let line = |json| {
-        let Recorded { verdict, rules, command } = serde_json::from_str(json).ok()?;
-        let rules = rules.validate().ok().filter(|rules| is_same_game(rules, &asked))?;
-        Some(format!("\n  {:>4} is {verdict:10}  ({command})", rules.target))
+    let line = |(rules, Recorded { verdict, command, .. }): &(Rules, Recorded)| {
+        format!("\n  {:>4} is {verdict:10}  ({command})", rules.target)
     };
-    let lines: String = RESULTS.into_iter().filter_map(line).collect();
+    let lines: String = results_for(&asked.validate().ok()?).map(line).collect();
     (!lines.is_empty())
         .then(|| format!("Recorded results for these rules, which are not the outcome of this run:{lines}"))
+}
+
+/// The sweeps that settled these rules, with their verdicts. They guide the planner and its estimates, and no answer.
+pub(super) fn sweeps(asked: &Rules) -> impl Iterator<Item = (Attempt, Verdict)> {
+    results_for(asked).filter_map(|(rules, recorded)| {
+        let &Recorded { verdict, threshold, horizon, past_horizon, large_tile, .. } = recorded;
+        let pass = Pass { threshold, horizon: Some((horizon?, past_horizon?)), large_tile, ..Pass::WHOLE };
+        Some((Attempt { target: rules.target, engine: Engine::Sweep(pass) }, verdict))
+    })
 }
 
 /// The adversary heeds which values can appear, not their weights.

@@ -1,4 +1,4 @@
-//! The first step: the moves across the lines, whose results wait in scratch memory for the second.
+//! The first step: the moves across the lines, whose outcomes wait in scratch memory for the second.
 
 use std::ops::Range;
 use std::sync::Arc;

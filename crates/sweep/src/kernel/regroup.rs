@@ -1,4 +1,4 @@
-//! Carries the results of the moves across the lines into the layout of the moves along them.
+//! Carries the outcomes of the moves across the lines into the layout of the moves along them.
 //!
 //! ```text
 //!   across:  word (B, D), lanes (C, A)

@@ -1,4 +1,4 @@
-//! The memory in which the first step's results wait. It is allocated once and reused.
+//! The memory in which the first step's outcomes wait. It is allocated once and reused.
 
 use runtime::control::{Pause, Step};
 

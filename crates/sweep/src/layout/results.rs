@@ -75,3 +75,19 @@ impl LineTest {
         true
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn equal_neighbours_need_room_for_a_merge() {
+        let exact = LineTest { length: 4, large: None };
+        for (lines, passes) in
+            [(0x3232, true), (0x0322, true), (0x0333, true), (0x4322, false), (0x0011, false)]
+        {
+            assert_eq!([exact.passes(lines), exact.passes(lines << 16 | 0x0021)], [passes; 2], "{lines:x}");
+        }
+        assert!(LineTest { large: Some(3), ..exact }.passes(0x3333) && !exact.passes(0x3333));
+    }
+}
