@@ -212,6 +212,7 @@ struct StoredResult {
     min_mass: Option<u64>,
     max_mass: Option<u64>,
     max_large_tiles: Option<u32>,
+    pruned: Option<bool>,
     #[serde(default)]
     layers: Vec<LayerFacts>,
 }
@@ -250,6 +251,7 @@ impl StoredResult {
             large_tile: self.large_tile,
             max_mass: self.max_mass,
             max_large_tiles: self.max_large_tiles,
+            is_pruned: self.pruned == Some(true),
         })
     }
 }

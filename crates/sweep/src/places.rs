@@ -34,14 +34,13 @@ pub fn second_solver_game(rules: &Rules, pass: Pass) -> solver::Game {
         min_mass: pass.min_mass,
         max_mass: pass.max_mass,
         max_large_tiles: pass.max_large_tiles,
+        is_pruned: pass.is_pruned,
     }
 }
 
 pub fn place(layout: &Layout, Address { key, row, column }: Address) -> Place {
     let [rows, columns] = layout.sides(key);
-    let (near, far) = (rows.pattern_of(row), columns.pattern_of(column));
-    let (row, column) =
-        (u64::from(row) - near.members.start as u64, u64::from(column) - far.members.start as u64);
+    let ((near, row), (far, column)) = (rows.within_pattern(row), columns.within_pattern(column));
     match block_key(key, near, far) {
         Some(key) => Place { key, row, column },
         None => Place { key: listed_block_key(key, near, far), row: column, column: row },
@@ -55,8 +54,7 @@ pub fn address(game: &Game, layout: &Layout, Place { key, row, column }: Place) 
     let side = |lines: usize, mask: u32, weight, within: u64| {
         let is_full = mask.count_ones() as usize == lines * frame.length;
         let class = Class { length: length as u8, lines: lines as u8, is_full, weight };
-        let member = layout.members(class)?.pattern(mask)?.members.clone().nth(within as usize)?;
-        Some((class, member as u32))
+        Some((class, layout.members(class)?.member_at(mask, within)?))
     };
     let (rows, row) = side(frame.half_lines()[0], near_mask, Weight::new(near_small, near_large), row)?;
     let (columns, column) = side(frame.half_lines()[1], far_mask, Weight::new(far_small, far_large), column)?;

@@ -21,7 +21,8 @@ impl Solver {
         let (rules, board) = self.board(place);
         let sources = (0..rules.frame.lines).map(|line| {
             let mut sources = Vec::new();
-            self.unmerge(rules.frame.line(board, line), 0, (0, 0), rules.frame.length, &mut sources);
+            let visit = &mut |tiles| sources.push(tiles);
+            self.unmerge(rules.frame.line(board, line), 0, (0, 0), rules.frame.length, visit);
             sources
         });
         let sources: Vec<Vec<Tiles>> = sources.collect();
@@ -38,6 +39,9 @@ impl Solver {
                     continue;
                 }
                 let before = rules.turner.turn(before)[wall];
+                if !self.keeps(frame, before) {
+                    continue;
+                }
                 let place = self.numbering.place(frame, before);
                 places.push(place);
                 if frame.lines % 2 == 1 || place.key[1] == place.key[2] {
@@ -62,24 +66,35 @@ impl Solver {
         places.into_iter().for_each(visit);
     }
 
-    /// Lists each way to continue `tiles`, to a length of at most `room`, with tiles that merge into
+    /// Whether some line of this length slides to `line`.
+    pub(super) fn has_source(&self, line: Board, length: usize) -> bool {
+        // A line with no equal neighbours slides to itself, which is quicker to see.
+        let differs = |at| code_at(line, at) == 0 || code_at(line, at) != code_at(line, at - 1);
+        let mut has_source = (1..length).all(differs);
+        if !has_source {
+            self.unmerge(line, 0, (0, 0), length, &mut |_| has_source = true);
+        }
+        has_source
+    }
+
+    /// Visits each way to continue `tiles`, to a length of at most `room`, with tiles that merge into
     /// `line`. The next may not be `waiting`, since it would have merged with the last one.
-    fn unmerge(&self, line: Board, waiting: usize, tiles: Tiles, room: usize, sources: &mut Vec<Tiles>) {
+    fn unmerge(&self, line: Board, waiting: usize, tiles: Tiles, room: usize, visit: &mut impl FnMut(Tiles)) {
         let (code, (codes, count)) = (code_at(line, 0), tiles);
         if count + occupied(line).count_ones() as usize > room {
             return;
         } else if code == 0 {
-            return sources.push(tiles);
+            return visit(tiles);
         }
         let is_x = self.game.is_coarse() && code == self.tile_weights.len();
         if code != waiting {
             let longer = (codes | with_code(code, count), count + 1);
-            self.unmerge(line >> 4, if is_x { 0 } else { code }, longer, room, sources);
+            self.unmerge(line >> 4, if is_x { 0 } else { code }, longer, room, visit);
         }
         for part in [code - 1, if is_x { code } else { 0 }] {
             if part != 0 && part != waiting {
                 let longer = (codes | with_code(part, count) | with_code(part, count + 1), count + 2);
-                self.unmerge(line >> 4, 0, longer, room, sources);
+                self.unmerge(line >> 4, 0, longer, room, visit);
             }
         }
     }

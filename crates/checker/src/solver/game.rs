@@ -22,6 +22,8 @@ pub struct Game {
     pub max_mass: Option<u64>,
     /// Afterstates with more large tiles are lost, unless they have won.
     pub max_large_tiles: Option<u32>,
+    /// The layers hold only the boards in which every line is the outcome of some slide.
+    pub is_pruned: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,6 +77,7 @@ impl Game {
             min_mass: 0,
             max_mass: None,
             max_large_tiles: None,
+            is_pruned: false,
         }
     }
 

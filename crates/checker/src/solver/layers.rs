@@ -29,8 +29,9 @@ pub struct Layer {
 }
 
 struct Block {
-    rows: u64,
     columns: u64,
+    /// Those that are not pruned away, and the safe ones among them.
+    boards: u64,
     safe: u64,
     /// Row after row with no padding. Empty if no board is safe.
     bits: Vec<u64>,
@@ -42,15 +43,14 @@ impl Block {
         self.safe > 0 && self.bits[(bit / 64) as usize] >> (bit % 64) & 1 == 1
     }
 
-    fn hash(&self, key: &Key) -> blake3::Hash {
+    fn hash(&self, key: &Key, [rows, columns]: &[Vec<u64>; 2]) -> blake3::Hash {
         let mut hasher = blake3::Hasher::new();
         hasher.update(key.map(u32::to_le_bytes).as_flattened());
-        if self.safe < self.rows * self.columns {
-            for row in 0..self.rows {
-                for first in (0..self.columns).step_by(64) {
-                    let columns = (first..self.columns.min(first + 64)).rev();
-                    let word =
-                        columns.fold(0, |word, column| word << 1 | u64::from(self.is_safe(row, column)));
+        if self.safe < self.boards {
+            for &row in rows {
+                for columns in columns.chunks(64) {
+                    let bits = columns.iter().rev().map(|&column| u64::from(self.is_safe(row, column)));
+                    let word = bits.fold(0, |word, bit| word << 1 | bit);
                     hasher.update(&word.to_le_bytes());
                 }
             }
@@ -117,21 +117,20 @@ impl<'a> Layers<'a> {
         let solved = std::mem::take(&mut self.solved).into_iter();
         self.solved = solved.filter(|&(above, _)| self.is_within_a_spawn(sum, above)).collect();
         let mut keys = Vec::new();
-        self.each_block(sum, |key, rows, _| keys.push((key, rows)));
+        self.each_block(sum, |key, _, _| keys.push(key));
         keys.sort_unstable();
-        let blocks = keys.par_iter().map(|&(key, rows)| {
-            let block = self.solve_block(sum, &key, rows, should_stop)?;
-            Some((key, (block.safe > 0).then(|| block.hash(&key)), block))
+        let blocks = keys.par_iter().map(|&key| {
+            let (block, hash) = self.solve_block(sum, &key, should_stop)?;
+            Some((key, hash, block))
         });
         let blocks: Vec<_> = blocks.collect::<Option<_>>()?;
 
         let (mut layer, mut digest) = (Layer { sum, ..Layer::default() }, blake3::Hasher::new());
-        for (key, hash, block) in &blocks {
+        for (key, hash, block) in blocks.iter().filter(|(.., block)| block.boards > 0) {
             // A block stands for the flips of its boards as well, unless those are listed themselves.
             let has_flip = self.solver.rules_of(key).frame.lines.is_multiple_of(2) && key[1] != key[2];
             let (copies, large_tiles) = (1 + u64::from(has_flip), contents(key).0.count());
-            *layer.boards_by_large_tiles.entry(large_tiles).or_default() +=
-                copies * block.rows * block.columns;
+            *layer.boards_by_large_tiles.entry(large_tiles).or_default() += copies * block.boards;
             if let Some(hash) = hash {
                 *layer.safe_by_large_tiles.entry(large_tiles).or_default() += copies * block.safe;
                 digest.update(hash.as_bytes());
@@ -181,25 +180,38 @@ impl<'a> Layers<'a> {
             .any(|&tile| tile < self.solver.game.target && sum + tile >= above)
     }
 
-    fn solve_block(&self, sum: u64, key: &Key, rows: u64, should_stop: &dyn Fn() -> bool) -> Option<Block> {
+    /// With its hash, if it has a safe board.
+    fn solve_block(
+        &self,
+        sum: u64,
+        key: &Key,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Option<(Block, Option<blake3::Hash>)> {
         let (solver, rules) = (self.solver, self.solver.rules_of(key));
-        let halves = |half| solver.numbering.halves(rules.frame, half, key);
-        let far_halves: Vec<Turned> = halves(Half::Far).iter().map(|far| rules.turner.turn(far)).collect();
-        let (columns, spares) = (far_halves.len() as u64, solver.spares(sum, key));
-        let (mut bits, mut bit) = (vec![0u64; (rows * columns).div_ceil(64) as usize], 0);
-        for near in halves(Half::Near).iter().map(|near| rules.turner.turn(near)) {
-            for far in &far_halves {
-                if bit % 4096 == 0 && should_stop() {
+        let [(rows, near_halves), (columns, far_halves)] = [Half::Near, Half::Far].map(|half| {
+            let halves = solver.numbering.halves(rules.frame, half, key);
+            let kept = (0..).zip(halves.iter()).filter(|&(_, half)| solver.keeps(rules.frame, half));
+            kept.map(|(number, half)| (number, rules.turner.turn(half)))
+                .unzip::<_, _, Vec<u64>, Vec<Turned>>()
+        });
+        let ((height, width), spares) = (solver.block_size(key), solver.spares(sum, key));
+        let (mut bits, mut boards) = (vec![0u64; (height * width).div_ceil(64) as usize], 0);
+        for (row, near) in rows.iter().zip(&near_halves) {
+            for (column, far) in columns.iter().zip(&far_halves) {
+                if boards % 4096 == 0 && should_stop() {
                     return None;
                 }
                 let board = std::array::from_fn(|direction| near[direction] | far[direction]);
                 let is_safe = solver.decide(sum, rules, board, spares, |sum, place| self.look_up(sum, place));
+                let bit = (row * width + column) as usize;
                 bits[bit / 64] |= u64::from(is_safe) << (bit % 64);
-                bit += 1;
+                boards += 1;
             }
         }
         let safe = bits.iter().map(|word| u64::from(word.count_ones())).sum();
-        Some(Block { rows, columns, safe, bits: if safe > 0 { bits } else { Vec::new() } })
+        let block = Block { columns: width, boards, safe, bits: if safe > 0 { bits } else { Vec::new() } };
+        let hash = (safe > 0).then(|| block.hash(key, &[rows, columns]));
+        Some((block, hash))
     }
 
     #[inline]

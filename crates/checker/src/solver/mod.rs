@@ -108,14 +108,29 @@ impl Solver {
         });
     }
 
-    /// The numbers of rows and columns of a block.
+    /// False for a board that is pruned away. It has a place all the same.
+    pub fn holds(&self, place: Place) -> bool {
+        !self.game.is_pruned || {
+            let (rules, board) = self.board(place);
+            self.keeps(rules.frame, board)
+        }
+    }
+
+    /// The same for a board, or a half of one, that is packed against its wall.
+    fn keeps(&self, frame: Frame, board: Board) -> bool {
+        !self.game.is_pruned
+            || (0..frame.lines).all(|line| self.has_source(frame.line(board, line), frame.length))
+    }
+
+    /// The numbers of rows and columns of a block, those that are pruned away included.
     pub fn block_size(&self, key: &Key) -> (u64, u64) {
         let count = |half| self.numbering.halves(self.rules_of(key).frame, half, key).count();
         (count(Half::Near), count(Half::Far))
     }
 
     /// How many pairs of neighbouring tiles are equal within the near half, and within the far one.
-    pub fn equal_neighbours(&self, place: Place) -> [usize; 2] {
+    /// `None` for a half that is pruned away.
+    pub fn equal_neighbours(&self, place: Place) -> [Option<usize>; 2] {
         let frame = self.rules_of(&place.key).frame;
         self.halves(frame, place).map(|half| {
             let are_equal =
@@ -123,7 +138,7 @@ impl Solver {
             let beside =
                 (0..frame.cells()).filter(|&cell| cell % frame.length > 0 && are_equal(cell, cell - 1));
             let below = (frame.length..frame.cells()).filter(|&cell| are_equal(cell, cell - frame.length));
-            beside.count() + below.count()
+            self.keeps(frame, half).then(|| beside.count() + below.count())
         })
     }
 

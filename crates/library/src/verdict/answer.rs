@@ -87,6 +87,7 @@ pub struct PassReport {
     large_tile: Option<Tile>,
     max_mass: Option<u64>,
     max_large_tiles: Option<u32>,
+    pruned: bool,
 }
 
 impl Decision {
@@ -192,7 +193,8 @@ impl PassReport {
         attempt.pass().map(|pass| {
             let (horizon, past_horizon) = pass.horizon.unzip();
             let Pass { threshold, min_mass, large_tile, max_mass, max_large_tiles, .. } = pass;
-            Self { threshold, horizon, past_horizon, min_mass, large_tile, max_mass, max_large_tiles }
+            let pruned = pass.is_pruned;
+            Self { threshold, horizon, past_horizon, min_mass, large_tile, max_mass, max_large_tiles, pruned }
         })
     }
 

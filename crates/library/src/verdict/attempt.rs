@@ -330,9 +330,10 @@ impl fmt::Display for Attempt {
                     pass.max_large_tiles
                         .map(|most| format!("lost with over {most} tiles of {large} or more")),
                 ];
+                let sweep = if pass.is_pruned { "pruned sweep" } else { "sweep" };
                 match rules::text::join(limits.into_iter().flatten(), "; ").as_str() {
-                    "" => write!(f, "sweep for {target}"),
-                    limits => write!(f, "sweep for {target} ({limits})"),
+                    "" => write!(f, "{sweep} for {target}"),
+                    limits => write!(f, "{sweep} for {target} ({limits})"),
                 }
             }
         }

@@ -35,11 +35,13 @@ impl VerdictQuestion {
                 "a horizon and limits on the large tiles belong to one target, so they do not go with largest",
             );
         }
+        question.options.prune = options.prune.filter(|&prunes| prunes);
+        let is_exact = is_exact || question.options.prune.is_some();
         question.options.method = Some(match question.method() {
             Method::Auto | Method::Sweep if is_exact && threshold.is_none() => Method::Sweep,
             _ if is_exact => {
                 return refuse(
-                    "past-horizon, max-mass, max-large-tiles and large-tile belong to the exact sweep: use --method sweep, with no threshold",
+                    "past-horizon, max-mass, max-large-tiles, large-tile and prune belong to the exact sweep: use --method sweep, with no threshold",
                 );
             }
             Method::Auto if threshold.is_some() || min_mass.is_some() => Method::Coarse,
@@ -121,6 +123,7 @@ impl VerdictQuestion {
                 .or((is_huge || min_mass.or(max_mass).or(max_large_tiles).is_some()).then_some(usual)),
             max_mass,
             max_large_tiles: max_large_tiles.map(|most| most.try_into().unwrap_or(u32::MAX)),
+            is_pruned: self.options.prune == Some(true),
             ..Pass::WHOLE
         }
     }

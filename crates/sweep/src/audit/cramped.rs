@@ -40,10 +40,11 @@ fn of_block(solver: &Solver, key: BlockKey, scale: u64, random: &mut Rng) -> Vec
     let draw = |_| {
         let (row, column) = (random.u64(..rows), random.u64(..columns));
         let [in_near, in_far] = solver.equal_neighbours(Place { key, row, column });
-        ((in_near, row), (in_far, column))
+        (in_near.map(|pairs| (pairs, row)), in_far.map(|pairs| (pairs, column)))
     };
     let (near, far): (Vec<_>, Vec<_>) = (0..DRAWS_A_HALF * wanted).map(draw).unzip();
-    let [near, far] = [near, far].map(|mut halves| {
+    let [near, far] = [near, far].map(|halves| {
+        let mut halves = Vec::from_iter(halves.into_iter().flatten());
         // A stable sort leaves ties in their random order.
         halves.sort_by_key(|&(pairs, _)| pairs);
         let (mut seen, halves) = (BTreeSet::new(), halves.into_iter().map(|(_, half)| half));

@@ -162,9 +162,11 @@ impl<'a> Audit<'a> {
         fitting.take(most).collect()
     }
 
-    fn places_of(&self, key: BlockKey) -> impl Iterator<Item = Place> + use<> {
+    fn places_of(&self, key: BlockKey) -> impl Iterator<Item = Place> {
         let (rows, columns) = self.team.own.solver.block_size(&key);
-        (0..rows).flat_map(move |row| (0..columns).map(move |column| Place { key, row, column }))
+        let places =
+            (0..rows).flat_map(move |row| (0..columns).map(move |column| Place { key, row, column }));
+        places.filter(|&place| self.team.own.solver.holds(place))
     }
 
     /// About `count` safe boards and as many lost ones, one spawn above, and at least one of each from every material.

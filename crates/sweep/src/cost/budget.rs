@@ -87,6 +87,9 @@ impl Estimate {
         let mut spare = usable
             .saturating_sub(workers.saturating_mul(self.thread_bytes()))
             .saturating_sub(self.least_scratch());
+        let held_bytes = self.held_boards / 8 / ranks;
+        // Slices cost less than the disk does.
+        let scratch_percent = if spare / 5 * 2 < held_bytes { 25 } else { 60 };
         let mut take = |least: u64, wanted: u64, percent: u64| {
             let extra = wanted.saturating_sub(least).min(spare / 100 * percent);
             spare -= extra;
@@ -95,7 +98,7 @@ impl Estimate {
 
         let batch_boards = (BATCH_BOARDS_A_THREAD * workers).min(self.widest_boards / ranks / 3);
         let wanted_scratch = batch_boards.max(needs.largest_material / ranks) / 8 * SCRATCH_BITS_A_BOARD;
-        let scratch_bytes = take(self.least_scratch(), wanted_scratch.max(1 << 24), 60);
+        let scratch_bytes = take(self.least_scratch(), wanted_scratch.max(1 << 24), scratch_percent);
         let table_bytes = take(
             workers * needs.table_bytes,
             (self.halves.saturating_mul(TABLE_BYTES)).clamp(1 << 22, MOST_TABLE_BYTES),
@@ -105,10 +108,11 @@ impl Estimate {
         let copy_bytes = take(sources, (2 * sources).max(1 << 22), 10);
         // The kernel reads only the results, and each many times. If the layers fit, those get the memory that is
         // left, and their transposes after them. If not, they come first, since the layers go to the disk anyway.
-        let (held_bytes, wanted) =
-            (self.held_boards / 8 / ranks, self.widest_boards / 8 / ranks + PADDING_BYTES);
-        let for_results = spare.checked_sub(held_bytes).unwrap_or(spare / 8 * 7);
-        let result_bytes = for_results.min(wanted);
+        // A pruned pass stores only results, and so needs just their transposes.
+        let wanted = self.widest_boards / 8 / ranks + PADDING_BYTES;
+        let for_results =
+            spare.checked_sub(held_bytes).unwrap_or(if self.is_pruned { 0 } else { spare / 8 * 7 });
+        let result_bytes = if self.is_pruned { 0 } else { for_results.min(wanted) };
         let transposed_bytes = (for_results - result_bytes).min(wanted) / ranks.min(2);
         let (copy_bytes, spare) = (copy_bytes + transposed_bytes, spare - result_bytes - transposed_bytes);
         let own_bytes = (sources / 2 + spare).saturating_sub(if ranks > 1 { copy_bytes } else { 0 });
@@ -119,7 +123,7 @@ impl Estimate {
             own_bytes,
             result_bytes: sources / 2 + result_bytes,
             copy_bytes,
-            shelves_results: own_bytes < held_bytes && result_bytes < wanted,
+            shelves_results: !self.is_pruned && own_bytes < held_bytes && result_bytes < wanted,
             batch_boards: ranks * batch_boards.max(1 << 22).min(scratch_bytes * 8 / SCRATCH_BITS_A_BOARD),
             audit_boards: (memory / MEMORY_AN_AUDITED_BOARD).clamp(1 << 16, 1 << 22) as usize,
             // The mean layer bounds this, so that it cannot double the audit of a short run.

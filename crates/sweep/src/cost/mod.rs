@@ -39,6 +39,7 @@ pub struct Estimate {
     /// The boards of an average layer.
     mean_boards: u64,
     keeps_layers: bool,
+    is_pruned: bool,
     needs: Needs,
 }
 
@@ -84,6 +85,7 @@ impl Estimate {
             widest_boards,
             mean_boards: boards / layers.len().max(1) as u64,
             keeps_layers,
+            is_pruned: game.pass.is_pruned,
             needs,
         }
     }

@@ -1,6 +1,7 @@
 //! Counts boards by weight, without listing them. Cheap enough to plan runs that no machine can make.
 
-use super::{Game, Weight};
+use super::pruned::PrunedCensus;
+use super::{Frame, Game, Weight};
 
 pub struct Census {
     /// `[tiles][sum]`: sequences of small tiles. Counts saturate, far past what any machine holds.
@@ -11,6 +12,8 @@ pub struct Census {
     patterns: Vec<u64>,
     /// The same, with a pattern and its flip as one.
     listed_patterns: Vec<u64>,
+    frames: Vec<Frame>,
+    pruned: Option<PrunedCensus>,
 }
 
 impl Census {
@@ -39,7 +42,8 @@ impl Census {
                     if frame.lines % 2 == 0 { (whole[tiles] + own_flips) / 2 } else { whole[tiles] };
             }
         }
-        Self { small, choices, patterns, listed_patterns }
+        let pruned = game.pass.is_pruned.then(|| PrunedCensus::new(game));
+        Self { small, choices, patterns, listed_patterns, frames: game.frames.clone(), pruned }
     }
 
     /// How many sequences of so many tiles have this weight.
@@ -54,12 +58,17 @@ impl Census {
 
     /// The afterstates of this weight, with no reduction by symmetry.
     pub fn boards(&self, weight: Weight) -> u64 {
-        self.count(&self.patterns, weight)
+        match &self.pruned {
+            Some(pruned) => pruned.boards(weight).fold(0, u64::saturating_add),
+            None => self.count(&self.patterns, weight),
+        }
     }
 
     /// The same with a board and its flip as one, which is the measure of work.
     pub fn listed_boards(&self, weight: Weight) -> u64 {
-        self.count(&self.listed_patterns, weight)
+        let Some(pruned) = &self.pruned else { return self.count(&self.listed_patterns, weight) };
+        let listed = |(boards, frame): (u64, &Frame)| boards.div_ceil(2 - frame.lines as u64 % 2);
+        pruned.boards(weight).zip(&self.frames).map(listed).fold(0, u64::saturating_add)
     }
 
     /// The ways to fill some patterns, which are counted by their number of tiles, with this weight.

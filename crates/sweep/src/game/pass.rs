@@ -28,6 +28,9 @@ pub struct Pass {
     /// Afterstates with more large tiles are lost, unless they have won.
     #[serde(default)]
     pub max_large_tiles: Option<u32>,
+    /// For the exact game: the layers hold only the boards that a move can give, which changes no verdict.
+    #[serde(default)]
+    pub is_pruned: bool,
 }
 
 impl Pass {
@@ -40,6 +43,7 @@ impl Pass {
         large_tile: None,
         max_mass: None,
         max_large_tiles: None,
+        is_pruned: false,
     };
 
     /// Whether the player must keep the large tiles within limits.

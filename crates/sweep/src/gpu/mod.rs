@@ -75,6 +75,8 @@ impl Game {
         let rules = &self.rules;
         if (rules.shape.rows(), rules.shape.columns()) != (4, 4) || self.pass.threshold.is_some() {
             Err("it takes only exact sweeps of 4x4")
+        } else if self.pass.is_pruned {
+            Err("it takes no pruned sweep")
         } else if rules.player != Player::Best
             || rules.loss == Loss::BoardFull
             || rules.spawn_cells == SpawnCells::Border

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::across::CrossFamily;
 use super::product::{Buffers, Fetched, Found, Product};
 use super::regroup::{Band, Piece};
+use super::tables::PRUNED;
 use super::view::{Half, Listing, Split, View};
 use super::{Job, Quest, Slice};
 use crate::game::Weight;
@@ -38,6 +39,9 @@ impl<'a> Family<'a> {
         let columns = [true, false].map(|is_full| far.members(self.weights[1], is_full));
         let [full_words, gapped_words] =
             columns.map(|members| members.map_or(0, |members| members.count.div_ceil(64)));
+        if full_words + gapped_words == 0 {
+            return Ok(Vec::new());
+        }
         let mut canvas = Canvas::new(rows.count, full_words + gapped_words);
         self.strike_out(&mut canvas, [full_words, gapped_words], buffers)?;
         let matrices = columns.into_iter().zip([0, full_words]).filter_map(|(columns, first_word)| {
@@ -107,7 +111,8 @@ impl<'a> Family<'a> {
                 }
                 lane = end;
             }
-            let rows = (own.start % STRIP..).zip(rows[own].iter().map(|&row| row as usize));
+            let rows = (own.start % STRIP..).zip(&rows[own]).filter(|&(_, &row)| row != PRUNED);
+            let rows = rows.map(|(lane, &row)| (lane, row as usize));
             vectors.run(
                 #[inline(always)]
                 || match self.survivors(found) {

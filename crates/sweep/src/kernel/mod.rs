@@ -9,6 +9,7 @@
 
 mod across;
 mod along;
+mod join;
 mod lines;
 mod moves;
 mod pairs;
@@ -19,6 +20,7 @@ mod slice;
 mod tables;
 mod view;
 
+pub use join::join;
 pub use scratch::Scratch;
 pub use slice::Slice;
 pub use tables::Tables;
@@ -27,14 +29,14 @@ use std::collections::VecDeque;
 use std::sync::Mutex;
 
 use rayon::prelude::*;
-use rules::{Loss, Player};
+use rules::Player;
 use runtime::Vectors;
 use runtime::control::{Control, Work, lock};
 use runtime::error::Result;
 
 use crate::game::{Census, Weight};
 use crate::layout::transpose::VECTOR_WORDS;
-use crate::layout::{Bits, Layout, MatrixKey, Row};
+use crate::layout::{Bits, Layout, MatrixKey};
 use across::CrossFamily;
 use along::{Crossed, Family};
 use product::Buffers;
@@ -46,8 +48,9 @@ pub trait Above: Sync {
     fn results(&self, layout: &Layout, sum: u64, key: MatrixKey, is_inverted: bool) -> Result<Bits>;
 }
 
-/// Takes a stored matrix of a slice, in which the boards that the slice does not cover are safe.
-pub type Sink<'a> = &'a (dyn Fn(&Slice, MatrixKey, Bits) -> Result<()> + Sync);
+/// Takes the matrices of a family and of its flip, which are still to be [`join`]ed. They have the boards that
+/// survive the spawns in their near half. The rows that the slice does not cover are safe.
+pub type Sink<'a> = &'a (dyn Fn(&Slice, Vec<(MatrixKey, Bits)>) -> Result<()> + Sync);
 
 /// Which moves to look for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -169,40 +172,8 @@ impl<'a> Job<'a> {
         self.in_turn(tasks, |(family, flipped), buffers| {
             let mut halfway = family.solve(buffers)?;
             halfway.extend(flipped.map_or(Ok(Vec::new()), |flipped| flipped.solve(buffers))?);
-            Ok(self.join(halfway).try_for_each(|(key, bits)| sink(family.slice, key, bits))?)
+            Ok(sink(family.slice, halfway)?)
         })
-    }
-
-    /// From the matrices of a family and of its flip, the boards that survive the spawns in both halves.
-    fn join(&self, halfway: Vec<(MatrixKey, Bits)>) -> impl Iterator<Item = (MatrixKey, Bits)> {
-        let mut keys = Vec::from_iter(halfway.iter().map(|&(key, _)| key.as_stored()));
-        keys.sort_unstable();
-        keys.dedup();
-        keys.into_iter().map(move |key| {
-            let [rows, columns] = self.tables.layout.sides(key);
-            let find = |wanted| halfway.iter().find(|(key, _)| *key == wanted).map(|(_, bits)| bits);
-            let mut parts = Vec::from_iter(find(key).cloned());
-            if !matches!(parts[..], [Bits::Lost]) {
-                parts.extend(find(key.transposed()).map(|bits| bits.transposed(self.vectors)));
-            }
-            if self.tables.game.rules.loss == Loss::BoardFull && !self.probes.is_empty() {
-                parts.extend(self.with_room_for_a_spawn(key));
-                parts.extend(
-                    self.with_room_for_a_spawn(key.transposed()).map(|bits| bits.transposed(self.vectors)),
-                );
-            }
-            (key, Bits::common(rows.count, columns.count, parts))
-        })
-    }
-
-    /// If the columns are full halves, the boards that a spawn does not fill.
-    fn with_room_for_a_spawn(&self, key: MatrixKey) -> Option<Bits> {
-        let ([rows, columns], cells) =
-            (self.tables.layout.sides(key), u32::from(key.rows.lines * key.rows.length));
-        let row = |row| {
-            if rows.pattern_of(row as u32).mask.count_ones() + 1 == cells { Row::Lost } else { Row::Safe }
-        };
-        key.columns.is_full.then(|| Bits::from_rows(rows.count, columns.count, row))
     }
 
     /// The ways to share a slice's weight between two halves.
@@ -220,7 +191,7 @@ impl<'a> Job<'a> {
             .weights
             .iter()
             .map(move |&weight| [weight, whole - weight])
-            .filter(|&[_, rest]| second.count(rest) > 0)
+            .filter(|&[_, rest]| second.has_weight(rest))
     }
 
     /// Orders families so that those which fetch the same matrices come close together.

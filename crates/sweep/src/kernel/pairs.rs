@@ -59,10 +59,18 @@ impl Pairs {
     #[inline(always)]
     fn for_each(&self, mut visit: impl FnMut(usize, usize)) {
         match &self.places {
-            Places::Narrow(places) => places.iter().for_each(
-                #[inline(always)]
-                |&[to, from]| visit(to.into(), from.into()),
-            ),
+            Places::Narrow(places) => {
+                // The compiler does not unroll this loop by itself.
+                let (eights, rest) = places.as_chunks::<8>();
+                for eight in eights {
+                    for &[to, from] in eight {
+                        visit(to.into(), from.into());
+                    }
+                }
+                for &[to, from] in rest {
+                    visit(to.into(), from.into());
+                }
+            }
             Places::Wide(places) => places.iter().for_each(
                 #[inline(always)]
                 |&[to, from]| visit(to as usize, from as usize),

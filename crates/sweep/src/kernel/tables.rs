@@ -15,6 +15,8 @@ use crate::layout::transpose::{PANE_COLUMNS, VECTOR_WORDS};
 
 /// What the cache takes for an entry besides the table.
 const ENTRY_BYTES: usize = 200;
+/// The row of a half that is pruned away.
+pub const PRUNED: u32 = u32::MAX;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Table {
@@ -88,9 +90,9 @@ impl Tables {
         })
     }
 
-    /// For each lane of the near half, the row of the afterstates that it was spawned into.
+    /// For each lane of the near half, the row of the afterstates that it was spawned into, or [`PRUNED`].
     pub fn rows(&self, key: Key, listing: &Listing) -> Arc<Vec<u32>> {
-        self.places(key, listing, listing.size, |lane, _, row| (lane as usize, row))
+        self.places(key, listing, (listing.size, PRUNED), |lane, _, row| (lane as usize, row))
     }
 
     /// The far half's words in the order in which panes must hold them, to come out of a transposition
@@ -102,34 +104,43 @@ impl Tables {
         gapped_start: usize,
         stride: usize,
     ) -> Arc<Vec<u32>> {
-        self.places(key, listing, (64 * stride).next_multiple_of(PANE_COLUMNS), |word, is_full, member| {
-            let column = member as usize + if is_full { 0 } else { 64 * gapped_start };
-            (
-                column / PANE_COLUMNS * PANE_COLUMNS
-                    + column % 64 * VECTOR_WORDS
-                    + column / 64 % VECTOR_WORDS,
-                word,
-            )
-        })
+        self.places(
+            key,
+            listing,
+            ((64 * stride).next_multiple_of(PANE_COLUMNS), 0),
+            |word, is_full, member| {
+                let column = member as usize + if is_full { 0 } else { 64 * gapped_start };
+                (
+                    column / PANE_COLUMNS * PANE_COLUMNS
+                        + column % 64 * VECTOR_WORDS
+                        + column / 64 % VECTOR_WORDS,
+                    word,
+                )
+            },
+        )
     }
 
     /// `entry` takes a lane or word, whether its half is full, and its member. It gives a place and its value.
+    /// The other places hold `unused`.
     fn places(
         &self,
         key: Key,
         listing: &Listing,
-        size: usize,
+        (size, unused): (usize, u32),
         entry: impl Fn(u32, bool, u32) -> (usize, u32),
     ) -> Arc<Vec<u32>> {
         let (view, half) = (&self.views[key.0], key.1);
         let Ok(places) = self.cached(key, Table::Places, || {
-            let ((lines, length), mut places) = (view.size_of(half), vec![0; size]);
+            let ((lines, length), mut places) = (view.size_of(half), vec![unused; size]);
             let halves = self.layout.halves(lines, length);
             for &split in &listing.splits {
                 view.for_each(half, split, |index, [wall, open]| {
-                    let (class, member) = halves.locate(wall.number, open.number);
-                    let (place, value) = entry(index, halves.classes[class as usize].class.is_full, member);
-                    places[place] = value;
+                    let (class, half) = halves.locate(wall.number, open.number);
+                    let members = &halves.classes[class as usize];
+                    if let Some(member) = members.member(half) {
+                        let (place, value) = entry(index, members.class.is_full, member);
+                        places[place] = value;
+                    }
                 });
             }
             Ok::<_, std::convert::Infallible>((places, 4 * size))

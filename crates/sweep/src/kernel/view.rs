@@ -13,6 +13,7 @@
 //! other two halves each have a word. Lanes are ordered with A changing fastest and words with D,
 //! so that a run of A's and a run of D's lie together whichever way the board is cut.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -20,7 +21,7 @@ use rustc_hash::FxHashMap;
 
 use crate::game::{Frame, Game, Weight};
 use crate::layout::transpose::VECTOR_WORDS;
-use crate::layout::{Layout, Quadrants};
+use crate::layout::{Layout, LineTest, Quadrants};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Axis {
@@ -141,37 +142,58 @@ pub struct View {
     near: Vec<[Arc<Set>; 2]>,
     /// Sets for C and D.
     far: Vec<[Arc<Set>; 2]>,
+    /// In a pruned pass, the test of the lines that afterstates may have.
+    pruning: Option<LineTest>,
 }
 
 impl View {
     pub fn new(game: &Game, layout: &Layout, frame: Frame, lines: [usize; 2]) -> Self {
-        let mut view = Self { frame, lines, near: Vec::new(), far: Vec::new() };
+        let pruning = game.pass.is_pruned.then(|| LineTest::new(game, frame.length));
+        let mut view = Self { frame, lines, near: Vec::new(), far: Vec::new(), pruning };
         for is_far in [false, true] {
             let halves = layout.halves(lines[usize::from(is_far)], frame.length);
-            // Only a line whose wall side is full can have tiles on the open side.
-            for full_lines in 0..1usize << halves.lines {
-                let is_full = |line: usize| full_lines >> line & 1 == 1;
-                let fits_wall = |line, tiles| is_full(line) == (tiles == frame.side_widths()[0]);
-                let [wall, wall_with_spawn] = view.sets(game, &halves.wall, (is_far, false), fits_wall);
-                let [open, open_with_spawn] =
-                    view.sets(game, &halves.open, (is_far, true), |line, tiles| is_full(line) || tiles == 0);
+            let ([wall_width, open_width], segments) = (frame.side_widths(), &halves.wall.segments);
+            // Only a line whose wall side is full can have tiles on the open side. In a pruned pass, one with equal
+            // neighbours there cannot be full.
+            let room_beside = |segment| {
+                let (codes, next) = (segments.codes(segment), segments.codes(segment).skip(1));
+                let is_full = codes.len() == wall_width;
+                let has_pair = pruning.is_some() && codes.zip(next).any(|(code, next)| code == next);
+                if is_full { open_width - usize::from(has_pair) } else { 0 }
+            };
+            let mut by_room = BTreeMap::<Vec<usize>, Vec<u32>>::new();
+            for number in 0..halves.wall.ranks.len() as u32 {
+                by_room
+                    .entry(halves.wall.segments_of(number).map(room_beside).collect())
+                    .or_default()
+                    .push(number);
+            }
+            for (room, walls) in by_room {
+                let fits = |&number: &u32| {
+                    halves.open.kind(number).tiles.iter().zip(&room).all(|(tiles, room)| tiles <= room)
+                };
+                let opens = Vec::from_iter((0..halves.open.ranks.len() as u32).filter(fits));
+                let [wall, wall_with_spawn] = view.sets(game, &halves.wall, (is_far, false), walls);
+                let [open, open_with_spawn] = view.sets(game, &halves.open, (is_far, true), opens);
                 match is_far {
                     true => view.far.push([wall, open]),
                     false => view.near.extend([[wall, open_with_spawn], [wall_with_spawn, open]]),
                 }
             }
         }
-        view.near.retain(|pair| pair.iter().all(|set| !set.members.is_empty()));
+        for pairs in [&mut view.near, &mut view.far] {
+            pairs.retain(|pair| pair.iter().all(|set| !set.members.is_empty()));
+        }
         view
     }
 
-    /// The quadrants whose every line `fits`, and in the near half those again with each cell for a spawn.
+    /// The quadrants with these numbers, and in the near half those again with each cell for a spawn.
     fn sets(
         &self,
         game: &Game,
         quadrants: &Quadrants,
         (is_far, is_open): (bool, bool),
-        fits: impl Fn(usize, usize) -> bool,
+        numbers: Vec<u32>,
     ) -> [Arc<Set>; 2] {
         let Frame { towards, lines, length } = self.frame;
         let position = |within| if is_open { self.frame.side_widths()[0] + within } else { within };
@@ -181,11 +203,8 @@ impl View {
             [line * length + position, from_edge * lines + board_line].map(|cell| cell as u8)
         };
         let (mut plain, mut with_spawn) = (Vec::new(), Vec::new());
-        for number in 0..quadrants.ranks.len() as u32 {
+        for number in numbers {
             let kind = quadrants.kind(number);
-            if !kind.tiles.iter().enumerate().all(|(line, &tiles)| fits(line, tiles)) {
-                continue;
-            }
             let lay = |axis: usize| {
                 quadrants
                     .tiles(number)
@@ -193,6 +212,9 @@ impl View {
                     .sum()
             };
             let quadrant = Quadrant { tiles: [lay(0), lay(1)], spawn_cell: [0; 2], number };
+            if self.pruning.is_some_and(|test| !test.passes(quadrant.tiles[Axis::Along as usize])) {
+                continue;
+            }
             plain.push((kind.weight, quadrant));
             for (line, &tiles) in kind.tiles.iter().enumerate().filter(|_| !is_far) {
                 let gaps = (tiles..quadrants.segments.width()).filter(|&within| {
@@ -305,10 +327,13 @@ impl View {
     }
 
     /// Visits the tiles of each half of a split instead, with a tile of the code `spawn` where a set has a spawn.
+    ///
+    /// A set leaves out the quadrants that are always pruned away. The near and far halves that are pruned away
+    /// though their quadrants are not still take a lane or a word, but are skipped here.
     #[inline(always)]
     pub fn for_each_state(&self, half: Half, split: Split, spawn: u8, mut visit: impl FnMut(u32, u128)) {
         let spawning = self.pair(half, split.pair.into()).iter().position(|set| set.has_spawn);
-        let axis = half.axis() as usize;
+        let (axis, pruning) = (half.axis() as usize, self.pruning.filter(|_| half.axis() == Axis::Along));
         self.for_each(
             half,
             split,
@@ -316,7 +341,10 @@ impl View {
             |index, quadrants| {
                 let spawned =
                     spawning.map_or(0, |at| u128::from(spawn) << (4 * quadrants[at].spawn_cell[axis]));
-                visit(index, quadrants[0].tiles[axis] | quadrants[1].tiles[axis] | spawned);
+                let tiles = quadrants[0].tiles[axis] | quadrants[1].tiles[axis];
+                if pruning.is_none_or(|test| test.passes(tiles)) {
+                    visit(index, tiles | spawned);
+                }
             },
         );
     }

@@ -6,7 +6,8 @@ use super::matrix::{Bits, Row};
 enum State {
     Safe,
     Lost,
-    Mixed,
+    /// With the place of its first word.
+    Mixed(usize),
 }
 
 pub struct Canvas {
@@ -27,11 +28,14 @@ impl Canvas {
     /// The words of a row that is not lost, for clearing bits in.
     #[inline(always)]
     pub fn row_mut(&mut self, row: usize) -> &mut [u64] {
-        if self.words.is_empty() {
-            self.words = vec![u64::MAX; self.states.len() * self.stride];
+        // A slice touches only some rows, so each is laid out when it is first touched.
+        let start = if let State::Mixed(start) = self.states[row] { start } else { self.words.len() };
+        if start == self.words.len() {
+            self.words.reserve_exact(self.states.len() * self.stride - start);
+            self.words.resize(start + self.stride, u64::MAX);
+            self.states[row] = State::Mixed(start);
         }
-        self.states[row] = State::Mixed;
-        &mut self.words[row * self.stride..][..self.stride]
+        &mut self.words[start..][..self.stride]
     }
 
     /// Strikes out of a row the boards that are lost in `safe`.
@@ -50,7 +54,7 @@ impl Canvas {
         Bits::from_rows(self.states.len(), columns, |row| match self.states[row] {
             State::Safe => Row::Safe,
             State::Lost => Row::Lost,
-            State::Mixed => Row::Mixed(&self.words[row * self.stride + first..]),
+            State::Mixed(start) => Row::Mixed(&self.words[start + first..]),
         })
     }
 }

@@ -3,12 +3,13 @@
 //! A class lists its patterns of occupied cells with the fewest tiles first, since moves that
 //! start from few tiles then need only the start of a row. Within a pattern the order is that of
 //! the digest in `docs/formats.md`: by the wall quadrant's weight, then by the open quadrant, then
-//! by the wall quadrant.
+//! by the wall quadrant. In a pruned pass the members are only the results, in the same order.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +31,8 @@ pub struct Pattern {
     /// Has the bit `line * length + position` for each tile.
     pub mask: u32,
     pub members: Range<usize>,
+    /// Where it starts among all the halves of its class, pruned or not.
+    first_half: usize,
 }
 
 pub struct Members {
@@ -40,9 +43,46 @@ pub struct Members {
     pairs: Vec<u32>,
     /// Found on first use, since a pass may need few of the classes.
     results: OnceLock<Results>,
+    is_pruned: bool,
 }
 
 impl Members {
+    /// From the number that [`Halves::locate`] gives. `None` for a half that is pruned away.
+    #[inline(always)]
+    pub fn member(&self, half: u32) -> Option<u32> {
+        match self.kept() {
+            Some(results) => results.contains(half as usize).then(|| results.number(half)),
+            None => Some(half),
+        }
+    }
+
+    /// A member's pattern, and its number among all the halves of that pattern, pruned or not.
+    pub fn within_pattern(&self, member: u32) -> (&Pattern, u64) {
+        let (pattern, half) =
+            (self.pattern_of(member), self.kept().map_or(member, |kept| kept.member(member)));
+        (pattern, u64::from(half) - pattern.first_half as u64)
+    }
+
+    /// The reverse. `None` if no member is there.
+    pub fn member_at(&self, mask: u32, within: u64) -> Option<u32> {
+        let pattern = self.pattern(mask)?;
+        let member = self.member(u32::try_from(pattern.first_half as u64 + within).ok()?)?;
+        pattern.members.contains(&(member as usize)).then_some(member)
+    }
+
+    #[inline(always)]
+    fn kept(&self) -> Option<&Results> {
+        self.results.get().filter(|_| self.is_pruned)
+    }
+
+    fn prune(&mut self, results: Results) {
+        for Pattern { members, .. } in &mut self.patterns {
+            *members = results.before(members.start)..results.before(members.end);
+        }
+        self.patterns.retain(|pattern| !pattern.members.is_empty());
+        (self.count, self.results, self.is_pruned) = (results.count, results.into(), true);
+    }
+
     pub fn pattern_of(&self, member: u32) -> &Pattern {
         &self.patterns[self.patterns.partition_point(|pattern| pattern.members.end <= member as usize)]
     }
@@ -64,7 +104,7 @@ pub struct Halves {
     /// For each kind of wall quadrant and each of open quadrant: their class, and their first member.
     starts: Vec<(u32, u32)>,
     /// `None` on a board that is one line. Its matrices have one column, so leaving rows out would save nothing.
-    pub(super) line_test: Option<LineTest>,
+    line_test: Option<LineTest>,
 }
 
 impl Halves {
@@ -100,6 +140,7 @@ impl Halves {
                 count: 0,
                 pairs: pairs.iter().map(|&(.., pair, _)| pair as u32).collect(),
                 results: OnceLock::new(),
+                is_pruned: false,
             };
             for pairs in pairs.chunk_by(|a, b| a.2 == b.2) {
                 let first = members.count;
@@ -107,7 +148,11 @@ impl Halves {
                     starts[pair] = (classes.len() as u32, members.count as u32);
                     members.count += size;
                 }
-                members.patterns.push(Pattern { mask: pairs[0].2, members: first..members.count });
+                members.patterns.push(Pattern {
+                    mask: pairs[0].2,
+                    members: first..members.count,
+                    first_half: first,
+                });
             }
             classes.push(members);
         }
@@ -118,7 +163,7 @@ impl Halves {
         let weights =
             BTreeSet::from_iter(classes.iter().map(|members| members.class.weight)).into_iter().collect();
         let line_test = (!game.rules.shape.is_line()).then(|| LineTest::new(game, length));
-        Self {
+        let mut halves = Self {
             lines,
             length,
             wall,
@@ -128,23 +173,27 @@ impl Halves {
             weights,
             starts,
             line_test,
+        };
+        if let Some(test) = line_test.filter(|_| game.pass.is_pruned) {
+            let results: Vec<_> =
+                halves.classes.par_iter().map(|members| halves.find_results(members, test)).collect();
+            halves.classes.iter_mut().zip(results).for_each(|(members, results)| members.prune(results));
         }
+        halves
     }
 
+    /// `None` if the class has none.
     pub fn members(&self, weight: Weight, is_full: bool) -> Option<&Members> {
-        self.class_numbers.get(&(weight, is_full)).map(|&number| &self.classes[number])
+        let members = self.class_numbers.get(&(weight, is_full)).map(|&number| &self.classes[number]);
+        members.filter(|members| members.count > 0)
     }
 
-    /// How many halves have this weight, full or not.
-    pub fn count(&self, weight: Weight) -> usize {
-        [false, true]
-            .into_iter()
-            .filter_map(|is_full| self.members(weight, is_full))
-            .map(|members| members.count)
-            .sum()
+    /// Whether some half has this weight, even one that is pruned away.
+    pub fn has_weight(&self, weight: Weight) -> bool {
+        [false, true].iter().any(|&is_full| self.class_numbers.contains_key(&(weight, is_full)))
     }
 
-    /// From the numbers of two quadrants to their class's place in `classes`, and their member.
+    /// From the numbers of two quadrants to their class's place in `classes`, and their number among all its halves.
     #[inline(always)]
     pub fn locate(&self, wall: u32, open: u32) -> (u32, u32) {
         let ((wall_kind, wall_rank), (open_kind, open_rank)) =
@@ -178,8 +227,8 @@ impl Halves {
         members.pairs.iter().flat_map(of_pair).collect()
     }
 
-    /// `code_at` takes a line and a position.
-    pub fn locate_tiles(&self, code_at: impl Fn(usize, usize) -> u8) -> (Class, u32) {
+    /// `code_at` takes a line and a position. `None` for a half that is pruned away.
+    pub fn locate_tiles(&self, code_at: impl Fn(usize, usize) -> u8) -> Option<(Class, u32)> {
         let number = |quadrants: &Quadrants, positions: Range<usize>| {
             (0..self.lines).fold(0, |number, line| {
                 let codes = positions.clone().map(|position| code_at(line, position));
@@ -187,9 +236,9 @@ impl Halves {
             })
         };
         let width = self.wall.segments.width();
-        let (class, member) =
-            self.locate(number(&self.wall, 0..width), number(&self.open, width..self.length));
-        (self.classes[class as usize].class, member)
+        let (class, half) = self.locate(number(&self.wall, 0..width), number(&self.open, width..self.length));
+        let members = &self.classes[class as usize];
+        Some((members.class, members.member(half)?))
     }
 }
 

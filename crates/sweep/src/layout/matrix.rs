@@ -109,6 +109,7 @@ impl Bits {
         kept_columns: Option<&Results>,
     ) -> Self {
         const PANES_A_BAND: usize = 4;
+        const GROUP: usize = 8;
         let Self::Mixed(matrix) = self else { return self.clone() };
         let rows =
             Vec::from_iter((0..matrix.rows()).filter(|&row| keeps_row(row)).map(|row| matrix.row(row)));
@@ -129,8 +130,14 @@ impl Bits {
                 .map(|strip| std::array::from_fn::<_, STRIP, _>(|lane| source(strip * STRIP + lane))),
         );
         let band = width.min(PANES_A_BAND);
-        let (mut panes, mut new_rows) =
-            (vec![Pane::ZERO; strips.len() * band], vec![0; columns.min(PANE_COLUMNS) * stride]);
+        let mut panes = vec![Pane::ZERO; strips.len() * band + 1];
+        // The words of a group of strips fill one cache line of a new row. The last pane stands for the dead strips.
+        let groups = Vec::from_iter(strips.chunk_by(|a, b| a / GROUP == b / GROUP).map(|live| {
+            let place = |strip| strips.binary_search(&strip).ok();
+            (live[0] / GROUP, std::array::from_fn::<_, GROUP, _>(|at| place(live[0] / GROUP * GROUP + at)))
+        }));
+        let lines = stride.div_ceil(GROUP);
+        let mut new_rows = vec![[0; GROUP]; columns.min(PANE_COLUMNS) * lines];
         let mut writer = Writer::new(kept_columns.map_or(columns, |kept| kept.count), rows.len());
         let mut slots = Vec::new();
         for first in (0..width).step_by(band) {
@@ -146,14 +153,16 @@ impl Bits {
                         .filter(|&(column, _)| kept_columns.is_none_or(|kept| kept.contains(column)))
                         .map(|(_, slot)| slot),
                 );
-                let new_rows = &mut new_rows[..stride * slots.len()];
-                for (&strip, panes) in strips.iter().zip(panes.chunks_exact(band)) {
-                    let words = panes[pane].0.as_flattened();
-                    for (row, &slot) in new_rows.chunks_exact_mut(stride).zip(&slots) {
-                        row[strip] = words[usize::from(slot)];
+                let new_rows = &mut new_rows[..lines * slots.len()];
+                for (group, places) in &groups {
+                    let words: [&[u64; PANE_COLUMNS]; GROUP] = places.map(|place| {
+                        bytemuck::cast_ref(&panes[place.map_or(strips.len() * band, |at| at * band + pane)])
+                    });
+                    for (row, &slot) in new_rows.chunks_exact_mut(lines).zip(&slots) {
+                        row[*group] = std::array::from_fn(|at| words[at][usize::from(slot)]);
                     }
                 }
-                new_rows.chunks_exact(stride).for_each(|row| writer.push(Row::Mixed(row)));
+                new_rows.chunks_exact(lines).for_each(|row| writer.push(Row::Mixed(row.as_flattened())));
             }
         }
         writer.finish()

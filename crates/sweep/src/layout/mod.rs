@@ -26,7 +26,7 @@ pub use canvas::Canvas;
 pub use halves::{Class, Halves, Members, Pattern};
 pub use matrix::{Bits, Matrix, Row, low_bits};
 pub use quadrants::{Quadrants, Segments};
-pub use results::Results;
+pub use results::{LineTest, Results};
 
 use rules::{Grid, Move};
 use serde::{Deserialize, Serialize};
@@ -80,6 +80,7 @@ impl Address {
 
 pub struct Layout {
     halves: Vec<Halves>,
+    picks_results: bool,
 }
 
 impl Layout {
@@ -88,7 +89,8 @@ impl Layout {
             game.frames.iter().flat_map(|frame| frame.half_lines().map(|lines| (lines, frame.length)));
         let mut sizes = Vec::from_iter(sizes);
         sizes.dedup();
-        Self { halves: sizes.into_iter().map(|(lines, length)| Halves::new(game, lines, length)).collect() }
+        let halves = sizes.into_iter().map(|(lines, length)| Halves::new(game, lines, length)).collect();
+        Self { halves, picks_results: !game.rules.shape.is_line() && !game.pass.is_pruned }
     }
 
     pub fn halves(&self, lines: usize, length: usize) -> &Halves {
@@ -108,7 +110,7 @@ impl Layout {
 
     /// Whether the kernel reads only the results of a matrix, rather than all of it.
     pub fn picks_results(&self) -> bool {
-        self.halves[0].line_test.is_some()
+        self.picks_results
     }
 
     /// Those of the rows and of the columns, in a layout that picks results.
@@ -126,7 +128,7 @@ impl Layout {
         let mut keys = Vec::new();
         for frame in &game.frames {
             let [near, far] = frame.half_lines().map(|lines| self.halves(lines, frame.length));
-            for rows in near.classes.iter().map(|members| members.class) {
+            for rows in near.classes.iter().filter(|members| members.count > 0).map(|members| members.class) {
                 let columns = [true, false]
                     .into_iter()
                     .filter_map(|is_full| far.members(weight - rows.weight, is_full));
@@ -137,8 +139,8 @@ impl Layout {
         keys
     }
 
-    /// The address of an afterstate that is packed against `wall`.
-    pub fn address(&self, game: &Game, afterstate: &Grid, wall: Move) -> Address {
+    /// The address of an afterstate that is packed against `wall`. `None` if it is pruned away.
+    pub fn address(&self, game: &Game, afterstate: &Grid, wall: Move) -> Option<Address> {
         let (shape, (lines, length)) = (game.rules.shape, game.rules.shape.lines(wall));
         let codes = afterstate.exponents().map(|exponent| exponent.saturating_sub(game.unit.exponent() - 1));
         // A certificate looks up millions of boards, so cells are found by steps from the first one.
@@ -147,10 +149,10 @@ impl Layout {
             [(1, 0), (0, 1)].map(|(line, at)| shape.cell(wall, line, at) as isize - first);
         let code_at =
             |line: usize, at: usize| codes[(first + line as isize * line_step + at as isize * step) as usize];
-        let (rows, row) = self.halves(lines.div_ceil(2), length).locate_tiles(code_at);
+        let (rows, row) = self.halves(lines.div_ceil(2), length).locate_tiles(code_at)?;
         let (columns, column) =
-            self.halves(lines / 2, length).locate_tiles(|line, at| code_at(lines - 1 - line, at));
-        Address::new(MatrixKey { rows, columns }, row, column)
+            self.halves(lines / 2, length).locate_tiles(|line, at| code_at(lines - 1 - line, at))?;
+        Some(Address::new(MatrixKey { rows, columns }, row, column))
     }
 }
 

@@ -87,11 +87,15 @@ impl Quadrants {
         all
     }
 
+    /// The number of each line's segment.
+    pub fn segments_of(&self, number: u32) -> impl Iterator<Item = u32> {
+        let base = self.segments.count();
+        (0..self.lines as u32).rev().map(move |place| number / base.pow(place) % base)
+    }
+
     /// The line, the position within the quadrant, and the code of each tile.
     pub fn tiles(&self, number: u32) -> impl Iterator<Item = (usize, usize, u8)> {
-        let base = self.segments.count();
-        (0..self.lines).flat_map(move |line| {
-            let segment = number / base.pow((self.lines - 1 - line) as u32) % base;
+        self.segments_of(number).enumerate().flat_map(move |(line, segment)| {
             self.segments.codes(segment).enumerate().map(move |(position, code)| (line, position, code))
         })
     }

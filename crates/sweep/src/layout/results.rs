@@ -2,7 +2,9 @@
 //!
 //! A full line with equal neighbours is never one, since the move would have merged them. Only results are looked up,
 //! so the kernel reads the layers above with every other row and column left out. On 4x4 that leaves about a third.
+//! A pruned pass holds nothing else.
 
+use super::low_bits;
 use crate::game::Game;
 
 pub struct Results {
@@ -15,14 +17,27 @@ impl Results {
     /// The place of a member among the results. It must be one.
     #[inline(always)]
     pub fn number(&self, member: u32) -> u32 {
-        let ((word, before), bit) = (self.words[member as usize / 64], 1 << (member % 64));
-        assert!(word & bit != 0, "what a move gives is a result");
-        before + (word & (bit - 1)).count_ones()
+        assert!(self.contains(member as usize), "what a move gives is a result");
+        self.before(member as usize) as u32
+    }
+
+    /// How many results come before a member, or before the end.
+    #[inline(always)]
+    pub fn before(&self, member: usize) -> usize {
+        let within = |&(word, before): &(u64, u32)| before + (word & low_bits(member % 64)).count_ones();
+        self.words.get(member / 64).map_or(self.count, |word| within(word) as usize)
+    }
+
+    /// The member that has this place among the results.
+    pub fn member(&self, number: u32) -> u32 {
+        let at = self.words.partition_point(|&(_, before)| before <= number) - 1;
+        let (word, before) = self.words[at];
+        64 * at as u32 + (before..number).fold(word, |word, _| word & (word - 1)).trailing_zeros()
     }
 
     #[inline(always)]
     pub fn contains(&self, member: usize) -> bool {
-        self.words[member / 64].0 >> (member % 64) & 1 == 1
+        self.words.get(member / 64).is_some_and(|(word, _)| word >> (member % 64) & 1 == 1)
     }
 }
 
@@ -41,7 +56,7 @@ impl FromIterator<bool> for Results {
     }
 }
 
-/// Tells the lines that no move can give. It may pass some such lines, but never fails one that a move does give.
+/// Tells the lines that no move can give. In a coarse game it may pass some, but it never fails one that a move gives.
 #[derive(Clone, Copy)]
 pub struct LineTest {
     length: usize,
@@ -54,20 +69,23 @@ impl LineTest {
         Self { length, large: game.is_coarse().then(|| game.code(game.top)) }
     }
 
-    /// Takes packed lines, one after another, with four bits a cell.
+    /// Takes packed lines, one after another, with four bits a cell. Cells nearer the wall than a line's first
+    /// tile count as unequal tiles, so a quadrant fails only if every half that has it does.
     pub fn passes(self, mut cells: u128) -> bool {
         while cells != 0 {
             // Of two equal neighbours, one has just been made from two tiles, which took a cell more.
-            let (mut cells_before, mut unpaired) = (0, 0);
-            for code in (0..self.length).map(|position| (cells >> (4 * position) & 15) as u8) {
+            let (mut used, mut pairs, mut unpaired) = (0, 0, 0);
+            for position in 0..self.length {
+                let code = (cells >> (4 * position) & 15) as u8;
                 let is_pair = code != 0 && code == unpaired && Some(code) != self.large;
                 if is_pair && code == 1 {
                     return false;
                 }
-                cells_before += usize::from(code != 0) + usize::from(is_pair);
+                used = if code == 0 { used } else { position + 1 };
+                pairs += usize::from(is_pair);
                 unpaired = if is_pair { 0 } else { code };
             }
-            if cells_before > self.length {
+            if used + pairs > self.length {
                 return false;
             }
             cells >>= 4 * self.length;
@@ -83,9 +101,15 @@ mod tests {
     #[test]
     fn equal_neighbours_need_room_for_a_merge() {
         let exact = LineTest { length: 4, large: None };
-        for (lines, passes) in
-            [(0x3232, true), (0x0322, true), (0x0333, true), (0x4322, false), (0x0011, false)]
-        {
+        for (lines, passes) in [
+            (0x3232, true),
+            (0x0322, true),
+            (0x0333, true),
+            (0x4322, false),
+            (0x0011, false),
+            (0x2200, false),
+            (0x2300, true),
+        ] {
             assert_eq!([exact.passes(lines), exact.passes(lines << 16 | 0x0021)], [passes; 2], "{lines:x}");
         }
         assert!(LineTest { large: Some(3), ..exact }.passes(0x3333) && !exact.passes(0x3333));

@@ -46,7 +46,7 @@ pub enum Request {
     /// Makes each matrix from those of its slices. Gives [`Finished`].
     Join {
         sum: u64,
-        matrices: Vec<(MatrixKey, Vec<Content>)>,
+        matrices: Vec<Vec<Sliced>>,
         file: u32,
     },
     /// Puts files on the disk. Gives the seal of each that has a block.
@@ -90,6 +90,9 @@ pub struct Finished {
     pub matrices: Vec<Summary>,
     pub hashes: Vec<BlockHash>,
 }
+
+/// A matrix that has met the spawns of its near half, in one part for each slice.
+pub type Sliced = (MatrixKey, Vec<Content>);
 
 /// A matrix as one slice has left it.
 #[derive(Serialize, Deserialize)]

@@ -12,7 +12,7 @@ mod team;
 
 pub use follower::Follower;
 pub use judge::Judged;
-pub use messages::{Decision, Finished, Partial, Request};
+pub use messages::{Decision, Finished, Partial, Request, Sliced};
 #[cfg(test)]
 pub use rank::Fault;
 pub use rank::Rank;

@@ -13,12 +13,13 @@ use runtime::error::{Error, Result};
 
 use super::judge::Judge;
 use super::messages::{
-    Decision, Finished, Partial, Request, WantedBits, decode, encode, pack_blocks, unpack_blocks, unwrap,
+    Decision, Finished, Partial, Request, Sliced, WantedBits, decode, encode, pack_blocks, unpack_blocks,
+    unwrap,
 };
 use crate::cost::Budget;
 use crate::game::{Census, Game};
 use crate::gpu::Gpu;
-use crate::kernel::{Job, Scratch, Slice, Tables};
+use crate::kernel::{Job, Scratch, Slice, Tables, join};
 use crate::layers::{Content, Layer, Summary, Window};
 use crate::layout::{Bits, MatrixKey};
 use crate::places::second_solver_game;
@@ -167,7 +168,7 @@ impl Rank {
 
     /// For matrices of the layer with this sum, which go into `file`.
     pub fn finisher(&self, sum: u64, file: u32) -> Finisher<'_> {
-        Finisher { rank: self, file, audit_scale: self.audit_scale(sum), finished: Mutex::default() }
+        Finisher { rank: self, sum, file, audit_scale: self.audit_scale(sum), finished: Mutex::default() }
     }
 
     fn decide(
@@ -179,12 +180,14 @@ impl Rank {
     ) -> Work<Decision> {
         let (finisher, partials, started) =
             (self.finisher(sum, file), Mutex::new(Vec::new()), Instant::now());
-        let sink = |slice: &Slice, key, bits| {
+        let sink = |slice: &Slice, halfway: Vec<(MatrixKey, Bits)>| {
             if slice.is_whole() {
-                return finisher.add(key, bits);
+                return finisher.join(halfway);
             }
-            let content = self.window.put(partial_file, &bits)?;
-            lock(&partials).push(Partial { key, weights: slice.weights.clone(), content });
+            for (key, bits) in halfway {
+                let content = self.window.put(partial_file, &bits)?;
+                lock(&partials).push(Partial { key, weights: slice.weights.clone(), content });
+            }
             Ok(())
         };
         if let Some(gpu) = &mut *lock(&self.gpu) {
@@ -198,22 +201,16 @@ impl Rank {
         Ok(Decision { finished, partials, seconds: started.elapsed().as_secs_f64() })
     }
 
-    fn join(
-        &self,
-        sum: u64,
-        matrices: Vec<(MatrixKey, Vec<Content>)>,
-        file: u32,
-        control: &Control,
-    ) -> Work<Finished> {
+    fn join(&self, sum: u64, matrices: Vec<Vec<Sliced>>, file: u32, control: &Control) -> Work<Finished> {
         let finisher = self.finisher(sum, file);
-        self.in_parallel(matrices, |(key, parts)| {
-            control.check_stop()?;
+        let gather = |(key, parts): Sliced| {
             let [rows, columns] = self.tables.layout.sides(key);
-            let mut common = Bits::Safe;
-            for part in parts {
-                common = Bits::common(rows.count, columns.count, vec![common, self.window.get(part)?]);
-            }
-            Ok(finisher.add(key, common)?)
+            let parts = parts.into_iter().map(|part| self.window.get(part)).collect::<Result<_>>()?;
+            Ok((key, Bits::common(rows.count, columns.count, parts)))
+        };
+        self.in_parallel(matrices, |flips| {
+            control.check_stop()?;
+            Ok(finisher.join(flips.into_iter().map(gather).collect::<Result<_>>()?)?)
         })?;
         Ok(finisher.finished())
     }
@@ -233,12 +230,18 @@ impl Rank {
 /// Stores matrices that are decided, and notes what the index and the digest need of them.
 pub struct Finisher<'a> {
     rank: &'a Rank,
+    sum: u64,
     file: u32,
     audit_scale: u64,
     finished: Mutex<Finished>,
 }
 
 impl Finisher<'_> {
+    fn join(&self, halfway: Vec<(MatrixKey, Bits)>) -> Result<()> {
+        let Rank { tables, vectors, .. } = self.rank;
+        join(tables, *vectors, self.sum, halfway).try_for_each(|(key, bits)| self.add(key, bits))
+    }
+
     pub fn add(&self, key: MatrixKey, bits: Bits) -> Result<()> {
         let (rank, layout) = (self.rank, &self.rank.tables.layout);
         #[cfg(test)]

@@ -10,9 +10,8 @@ use runtime::control::{Control, Work};
 use super::Sweep;
 use crate::game::Material;
 use crate::kernel::Slice;
-use crate::layers::{Content, Layer, Summary};
-use crate::layout::MatrixKey;
-use crate::ranks::{Decision, Finished, Partial, Request};
+use crate::layers::{Layer, Summary};
+use crate::ranks::{Decision, Finished, Partial, Request, Sliced};
 
 impl Sweep {
     pub(super) fn decide(&mut self, layer: &mut Layer, batch: &[Material], control: &Control) -> Work<()> {
@@ -88,9 +87,9 @@ impl Sweep {
     }
 }
 
-/// Fails unless the slices of each matrix cover it, since boards that none has decided would read as safe.
-fn sort_partials(layer: &Layer, mut partials: Vec<Partial>) -> Work<Vec<(MatrixKey, Vec<Content>)>> {
-    partials.sort_by_key(|partial| (partial.key, partial.weights.start));
+/// Puts each matrix with its flip. Fails unless the slices of each matrix cover it, since boards that none has decided would read as safe.
+fn sort_partials(layer: &Layer, mut partials: Vec<Partial>) -> Work<Vec<Vec<Sliced>>> {
+    partials.sort_by_key(|partial| (partial.key.as_stored(), partial.key, partial.weights.start));
     let matrices = partials.chunk_by(|a, b| a.key == b.key).map(|parts| {
         let end = parts.iter().try_fold(Slice::EVERY_WEIGHT.start, |end, part| {
             (part.weights.start == end).then_some(part.weights.end)
@@ -100,5 +99,6 @@ fn sort_partials(layer: &Layer, mut partials: Vec<Partial>) -> Work<Vec<(MatrixK
             false => Err(layer.fault("a slice of it is missing").into()),
         }
     });
-    matrices.collect()
+    let matrices = matrices.collect::<Work<Vec<Sliced>>>()?;
+    Ok(matrices.chunk_by(|a, b| a.0.as_stored() == b.0.as_stored()).map(<[_]>::to_vec).collect())
 }

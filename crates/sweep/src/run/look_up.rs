@@ -20,21 +20,30 @@ impl Sweep {
             return Ok(false);
         }
         let is_wall = |&wall: &Move| game.rules.shape.lines(wall).1 > 1 && afterstate.is_packed(wall);
-        self.look_up(
-            afterstate,
-            sum,
-            Move::ALL.into_iter().find(is_wall).expect("an afterstate is packed against a wall"),
-        )
+        // It may lie against several walls, and be pruned away for those that it has not been moved to.
+        let is_held = |&wall: &Move| !game.pass.is_pruned || self.holds(afterstate, wall);
+        let wall = Move::ALL.into_iter().filter(is_wall).find(is_held);
+        self.look_up(afterstate, sum, wall.expect("a move has given the afterstate"))
     }
 
-    /// The afterstate has neither won nor escaped, and in a coarse game its large tiles are held as the threshold.
+    /// False if the afterstate is pruned away. One with a tile far past the horizon counts as held.
+    pub(crate) fn holds(&self, afterstate: &Grid, wall: Move) -> bool {
+        self.lacks_a_place_for(afterstate)
+            || self.team.own.tables.layout.address(self.game(), afterstate, wall).is_some()
+    }
+
+    /// The layout has no place for tiles far past the horizon.
+    fn lacks_a_place_for(&self, afterstate: &Grid) -> bool {
+        afterstate.largest().is_some_and(|tile| self.game().code(tile) > self.game().greatest_code())
+    }
+
+    /// The afterstate is held, has neither won nor escaped, and in a coarse game its large tiles are held as the threshold.
     pub(crate) fn look_up(&self, afterstate: &Grid, sum: u64, wall: Move) -> Result<bool> {
         let (own, game) = (&self.team.own, self.game());
-        // The layout has no place for tiles far past the horizon.
-        if afterstate.largest().is_some_and(|tile| game.code(tile) > game.greatest_code()) {
+        if self.lacks_a_place_for(afterstate) {
             return Ok(game.is_safe_past_horizon() && !game.pass.is_restricted());
         }
-        let address = own.tables.layout.address(game, afterstate, wall);
+        let address = own.tables.layout.address(game, afterstate, wall).expect("the afterstate is held");
         let is_safe = |bits: &Bits| bits.row(address.row as usize).is_safe(address.column as usize);
         match self.resident.get(&(sum, address.key)) {
             Some(bits) => Ok(is_safe(bits)),
