@@ -25,8 +25,14 @@ fn a_finished_version_1_run_gives_every_field_of_its_result() {
     let mut result = workspace.json("resume run", 0);
     for list in ["attempts", "layers"] {
         for item in result[list].as_array_mut().unwrap() {
-            let later =
-                ["large_tile", "max_mass", "max_large_tiles", "audited_blocks", "audited_every_candidate"];
+            let later = [
+                "large_tile",
+                "max_mass",
+                "max_large_tiles",
+                "pruned",
+                "audited_blocks",
+                "audited_every_candidate",
+            ];
             item.as_object_mut().unwrap().retain(|field, _| !later.contains(&field.as_str()));
         }
     }

@@ -17,6 +17,9 @@ fn the_second_solver_agrees_with_the_sweep_under_every_rule() {
         "--target 256 --method coarse --threshold 16 --from '64 64 16 / 2 . . / . . .'",
         "--board 2x4 --target 128 --method coarse --threshold 16 --min-mass 96",
         "--board 2x4 --target 32 --large-tile 8 --max-mass 48 --max-large-tiles 3",
+        "--board 3x2 --target 32 --prune --player any",
+        "--board 2x4 --largest --prune --spawn-cells border --loss board-full",
+        "--target 64 --prune --spawn 4:1,8:1 --from '2 16 . / . . 4'",
         "--board 1x9 --target 64 --method coarse --threshold 8 --spawn 2",
     ];
     for (index, question) in questions.iter().enumerate() {

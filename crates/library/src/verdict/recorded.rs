@@ -25,6 +25,8 @@ struct Recorded {
     horizon: Option<u64>,
     past_horizon: Option<PastHorizon>,
     large_tile: Option<Tile>,
+    #[serde(default)]
+    pruned: bool,
 }
 
 /// Those with the same rules, whatever their targets.
@@ -55,8 +57,15 @@ pub fn quote(asked: &Setup) -> Option<String> {
 /// The sweeps that settled these rules, with their verdicts. They guide the planner and its estimates, and no answer.
 pub(super) fn sweeps(asked: &Rules) -> impl Iterator<Item = (Attempt, Verdict)> {
     results_for(asked).filter_map(|(rules, recorded)| {
-        let &Recorded { verdict, threshold, horizon, past_horizon, large_tile, .. } = recorded;
-        let pass = Pass { threshold, horizon: Some((horizon?, past_horizon?)), large_tile, ..Pass::WHOLE };
+        let &Recorded { verdict, threshold, horizon, past_horizon, large_tile, pruned: is_pruned, .. } =
+            recorded;
+        let pass = Pass {
+            threshold,
+            horizon: Some((horizon?, past_horizon?)),
+            large_tile,
+            is_pruned,
+            ..Pass::WHOLE
+        };
         Some((Attempt { target: rules.target, engine: Engine::Sweep(pass) }, verdict))
     })
 }

@@ -15,6 +15,8 @@ const FAMILY_INDEX_BYTES: u64 = 1200;
 const HASH_BYTES: u64 = 120;
 /// Move tables and buffers for one half of a family, while a thread works on it.
 const HALF_BYTES: u64 = 200;
+/// A pruned layout notes of every half whether it is kept.
+const HALVES_A_BYTE: u64 = 4;
 /// What the cache takes for a half's move tables, over all its spawns.
 pub const TABLE_BYTES: u64 = 16;
 
@@ -66,6 +68,9 @@ impl Needs {
                 kind_pairs.saturating_mul(KIND_PAIR_BYTES),
             ]);
             needs.halves = total([needs.halves, over(&near, &contents).saturating_mul(3 + spawns)]);
+            if game.pass.is_pruned {
+                needs.fixed_bytes += over(&near, &contents) / HALVES_A_BYTE;
+            }
             if quadrants > LARGEST_CLASS {
                 needs.fixed_bytes = u64::MAX;
                 break;

@@ -19,8 +19,8 @@ use rules::{Move, Player, Rules, Symmetry, Tile};
 
 /// A tile is held in four bits, as its *code*: 1 for the game's smallest tile, 2 for the next.
 const LARGEST_CODE: u8 = 15;
-/// The census of a pruned pass lists every line.
-const LONGEST_PRUNED_LINE: usize = 5;
+/// A pruned pass tests every half before it starts, and these keep that to some seconds.
+const LONGEST_PRUNED_LINE: usize = 4;
 const MOST_PRUNED_CODES: u8 = 10;
 
 /// The afterstates of the moves along one axis, turned so that each line is packed towards position 0.

@@ -9,7 +9,7 @@ use runtime::control::{Control, Stop, lock};
 use runtime::error::Error;
 use rustc_hash::FxBuildHasher;
 
-use super::{AMPLE, coarse, records, rules, sweep, sweep_with, tile};
+use super::{AMPLE, coarse, pruned, records, rules, sweep, sweep_with, tile};
 use crate::cost::{BOARDS_OF_A_SHARP_AUDIT, Budget, Estimate};
 use crate::layout::{Bits, Layout, MatrixKey, Row};
 use crate::ranks::Fault;
@@ -99,8 +99,23 @@ fn wrongly_lost_boards_are_caught_where_safe_ones_are_many_and_where_they_are_fe
 }
 
 #[test]
+fn wrongly_lost_boards_are_caught_in_a_pruned_game() {
+    let horizon = Some((76, PastHorizon::Lost));
+    let game =
+        (rules("4x4", 32), pruned(Pass { large_tile: Some(tile(16)), horizon, floor: 72, ..Pass::WHOLE }));
+    let layer = records(sweep(&game.0, game.1).unwrap()).pop().unwrap();
+    assert!(!layer.audited_every_candidate, "{layer:?}");
+    assert_caught(&game, &layer, [one_in_a_hundred(true), lost_flip(), dropped_group(2)]);
+}
+
+#[test]
 fn one_wrong_board_is_caught_once_every_candidate_is_audited() {
-    let game = (rules("3x3", 128), coarse(16, 144));
+    let safe_from_160 = Pass { horizon: Some((160, PastHorizon::Safe)), ..Pass::WHOLE };
+    [coarse(16, 144), pruned(safe_from_160)].into_iter().for_each(assert_one_wrong_board_is_caught);
+}
+
+fn assert_one_wrong_board_is_caught(pass: Pass) {
+    let game = (rules("3x3", 128), pass);
     let layers = records(sweep(&game.0, game.1).unwrap());
     assert!(layers.last().is_some_and(|last| last.safe == 0 && last.audited_every_candidate));
     let layer = layers.iter().find(|layer| layer.audited_every_candidate && layer.safe > 0).unwrap();

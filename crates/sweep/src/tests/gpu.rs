@@ -68,7 +68,7 @@ fn games_that_the_kernels_would_get_wrong_stay_on_the_processor() {
     let suits = |rules: &Rules, pass| Game::new(rules, pass).unwrap().suits_a_gpu().is_ok();
     assert!(suits(&rules("4x4", 512), Pass::WHOLE));
     assert!(!suits(&rules("4x4", 1024), Pass::WHOLE) && !suits(&rules("2x8", 16), Pass::WHOLE));
-    assert!(!suits(&rules("4x4", 512), coarse(64, 576)));
+    assert!(!suits(&rules("4x4", 512), coarse(64, 576)) && !suits(&rules("4x4", 512), pruned(Pass::WHOLE)));
     for (key, word) in [("player", "any"), ("loss", "board-full"), ("spawn-cells", "border")] {
         let rules = changed(16, |setup| rules::setting::Settings::store(setup, key, Some(word)).unwrap());
         assert!(!suits(&rules, Pass::WHOLE), "{key}");

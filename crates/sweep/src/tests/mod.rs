@@ -2,6 +2,7 @@
 
 mod faults;
 mod gpu;
+mod pruning;
 mod resources;
 mod solving;
 
@@ -38,6 +39,10 @@ fn tile(value: u64) -> Tile {
 
 fn coarse(threshold: u64, horizon: u64) -> Pass {
     Pass { threshold: Some(tile(threshold)), horizon: Some((horizon, PastHorizon::Safe)), ..Pass::WHOLE }
+}
+
+fn pruned(pass: Pass) -> Pass {
+    Pass { is_pruned: true, ..pass }
 }
 
 /// `None` where the sweep does not take the rules.
@@ -103,6 +108,9 @@ fn boards(sweep: &Sweep, sum: u64, count: usize, random: &mut Rng) -> Vec<(Grid,
         let board = tiles.into_iter().zip(places).fold(Grid::empty(shape), |board, (value, line)| {
             board.with(shape.cell(wall, line, board.line(wall, line).count()), Some(tile(value)))
         });
+        if !sweep.holds(&board, wall) {
+            continue;
+        }
         let is_safe = sweep.look_up(&board, sum, wall).unwrap();
         assert_eq!(is_safe, sweep.look_up(&board.flipped(wall), sum, wall).unwrap());
         boards.push((board, is_safe));

@@ -8,7 +8,7 @@ use rules::coarse::Image;
 use rules::plain_solver::{PlainSolver, random_grid, random_rules};
 use rules::{Grid, Move, Player, Rules, Setup, Tile};
 
-use super::{boards, coarse, records, rules, run, survives_every_spawn, sweep, tile};
+use super::{boards, coarse, pruned, records, rules, run, survives_every_spawn, sweep, tile};
 use crate::{Pass, PastHorizon, second_solver_game};
 
 #[test]
@@ -202,6 +202,9 @@ fn the_second_solver_gives_the_same_counts_and_digests() {
         (rules("2x4", 64), Pass { min_mass: 32, ..divided(16) }),
         (rules("2x4", 32), Pass { max_mass: Some(48), max_large_tiles: Some(3), ..divided(8) }),
         (rules("4x4", 32768), Pass { floor: 32764, ..coarse(8, 32770) }),
+        (rules("2x4", 64), pruned(divided(16))),
+        (rules("3x3", 32), pruned(Pass::WHOLE)),
+        (rules("4x4", 16), pruned(Pass { horizon: Some((44, PastHorizon::Lost)), ..divided(8) })),
     ] {
         let sweep = sweep(&rules, pass).unwrap();
         let solver = Solver::new(second_solver_game(&rules, pass)).unwrap();
