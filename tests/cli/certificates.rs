@@ -15,6 +15,7 @@ fn the_search_certifies_by_default_and_the_sweep_on_request() {
         ("--target 64 --method sweep", json!([])),
         ("--largest", json!(["a/always-32.cert", "a/not-always-64.cert"])),
         ("--largest --method sweep --certificate", json!(["a/always-32.cert", "a/not-always-64.cert"])),
+        ("--largest --prune --certificate", json!(["a/always-32.cert", "a/not-always-64.cert"])),
     ] {
         let result = workspace.verdict(&format!("--board 3x3 {flags} --out a"));
         let paths =

@@ -70,7 +70,16 @@ impl<'a> Audit<'a> {
             self.choose_blocks((boards / BOARDS_A_BLOCK_BOARD).max(LEAST_BLOCK_BOARDS), usize::MAX, random);
         let mut places = self.samples(random);
         places.extend(cramped::samples(&self.team.own, self.layer, scale, random.u64(..)));
-        places.extend(blocks.iter().flat_map(|&key| self.places_of(key)));
+        for &(key, boards) in &blocks {
+            let before = places.len();
+            places.extend(self.places_of(key));
+            if (places.len() - before) as u64 != boards {
+                return Err(self
+                    .layer
+                    .fault("the second solver has other boards in a block than the sweep")
+                    .into());
+            }
+        }
         for tile in self.team.own.tables.game.spawns_at(self.layer.sum).map(|tile| tile.value()) {
             let undone =
                 self.samples_above(tile, (boards / BOARDS_A_BOARD_UNDONE).max(LEAST_UNDONE), random)?;
@@ -89,7 +98,7 @@ impl<'a> Audit<'a> {
     /// Decides again so many random blocks of at most `most_boards` in all, those of mixed matrices first.
     pub fn recheck(&self, blocks: usize, most_boards: u64, seed: u64) -> Work<Rechecked> {
         let mut checked = Rechecked { sum: self.layer.sum, blocks: 0, boards: 0, safe: 0 };
-        for key in self.choose_blocks(most_boards, blocks, &mut Rng::with_seed(seed)) {
+        for (key, _) in self.choose_blocks(most_boards, blocks, &mut Rng::with_seed(seed)) {
             let mut places = self.places_of(key).peekable();
             while places.peek().is_some() {
                 let places = Vec::from_iter(places.by_ref().take(self.team.own.budget.audit_boards));
@@ -148,16 +157,17 @@ impl<'a> Audit<'a> {
         addresses.into_iter().map(|address| places::place(&tables.layout, address)).collect()
     }
 
-    /// One random block of each of some random matrices, while they fit in `boards`.
-    fn choose_blocks(&self, mut boards: u64, most: usize, random: &mut Rng) -> Vec<BlockKey> {
+    /// One random block of each of some random matrices, with its number of boards, while they fit in `boards`.
+    fn choose_blocks(&self, mut boards: u64, most: usize, random: &mut Rng) -> Vec<(BlockKey, u64)> {
         let mut matrices = Vec::from_iter(self.layer.matrices());
         random.shuffle(&mut matrices);
         matrices.sort_by_key(|matrix| !matches!(matrix.content, Content::Mixed(_)));
         let fitting = matrices.into_iter().filter_map(|&Summary { key, .. }| {
             let [rows, columns] = self.team.own.tables.layout.sides(key);
             let (near, far) = (random.choice(&rows.patterns)?, random.choice(&columns.patterns)?);
-            boards = boards.checked_sub(near.members.len() as u64 * far.members.len() as u64)?;
-            Some(listed_block_key(key, near, far))
+            let in_block = near.members.len() as u64 * far.members.len() as u64;
+            boards = boards.checked_sub(in_block)?;
+            Some((listed_block_key(key, near, far), in_block))
         });
         fitting.take(most).collect()
     }

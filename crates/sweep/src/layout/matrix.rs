@@ -340,15 +340,16 @@ mod tests {
     #[test]
     fn transposing_inverting_and_intersecting_treat_every_bit_alike() {
         let mut random = fastrand::Rng::with_seed(3);
-        for _ in 0..30 {
+        for round in 0..30 {
             let (rows, columns) = (
-                random.usize(1..700),
+                if round % 10 == 0 { 1100 } else { random.usize(1..700) },
                 if random.bool() { random.usize(1..70) } else { random.usize(1..2500) },
             );
             let words = Vec::from_iter((0..rows + 40).map(|_| random.u64(..)));
             let [first, second] = [(); 2].map(|()| {
+                let is_dead = |row: usize| row / 64 % 3 == 1 || rows == 1100 && row / 512 == 1;
                 let kinds =
-                    Vec::from_iter((0..rows).map(|row| if row / 64 % 3 == 1 { 0 } else { random.u8(..5) }));
+                    Vec::from_iter((0..rows).map(|row| if is_dead(row) { 0 } else { random.u8(..5) }));
                 let row = |row: usize| {
                     [Row::Lost, Row::Safe]
                         .get(kinds[row] as usize)

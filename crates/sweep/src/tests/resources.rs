@@ -41,7 +41,7 @@ fn games(random: &mut Rng, random_games: usize) -> Vec<(Rules, Pass)> {
         (rules("3x4", 1024), Pass { floor: 1018, ..coarse(8, 1026) }),
         (rules("4x4", 32768), Pass { floor: 32766, ..coarse(8, 32770) }),
         (rules("2x4", 32), Pass { large_tile: Some(tile(8)), floor: 50, ..Pass::WHOLE }),
-        (rules("3x4", 16), pruned(Pass { large_tile: Some(tile(8)), floor: 40, ..Pass::WHOLE })),
+        (rules("4x4", 16), pruned(Pass { large_tile: Some(tile(8)), floor: 76, ..Pass::WHOLE })),
     ];
     let small = std::iter::repeat_with(|| random_rules(random)).filter(|rules| rules.shape.cells() <= 6);
     for rules in small.take(random_games) {
