@@ -108,18 +108,6 @@ fn a_long_run_starts_with_the_same_line() {
 }
 
 #[test]
-#[cfg(unix)]
-fn a_gpu_is_neither_planned_for_nor_silently_done_without() {
-    let workspace = Workspace::new();
-    workspace.assert_fails("plan --target 128 --gpu", 2, "a plan is for the processor");
-    let hidden =
-        workspace.after("export CUDA_VISIBLE_DEVICES=", "verdict --target 16 --gpu").output().unwrap();
-    assert_eq!(hidden.status.code(), Some(2));
-    assert!(String::from_utf8_lossy(&hidden.stderr).contains("Leave --gpu out"));
-    assert!(!workspace.path("results").exists());
-}
-
-#[test]
 fn classic_4x4_goes_straight_to_the_sweeps_that_settled_it() {
     let plan = |flags: String| {
         let mut plan = Workspace::new().json(&format!("plan {flags} --memory 4G"), 0);

@@ -4,7 +4,7 @@ use std::num::NonZero;
 use std::time::Duration;
 
 use rules::setting::Setting;
-use rules::text::{on_or_off, whole_number};
+use rules::text::whole_number;
 use runtime::error::{Error, Result};
 
 const MOST_THREADS: u64 = 1024;
@@ -19,8 +19,6 @@ rules::settings! {
         "time-limit" time_limit: Duration = parse_time, Setting::value("TIME");
         /// Work between checkpoints
         "checkpoint-every" checkpoint_every: Duration = parse_time, Setting::value("TIME").default("40s");
-        /// Verdicts: run exact sweeps of 4x4 on an NVIDIA GPU
-        "gpu" gpu: bool = on_or_off, Setting::SWITCH;
     }
 }
 

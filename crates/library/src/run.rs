@@ -3,7 +3,6 @@
 use std::fs;
 use std::path::Path;
 
-use rules::setting::Topic;
 use runtime::control::{Control, Pause, bytes_in_words, step_of};
 use runtime::error::Result;
 use serde_json::Value;
@@ -78,11 +77,6 @@ impl<Q: Question> Run<Q> {
         let work_before = saved_work(&checkpoint.history);
         if !was_finished {
             let Checkpoint { question, history, built_from } = &mut checkpoint;
-            match &control.gpu {
-                Some(name) if Q::TOPIC == Topic::Verdict => Build::add_gpu(name, built_from),
-                Some(_) => note(&format!("`{}` does not use the GPU", Q::COMMAND)),
-                None => {}
-            }
             let save = &|history: &_| checkpoint::write(&folder, question, history, built_from);
             pause = step_of(question.work(history, &Context { folder: &folder, control, note, save }))?.err();
         }

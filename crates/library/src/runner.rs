@@ -53,7 +53,6 @@ pub struct Runner {
     has_warned: Once,
     time_limit: Option<Duration>,
     checkpoint_every: Duration,
-    gpu: Option<String>,
 }
 
 impl Runner {
@@ -71,7 +70,6 @@ impl Runner {
             has_warned: Once::new(),
             time_limit: limits.time_limit,
             checkpoint_every: limits.with_defaults().checkpoint_every.unwrap_or_default(),
-            gpu: (limits.gpu == Some(true)).then(sweep::gpu_name).transpose()?,
         })
     }
 
@@ -79,7 +77,6 @@ impl Runner {
     pub fn run<T: Send>(&self, work: impl FnOnce(&Control) -> T + Send) -> T {
         let mut control = Control::new(self.usable_memory(), self.time_limit, self.checkpoint_every);
         (control.signalled, control.cluster) = (self.cancel.clone(), self.cluster.clone());
-        control.gpu = self.gpu.clone();
         let (control, (sender, receiver)) = (&control, mpsc::channel());
         let outcome = self.pool.in_place_scope(|scope| {
             scope.spawn(move |_| drop(sender.send(work(control))));
@@ -124,10 +121,8 @@ impl Runner {
     }
 
     /// Whether a second or two, and the memory for a trial run, can be spent on stating a cost.
-    /// That is the processor's, so it is not stated for a GPU.
     pub(crate) fn has_room_to_plan(&self) -> bool {
         self.observer.shows_notes()
-            && self.gpu.is_none()
             && self.memory >= 256 << 20
             && self.time_limit.is_none_or(|limit| limit.as_secs() >= 5)
     }

@@ -19,8 +19,6 @@ pub struct Control {
     pub progress: Progress,
     /// The other ranks of a cluster.
     pub cluster: Option<Arc<dyn Cluster>>,
-    /// The name of the GPU, if an engine that can use one is to do so.
-    pub gpu: Option<String>,
     deadline: Option<Instant>,
     checkpoint_every: Duration,
     last_checkpoint: Mutex<Instant>,
@@ -34,7 +32,6 @@ impl Control {
             memory,
             progress: Progress::default(),
             cluster: None,
-            gpu: None,
             deadline: time_limit.and_then(|limit| now.checked_add(limit)),
             checkpoint_every,
             last_checkpoint: Mutex::new(now),

@@ -9,7 +9,6 @@
 //! | `game` | which boards a pass holds, and what its end proves |
 //! | `layout` | where a board's bit is |
 //! | `kernel` | deciding boards |
-//! | `gpu` | the same on a GPU, for exact games of 4x4 |
 //! | `layers` | finished layers: their index, their digests, and their bits in memory or on disk |
 //! | `cost` | what a pass needs, and how it shares out its memory |
 //! | `places` | the same games and boards, in the second solver's terms |
@@ -20,7 +19,6 @@
 mod audit;
 mod cost;
 mod game;
-mod gpu;
 mod kernel;
 mod layers;
 mod layout;
@@ -33,7 +31,6 @@ mod tests;
 pub use audit::Rechecked;
 pub use cost::{Estimate, PLANNED_ROUNDS};
 pub use game::{Finding, Game, Pass, PastHorizon};
-pub use gpu::gpu_name;
 pub use layers::LayerRecord;
 pub use places::second_solver_game;
 pub use ranks::Follower;

@@ -110,7 +110,7 @@ impl Command {
 
 /// What results name in `built_from`.
 fn build_in_words() -> String {
-    let library::Build { version, commit, note, .. } = library::Build::current();
+    let library::Build { version, commit, note } = library::Build::current();
     rules::text::join(
         [version, commit.map(|commit| format!("commit {commit}")), note].into_iter().flatten(),
         "\n",

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use library::{Error, OddsQuestion, Plan, Question, Request, Result, Runner, VerdictQuestion, odds};
+use library::{OddsQuestion, Plan, Question, Request, Result, Runner, VerdictQuestion, odds};
 
 use super::ask::Ask;
 use super::count::Count;
@@ -64,9 +64,6 @@ impl PlanArgs {
 
 /// `line` says where the run would go, and how to print.
 fn plan<Q: Question>(request: &Request<Q>, line: &Ask<impl Question>, ranks: u64) -> Result<ExitCode> {
-    if request.limits.gpu == Some(true) {
-        return Err(Error::usage("gpu: a plan is for the processor, so leave --gpu out"));
-    }
     let (question, runner) = (request.question()?, Runner::new(&request.limits)?);
     let folder = line.out.folder(&question.spelling().folder_name());
     let plan = Plan::new(&question, &request.preferences, &folder, &runner, ranks)?;

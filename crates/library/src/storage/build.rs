@@ -9,9 +9,6 @@ pub struct Build {
     /// Why the commit is missing, or does not say exactly what ran.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
-    /// The GPU that it was given, if any.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub gpu: Option<String>,
 }
 
 impl Build {
@@ -25,7 +22,6 @@ impl Build {
             version: Some(env!("CARGO_PKG_VERSION").into()),
             commit: option_env!("SOLVE2048_COMMIT").map(String::from),
             note: note.map(String::from),
-            gpu: None,
         }
     }
 
@@ -34,14 +30,7 @@ impl Build {
             version: None,
             commit: None,
             note: Some("an earlier release, which did not record its build".into()),
-            gpu: None,
         }
-    }
-
-    /// Notes that the current build, which is in the list, has been given this GPU.
-    pub(crate) fn add_gpu(name: &str, builds: &mut Vec<Self>) {
-        builds.retain(|build| *build != Self::current());
-        Self { gpu: Some(name.into()), ..Self::current() }.join(builds);
     }
 
     /// Adds it to a list that does not have it yet.

@@ -93,12 +93,6 @@ impl Attempt {
         }
     }
 
-    /// Fails with the reason if it runs only on the processor.
-    pub fn suits_a_gpu(&self, rules: &Rules) -> std::result::Result<(), String> {
-        let pass = self.pass().ok_or("it takes only sweeps")?;
-        Ok(Game::new(&rules.with_target(self.target), pass)?.suits_a_gpu()?)
-    }
-
     /// Starts afresh, or from a snapshot. After a pause, all that was decided is on disk.
     pub fn run(&self, rules: &Rules, snapshot: Option<&Snapshot>, place: Workplace) -> Work<()> {
         let rules = rules.with_target(self.target);

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use runtime::control::{Pause, Stop, Work};
-use runtime::error::{Error, Result};
+use runtime::error::Result;
 
 use super::attempt::{Attempt, Engine, News, Workplace};
 use super::history::{Certificates, Ended, History, InHand};
@@ -14,12 +14,6 @@ use crate::question::Context;
 
 pub fn work(question: &VerdictQuestion, history: &mut History, context: &Context<History>) -> Work<()> {
     let Context { control, note, save, folder } = *context;
-    if control.gpu.is_some() && control.ranks() > 1 {
-        return Err(Error::usage(
-            "gpu: a GPU decides whole layers, so ranks cannot share it. Start one process",
-        )
-        .into());
-    }
     let (threads, free_disk) = (rayon::current_num_threads(), free_disk(folder.path()));
     let machine =
         Machine { memory: control.memory, threads, ranks: control.ranks(), free_disk, is_measured: false };
@@ -85,9 +79,6 @@ fn finish(
     let (attempt, planned, started) = (in_hand.attempt, in_hand.planned, Instant::now());
     let wants_proof = history.certificates.covers(attempt);
     if wants_proof || !history.has_ended(attempt) {
-        if let Some(why) = control.gpu.as_ref().and_then(|_| attempt.suits_a_gpu(&question.rules).err()) {
-            note(&format!("the {attempt} does not use the GPU: {why}"));
-        }
         // How far threads search varies, so a budget that once sufficed might not again.
         let engine = match attempt.engine {
             Engine::Search { .. } if history.has_ended(attempt) => Engine::Search { budget: None },

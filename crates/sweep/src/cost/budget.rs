@@ -40,14 +40,6 @@ pub struct Budget {
     pub least_sampled_boards: u64,
 }
 
-impl Budget {
-    /// The layers get the memory that the processor's kernel would have used. That of its threads goes to the transfers.
-    pub fn beside_a_gpu(self) -> Self {
-        let own_bytes = total([self.own_bytes, self.result_bytes, self.copy_bytes, self.scratch_bytes]);
-        Self { scratch_bytes: 0, own_bytes, result_bytes: 0, copy_bytes: 0, ..self }
-    }
-}
-
 impl Estimate {
     /// With less memory the pass does not start.
     pub fn least_memory(&self, threads: u64) -> u64 {

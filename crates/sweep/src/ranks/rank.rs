@@ -18,7 +18,6 @@ use super::messages::{
 };
 use crate::cost::Budget;
 use crate::game::{Census, Game};
-use crate::gpu::Gpu;
 use crate::kernel::{Job, Scratch, Slice, Tables, join};
 use crate::layers::{Content, Layer, Summary, Window};
 use crate::layout::{Bits, MatrixKey};
@@ -42,8 +41,6 @@ pub struct Rank {
     pub budget: Budget,
     pub solver: Solver,
     scratch: Mutex<Scratch>,
-    /// Takes the place of the kernel. There are no other ranks then, so every slice is a whole material.
-    pub gpu: Mutex<Option<Gpu>>,
     in_audit: Mutex<Option<Layer>>,
     /// Lets a test spoil each matrix before it is summed up and stored.
     #[cfg(test)]
@@ -80,7 +77,6 @@ impl Rank {
             vectors,
             budget,
             scratch: Mutex::new(Scratch::new(budget.scratch_bytes)),
-            gpu: Mutex::default(),
             #[cfg(test)]
             fault: Default::default(),
         })
@@ -92,7 +88,6 @@ impl Rank {
             Request::Begin(_) | Request::Interrupt => {}
             Request::End => {
                 *lock(&self.scratch) = Scratch::new(0);
-                *lock(&self.gpu) = None;
                 self.tables.clear();
                 self.window.drop_copies();
             }
@@ -190,13 +185,8 @@ impl Rank {
             }
             Ok(())
         };
-        if let Some(gpu) = &mut *lock(&self.gpu) {
-            let materials = Vec::from_iter(slices.iter().map(|slice| slice.material));
-            gpu.decide((sum, &materials), &self.window, control, |key, bits| finisher.add(key, bits))?;
-        } else {
-            let job = Job::new(&self.tables, &self.window, control, self.vectors, self.budget.threads, sum);
-            job.decide(slices, &self.census, &mut lock(&self.scratch), &sink)?;
-        }
+        let job = Job::new(&self.tables, &self.window, control, self.vectors, self.budget.threads, sum);
+        job.decide(slices, &self.census, &mut lock(&self.scratch), &sink)?;
         let (finished, partials) = (finisher.finished(), std::mem::take(&mut *lock(&partials)));
         Ok(Decision { finished, partials, seconds: started.elapsed().as_secs_f64() })
     }

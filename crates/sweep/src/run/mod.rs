@@ -11,17 +11,14 @@ pub use snapshot::Snapshot;
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
 
 use runtime::Vectors;
-use runtime::control::{Control, Work, lock};
-use runtime::error::Result;
+use runtime::control::{Control, Work};
 use store::{BlockStore, Folder, Part};
 
 use crate::audit::{Audit, Rechecked};
 use crate::cost::{Budget, Estimate};
 use crate::game::{Finding, Game, Material};
-use crate::gpu::{Cuda, Device, Gpu};
 use crate::layers::{Decided, Layer, LayerRecord, Resident};
 use crate::ranks::{Request, Team};
 use files::Files;
@@ -94,21 +91,8 @@ impl Sweep {
     fn within_limits(game: Game, estimate: &Estimate, folder: &Path, control: &Control) -> Work<Self> {
         let (threads, ranks) = (rayon::current_num_threads() as u64, control.ranks());
         control.check_memory(estimate.least_memory(threads))?;
-        let uses_gpu = control.gpu.is_some() && game.suits_a_gpu().is_ok();
         let budget = estimate.budget(control.memory, threads, ranks);
-        let budget = if uses_gpu { budget.beside_a_gpu() } else { budget };
-        let sweep = Self::new(game, folder, (budget, Vectors::detect()), estimate.keeps_layers(), control)?;
-        if uses_gpu {
-            sweep.decide_on(Arc::new(Cuda::open()?))?;
-        }
-        Ok(sweep)
-    }
-
-    pub(crate) fn decide_on(&self, device: Arc<dyn Device>) -> Result<()> {
-        assert_eq!(self.team.ranks(), 1, "a GPU is refused with ranks");
-        let own = &self.team.own;
-        *lock(&own.gpu) = Some(Gpu::new(&own.tables.game, &own.tables.layout, device)?);
-        Ok(())
+        Self::new(game, folder, (budget, Vectors::detect()), estimate.keeps_layers(), control)
     }
 
     pub(crate) fn new(

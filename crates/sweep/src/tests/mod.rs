@@ -1,7 +1,6 @@
 //! Whole passes, compared with the plain rules, with the second solver and with one another.
 
 mod faults;
-mod gpu;
 mod pruning;
 mod resources;
 mod solving;
