@@ -114,7 +114,7 @@ fn classic_4x4_goes_straight_to_the_sweeps_that_settled_it() {
         (plan["boards"].take(), plan["basis"].take())
     };
     // By cost alone, 256 would get a horizon that is too low, and 1024 would give up above its empty layer.
-    for target in [256, 1024] {
+    for target in [256, 512, 1024] {
         let config = project_file(&format!("configs/4x4-to-{target}.toml"));
         assert_eq!(plan(format!("--target {target}")), plan(format!("'{}'", config.display())));
     }

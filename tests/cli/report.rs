@@ -36,6 +36,7 @@ fn the_opening_answers_follow_from_the_results_that_are_given() {
         ("4x4-to-8192", "always reaches is at least 64 and at most 4096."),
         ("4x4-to-2048", "4x42048 can be prevented.Whoever"),
         ("4x4-to-1024", "4x42048 can be prevented, and so can 1024."),
+        ("4x4-to-512", "4x42048 can be prevented, and so can 512."),
         ("1x16-largest", "1x162048 can be prevented, and so can 8."),
         ("odds-1x16-to-64", "these chances:640.718735"),
     ] {

@@ -9,9 +9,10 @@ use sweep::{Pass, PastHorizon};
 use super::attempt::{Attempt, Engine, Verdict};
 
 /// The runs that bracket the largest guaranteed tile, by ascending target for each set of rules.
-const RESULTS: [&str; 4] = [
+const RESULTS: [&str; 5] = [
     include_str!("../../../../results/recorded/4x4-border-to-2048/result.json"),
     include_str!("../../../../results/recorded/4x4-to-256/result.json"),
+    include_str!("../../../../results/recorded/4x4-to-512/result.json"),
     include_str!("../../../../results/recorded/4x4-to-1024/result.json"),
     include_str!("../../../../results/recorded/4x4-to-2048/result.json"),
 ];
@@ -86,7 +87,7 @@ mod tests {
         let classic = quote(&Setup { spawn: text("2:1,4:1"), target: Some(8), ..Setup::default() }).unwrap();
         assert!(
             classic.contains("256 is always")
-                && classic.contains("1024 is not-always")
+                && classic.contains("512 is not-always")
                 && !classic.contains("border")
         );
         let border =

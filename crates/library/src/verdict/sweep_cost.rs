@@ -18,6 +18,8 @@ const A_CERTIFIED_BOARD: f64 = 4.0e-8;
 const REFERENCE_SECONDS: f64 = 0.55;
 /// How many times as long a sweep takes if its layers do not fit in memory.
 const DISK_SLOWDOWN: f64 = 2.5;
+/// How many times as long a board of a pruned sweep takes, in memory and on disk. Its kernel carries idle lanes.
+const PRUNED_SLOWDOWNS: [f64; 2] = [1.5, 2.0];
 /// What writing a certificate takes for each board of its sweep: in memory, and on disk with its table.
 const CERTIFIED_BYTES: (f64, f64) = (0.3, 0.1);
 /// A rank fetches the neighbouring materials of two layers, once for each axis: about a byte for each board that it decides.
@@ -29,8 +31,9 @@ pub fn cost(game: &Game, estimate: &Estimate, machine: &Machine, slowness: f64) 
     let (memory, threads, ranks) = (machine.memory, machine.threads as u64, machine.ranks);
     let boards = estimate.boards as f64 * dense_share(game) / ranks as f64;
     let deciding = boards * A_BOARD + estimate.families as f64 * dense_share(game) / ranks as f64 * A_FAMILY;
+    let [in_memory, on_disk] = if game.pass.is_pruned { PRUNED_SLOWDOWNS } else { [1.0, DISK_SLOWDOWN] };
     let deciding =
-        deciding * if estimate.fits_in_memory(memory, threads, ranks) { 1.0 } else { DISK_SLOWDOWN };
+        deciding * if estimate.fits_in_memory(memory, threads, ranks) { in_memory } else { on_disk };
     // Each rank builds its own move tables, and short memory leaves threads idle.
     let working = Machine { threads: estimate.budget(memory, threads, ranks).threads, ..*machine };
     let computing = slowness * (deciding + estimate.halves as f64 * A_HALF) / working.cores();

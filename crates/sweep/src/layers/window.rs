@@ -24,7 +24,6 @@ pub type Resident = FxHashMap<(u64, MatrixKey), Bits>;
 
 pub struct Window {
     game: Game,
-    vectors: Vectors,
     pub store: BlockStore,
     layers: RwLock<BTreeMap<u64, Arc<Layer>>>,
     /// The files that other ranks hold, each with its rank.
@@ -38,7 +37,6 @@ impl Window {
     pub fn new(game: Game, vectors: Vectors, folder: &Path, budget: &Budget, fetch: Fetch) -> Self {
         Self {
             game,
-            vectors,
             store: BlockStore::new(folder, budget.own_bytes),
             layers: RwLock::default(),
             elsewhere: RwLock::default(),
@@ -137,14 +135,6 @@ impl Window {
             }
         };
         Ok(Bits::Mixed(Matrix::new(words)))
-    }
-
-    /// Any matrix of a layer, stored or not, with all its rows and columns.
-    pub fn whole(&self, sum: u64, key: MatrixKey) -> Result<Bits> {
-        match key.is_stored() {
-            true => self.get(self.content(sum, key)?),
-            false => Ok(self.whole(sum, key.transposed())?.transposed(self.vectors)),
-        }
     }
 }
 
