@@ -107,8 +107,12 @@ fn runs_with_checkpoints_of_version_3_open_and_resume() {
     for sample in std::fs::read_dir(project_file("tests/data/v3")).unwrap().map(Result::unwrap) {
         let (workspace, name) = (Workspace::new(), sample.file_name().into_string().unwrap());
         workspace.copy_in(&sample.path(), &name);
-        let (stored, status) =
+        let (stored, mut status) =
             (read_json(&sample.path().join("result.json")), workspace.json(&format!("status {name}"), 0));
+        // The samples are older than this field.
+        for attempt in status.get_mut("attempts").and_then(|all| all.as_array_mut()).into_iter().flatten() {
+            assert_ne!(attempt.as_object_mut().unwrap().remove("pruned"), Some(true.into()));
+        }
         for (field, value) in stored.as_object().unwrap().iter().filter(|(field, _)| *field != "stopped") {
             assert_eq!(&status[field], value, "{name}: {field}");
         }

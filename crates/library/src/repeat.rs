@@ -86,7 +86,9 @@ impl RecordedSweep {
         }
         let result: StoredResult = serde_json::from_str(text).map_err(not_a_result)?;
         if result.layers.is_empty() {
-            return Err("it has no layers. Only a sweep records them; for a certificate, use `check`".into());
+            return Err(
+                "it has no layers. A sweep records each as it ends; for a certificate, use `check`".into()
+            );
         } else if !result.layers.is_sorted_by(|above, below| above.sum > below.sum) {
             return Err("its layers are not in order from the top down".into());
         }

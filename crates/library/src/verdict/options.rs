@@ -29,7 +29,7 @@ rules::settings! {
         "max-large-tiles" max_large_tiles: u64 = whole_number, Setting::value("N");
         /// Exact game: tiles from this one up are large [default: 64]
         "large-tile" large_tile: Tile = str::parse, Setting::value("TILE");
-        /// Exact game: leave out the boards that no move can give, which is faster and changes no verdict
+        /// Exact game: leave out the boards that no move can give, for speed. Sides must have 2 to 4 cells
         "prune" prune: bool = on_or_off, Setting::SWITCH;
     }
 }

@@ -91,11 +91,11 @@ impl Game {
         let has_short_lines = game.frames.iter().all(|frame| frame.length <= LONGEST_PRUNED_LINE);
         if pass.is_pruned && (pass.threshold.is_some() || rules.shape.is_line() || !has_short_lines) {
             return Err(format!(
-                "it prunes only exact games whose sides have 2 to {LONGEST_PRUNED_LINE} cells"
+                "it prunes only exact games whose sides have 2 to {LONGEST_PRUNED_LINE} cells. Leave --prune out"
             ));
         } else if pass.is_pruned && game.code(top) - 1 > MOST_PRUNED_CODES {
             return Err(format!(
-                "it prunes only games with at most {MOST_PRUNED_CODES} tiles below the target"
+                "it prunes only games with at most {MOST_PRUNED_CODES} tiles below the target. Leave --prune out"
             ));
         }
         Ok(game)
