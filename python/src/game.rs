@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use library::games::values::Values;
-use library::games::{Match, Refusal, Turn, save};
+use library::games::{GameFile, Match, PlayedBy, Refusal, Turn};
 use library::{Advisor, input};
 use numpy::PyArray2;
 use pyo3::prelude::*;
@@ -92,6 +92,8 @@ impl Game {
     }
 
     fn save(&self, path: std::path::PathBuf) -> PyResult<()> {
-        save(&self.game.replay, &path).map_err(exception)
+        GameFile::check(&path, PlayedBy::Env)
+            .and_then(|mut file| file.save(&self.game.replay))
+            .map_err(exception)
     }
 }

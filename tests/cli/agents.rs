@@ -59,6 +59,9 @@ fn the_best_agent_has_no_regret_and_another_loses_what_its_regret_says() {
     assert!(regret > 0.1 && outcome == trial(), "{outcome}");
     assert_wins(&outcome, exact - regret);
     assert!(workspace.json("review run worst.json", 0)["accuracy"].as_f64() < Some(0.9));
+
+    std::fs::copy(project_file("tests/data/game-v1.json"), workspace.path("mine.json")).unwrap();
+    workspace.assert_fails("play run --agent 'sh agent.sh' --out mine.json", 2, "is not an agent's game");
 }
 
 #[test]

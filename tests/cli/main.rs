@@ -27,3 +27,5 @@ mod report;
 #[cfg(unix)]
 mod run_folders;
 mod survey;
+#[cfg(unix)]
+mod whole_files;

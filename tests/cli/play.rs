@@ -217,7 +217,9 @@ fn the_trainer_hints_grades_and_saves_and_shows_no_chance_once_the_game_is_over(
     assert!(accuracy < Some(1.0) && is_near(number(after(&end, "Accuracy: ")), accuracy), "{end}");
 
     workspace.write("notes.txt", "mine");
-    workspace.assert_fails("play run --out notes.txt", 2, "left as it is");
+    for line in ["--out notes.txt", "--out game.json", "--out game.json --agent true"] {
+        workspace.assert_fails(&format!("play run {line}"), 2, "left as it is");
+    }
 }
 
 #[test]

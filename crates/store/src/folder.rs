@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 
 use runtime::error::{Error, Result};
 use serde::{Deserialize, Serialize};
+use tempfile::{NamedTempFile, TempPath};
 
 use crate::blocks::BlockStore;
 use crate::sealed::{self, Checksum, Magic, Opened, Sealed, damaged};
+use crate::whole_file::publish;
 
 pub const CHECKPOINT: &str = "checkpoint.bin";
 pub const RESULT: &str = "result.json";
@@ -155,13 +157,20 @@ impl Folder {
         if fs::read(self.path.join(name)).is_ok_and(|saved| saved == bytes) {
             return Ok(());
         }
-        self.replace(name, |mut file| file.write_all(bytes).and_then(|()| file.sync_all()))
+        self.replace(name, |mut file| file.write_all(bytes))
     }
 
     pub fn write_part(&self, payload: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Part> {
         let number = self.part_numbers().into_iter().max().map_or(0, |last| last + 1);
         let path = self.part_path(number);
-        let checksum = create(&path, |file| sealed::write(file, PART_MAGIC, 1, payload))?;
+        let write = || {
+            let part = create(&path)?;
+            let checksum = sealed::write(part.as_file(), PART_MAGIC, 1, payload)?;
+            part.as_file().sync_all()?;
+            part.keep()?;
+            Ok(checksum)
+        };
+        let checksum = write().map_err(Error::io("write", &path))?;
         self.sync()?;
         Ok(Part { number, checksum })
     }
@@ -184,10 +193,12 @@ impl Folder {
         }
     }
 
-    fn replace(&self, name: &str, fill: impl FnOnce(File) -> io::Result<()>) -> Result<()> {
-        let (draft, path) = (self.path.join(format!("{name}{DRAFT}")), self.path.join(name));
-        create(&draft, fill)?;
-        fs::rename(&draft, &path).map_err(Error::io("replace", &path))?;
+    /// The folder's lock keeps other writers out, so the draft can have a fixed name.
+    fn replace(&self, name: &str, fill: impl FnOnce(&File) -> io::Result<()>) -> Result<()> {
+        let draft_path = self.path.join(format!("{name}{DRAFT}"));
+        let draft = create(&draft_path).and_then(|draft| fill(draft.as_file()).map(|()| draft));
+        let path = self.path.join(name);
+        publish(draft.map_err(Error::io("write", &draft_path))?, &path).map_err(Error::io("write", &path))?;
         self.sync()
     }
 
@@ -222,12 +233,9 @@ fn is_whole_file(name: &str) -> bool {
     WHOLE_FILES.contains(&name) || name.ends_with(".cert")
 }
 
-/// Leaves no half-written file behind, which on a full disk would hold the space that is needed.
-fn create<T>(path: &Path, fill: impl FnOnce(File) -> io::Result<T>) -> Result<T> {
-    File::create(path).and_then(fill).map_err(|cause| {
-        let _ = fs::remove_file(path);
-        Error::io("write", path)(cause)
-    })
+/// A file that is deleted unless it is kept, since on a full disk half a file holds the space that is needed.
+fn create(path: &Path) -> io::Result<NamedTempFile> {
+    Ok(NamedTempFile::from_parts(File::create(path)?, TempPath::try_from_path(path)?))
 }
 
 #[cfg(test)]

@@ -6,6 +6,8 @@
 //! Data that is read piece by piece goes into a [`Log`], a file that only grows. Two kinds of compressed
 //! block are kept in logs: a [`BoardSet`] lists boards, for expectimax and for strategies, and a
 //! [`BlockStore`] holds the sweep's bits.
+//!
+//! A file that a user has named, such as an export or a page, is written through a [`Destination`].
 
 mod blocks;
 mod board_set;
@@ -15,6 +17,7 @@ mod log;
 pub mod numbers;
 mod sealed;
 mod shelf;
+mod whole_file;
 
 pub use blocks::{BlockId, BlockStore, Seal, Words};
 pub use board_set::{BoardBlock, BoardSet, EncodedBlock};
@@ -23,3 +26,4 @@ pub use folder::{CHECKPOINT, Folder, Part, RESULT};
 pub use log::{Extent, Log, Record};
 pub use sealed::{Magic, Sealed, damaged, is_whole};
 pub use shelf::Shelf;
+pub use whole_file::Destination;

@@ -15,12 +15,12 @@ const HEADER_BYTES: u64 = 12;
 const CHECKSUM_BYTES: u64 = 32;
 const BUFFER_BYTES: usize = 1 << 20;
 
-struct Hashing {
-    file: File,
+struct Hashing<'a> {
+    file: &'a File,
     hasher: blake3::Hasher,
 }
 
-impl Write for Hashing {
+impl Write for Hashing<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let written = self.file.write(bytes)?;
         self.hasher.update(&bytes[..written]);
@@ -32,8 +32,9 @@ impl Write for Hashing {
     }
 }
 
+/// The caller syncs the file.
 pub fn write(
-    file: File,
+    file: &File,
     magic: &Magic,
     version: u32,
     payload: impl FnOnce(&mut dyn Write) -> io::Result<()>,
@@ -45,7 +46,6 @@ pub fn write(
     let Hashing { mut file, hasher } = out.into_inner().map_err(io::IntoInnerError::into_error)?;
     let checksum = *hasher.finalize().as_bytes();
     file.write_all(&checksum)?;
-    file.sync_all()?;
     Ok(checksum)
 }
 

@@ -1,12 +1,12 @@
 //! `play`: a person at the terminal, or an agent, against a finished run.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
 use library::games::agent::Trial;
-use library::games::{self, open_advisor};
+use library::games::{GameFile, PlayedBy, open_advisor};
 use library::limits::parse_time;
 use library::{Advisor, Error, Result};
 use rules::Tile;
@@ -26,7 +26,7 @@ pub struct Play {
     /// For the tiles of an odds run [default: random]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Where to save your game, or an agent's worst one [default for yours: results/games/game-N.json]
+    /// A new file for your game, or one for an agent's worst one [default for yours: results/games/game-N.json]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// A shell command that reads a position a line, such as [[2,0],[4,2]], and writes left, right, up or down
@@ -49,40 +49,35 @@ impl Play {
     pub fn run(&self) -> Result<ExitCode> {
         let advisor = Arc::new(open_advisor(&self.run_dir, self.target, false)?);
         let seed = self.seed.unwrap_or_else(|| fastrand::u64(..1_000_000));
-        self.out.as_deref().map_or(Ok(()), games::check_savable)?;
+        let played_by = if self.agent.is_some() { PlayedBy::Agent } else { PlayedBy::Person };
+        let file = self.out.as_deref().map(|path| GameFile::check(path, played_by)).transpose()?;
         match &self.agent {
             Some(command) => {
                 let trial =
                     Trial { command: command.clone(), games: self.games, seed, move_time: self.move_time };
-                self.measure(&trial, &advisor)
+                self.measure(&trial, &advisor, file)
             }
             None if keyboard::is_there() => {
-                let file = self.out.clone().unwrap_or_else(unused_name);
-                trainer::play(advisor, seed, &file, &self.run_dir).map(|()| ExitCode::SUCCESS)
+                trainer::play(advisor, seed, file, &self.run_dir).map(|()| ExitCode::SUCCESS)
             }
             None => Err(Error::usage("play needs a terminal. A program plays through --agent")),
         }
     }
 
-    fn measure(&self, trial: &Trial, advisor: &Arc<Advisor>) -> Result<ExitCode> {
+    fn measure(&self, trial: &Trial, advisor: &Arc<Advisor>, file: Option<GameFile>) -> Result<ExitCode> {
         let outcome = trial.run(advisor, &*runtime::machine::catch_signals()?)?;
         if self.json {
             output::print_json(&outcome)?;
         } else {
             output::print_paragraphs(words::trial(&outcome, advisor.rules.target))?;
         }
-        if let Some((path, game)) = self.out.as_ref().zip(outcome.notable_game.as_ref()) {
-            games::save(game, path)?;
-            output::remark(&format!("Saved a game in {}", path.display()));
+        if let Some((mut file, game)) = file.zip(outcome.notable_game.as_ref()) {
+            file.save(game)?;
+            output::remark(&format!("Saved a game in {}", file.path().display()));
         }
         if outcome.games < trial.games {
             output::remark(&format!("Interrupted after {} of {} games.", outcome.games, trial.games));
         }
         Ok(output::exit_code(outcome.games == trial.games))
     }
-}
-
-fn unused_name() -> PathBuf {
-    let mut names = (1u64..).map(|number| Path::new("results/games").join(format!("game-{number}.json")));
-    names.find(|name| !name.exists()).expect("some number is free")
 }

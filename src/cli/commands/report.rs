@@ -1,11 +1,11 @@
 //! `report`: one page of all the results under a folder.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use library::{Error, Result};
+use library::Result;
 use serde_json::json;
+use store::Destination;
 
 use crate::cli::output;
 use crate::report::{self, Findings};
@@ -27,39 +27,29 @@ pub struct Report {
 
 impl Report {
     pub fn run(self) -> Result<ExitCode> {
-        let (folder, is_json) = (self.results_dir, self.json);
+        let folder = self.results_dir;
         let findings = Findings::read(&folder)?;
         findings.skipped.iter().for_each(|(name, why)| output::remark(&format!("skipped {name}: {why}")));
         let path = self.out.unwrap_or_else(|| folder.join("report.html"));
         let path = if path.is_dir() { path.join("report.html") } else { path };
         let (page, plots) = report::page(&findings)?;
-        write(&path, &page)?;
+        let mut files = vec![(path.clone(), page)];
         if let Some(folder) = self.svg {
-            plots
-                .iter()
-                .try_for_each(|plot| write(&folder.join(format!("{}.svg", plot.name)), &plot.file()))?;
+            files.extend(plots.iter().map(|plot| (folder.join(format!("{}.svg", plot.name)), plot.file())));
         }
-        match is_json {
-            true => output::print_json(
-                &json!({ "path": path.display().to_string(), "results": findings.count, "skipped": Vec::from_iter(findings.skipped.iter().map(|(name, _)| name)) }),
-            ),
-            false => output::print(&format!("Wrote {}, from {} results.\n", path.display(), findings.count)),
-        }?;
+        // All the names are checked first, so that a refusal changes nothing.
+        let check =
+            |path: &PathBuf| Destination::check_mark(path, "a file of an earlier report", report::MARK);
+        files.iter().try_for_each(|(path, _)| check(path).map(drop))?;
+        files.iter().try_for_each(|(path, text)| check(path)?.write(text.as_bytes()))?;
+        if self.json {
+            let skipped = Vec::from_iter(findings.skipped.iter().map(|(name, _)| name));
+            output::print_json(
+                &json!({ "path": path.display().to_string(), "results": findings.count, "skipped": skipped }),
+            )?;
+        } else {
+            output::print(&format!("Wrote {}, from {} results.\n", path.display(), findings.count))?;
+        }
         Ok(ExitCode::SUCCESS)
     }
-}
-
-/// Replaces only what an earlier report wrote.
-fn write(path: &Path, text: &str) -> Result<()> {
-    let is_ours = |old: Vec<u8>| old.is_empty() || old.starts_with(report::MARK.as_bytes());
-    if path.is_file() && !fs::read(path).is_ok_and(is_ours) {
-        return Err(Error::Usage(format!(
-            "{} is no report, and is left as it is. Give another name",
-            path.display()
-        )));
-    }
-    path.parent()
-        .map_or(Ok(()), fs::create_dir_all)
-        .and_then(|()| fs::write(path, text))
-        .map_err(Error::io("write", path))
 }

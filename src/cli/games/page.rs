@@ -4,16 +4,16 @@
 //! button is checked. The buttons are thin strips that lie over the plot, so the checked one is the plot's
 //! cursor, a click on the plot goes to that move, and the arrow keys step.
 
-use std::io::Write;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use library::games::values::Measure;
-use library::games::{Replay, Review, ReviewedMove, write_whole};
+use library::games::{Replay, Review, ReviewedMove};
 use library::{Error, Result};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use rules::text::join;
 use rules::{Grid, Move};
+use store::Destination;
 
 use super::words;
 
@@ -48,9 +48,7 @@ impl PageFlags {
         let (steps, scores) = (first..=replay.turns.len().min(first + MOST_STEPS), replay.scores());
         let page = Page { replay, review, boards: replay.boards().collect(), scores, steps };
         let text = page.markup(&source.file_name().unwrap_or_default().to_string_lossy()).into_string();
-        write_whole(path, MARK, |mut file, _| {
-            file.write_all(text.as_bytes()).map_err(Error::io("write", path))
-        })?;
+        Destination::check_mark(path, "the page of a game", MARK)?.write(text.as_bytes())?;
         Ok(Some(format!("Wrote {}. {}", path.display(), page.extent().unwrap_or_default()).trim_end().into()))
     }
 }

@@ -2,12 +2,12 @@
 //!
 //! The game is saved after every change, so that it outlives a closed terminal.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crossterm::event::KeyCode;
 use library::games::values::{Measure, Values};
-use library::games::{self, Match, Refusal, Turn};
+use library::games::{GameFile, Match, PlayedBy, Refusal, Turn};
 use library::{Advisor, Result};
 use rules::text::join;
 use rules::{Move, Player, Tile};
@@ -17,7 +17,7 @@ use super::words;
 use crate::cli::output::{self, quoted};
 use crate::cli::screen;
 
-struct Trainer<'a> {
+struct Trainer {
     advisor: Arc<Advisor>,
     game: Match,
     seed: u64,
@@ -28,13 +28,14 @@ struct Trainer<'a> {
     /// Which of the tiles that can appear is in hand.
     choice: usize,
     remark: String,
-    file: &'a Path,
+    /// Unless the user names it, it is chosen at the first move, so that two open games do not choose the same.
+    file: Option<GameFile>,
     /// How the last try to save went. `None` before the first move.
-    saved: Option<Result<()>>,
+    saved: Option<Result<PathBuf>>,
 }
 
 /// `run` is how the user named the advisor's run.
-pub fn play(advisor: Arc<Advisor>, seed: u64, file: &Path, run: &Path) -> Result<()> {
+pub fn play(advisor: Arc<Advisor>, seed: u64, file: Option<GameFile>, run: &Path) -> Result<()> {
     let game = Match::against(&advisor, seed)?;
     let (values, shows_values, cursor, choice, remark, saved) = Default::default();
     let mut trainer =
@@ -48,10 +49,10 @@ pub fn play(advisor: Arc<Advisor>, seed: u64, file: &Path, run: &Path) -> Result
     let command = if accuracy.is_some() { format!("review {}", quoted(run)) } else { "show".into() };
     let accuracy = accuracy.unwrap_or_default();
     match trainer.saved {
-        Some(Ok(())) => {
+        Some(Ok(path)) => {
             output::print(&format!(
                 "{accuracy}The game is saved:\n  solve2048 {command} {}\n",
-                quoted(file)
+                quoted(&path)
             ))?;
         }
         Some(Err(error)) => output::remark(&format!("{accuracy}The game is not saved: {error}")),
@@ -60,7 +61,7 @@ pub fn play(advisor: Arc<Advisor>, seed: u64, file: &Path, run: &Path) -> Result
     Ok(())
 }
 
-impl View for Trainer<'_> {
+impl View for Trainer {
     fn press(&mut self, key: KeyCode) -> Result<()> {
         let key =
             if let KeyCode::Char(letter) = key { KeyCode::Char(letter.to_ascii_lowercase()) } else { key };
@@ -114,7 +115,7 @@ impl View for Trainer<'_> {
     }
 }
 
-impl Trainer<'_> {
+impl Trainer {
     fn measure(&self) -> Measure {
         Measure::of(&self.advisor)
     }
@@ -127,9 +128,18 @@ impl Trainer<'_> {
             self.values.push(Values::of(&self.advisor, &now.board)?);
         }
         if now.moves > 0 || self.saved.is_some() {
-            self.saved = Some(games::save(&self.game.replay, self.file));
+            self.saved = Some(self.save());
         }
         Ok(())
+    }
+
+    fn save(&mut self) -> Result<PathBuf> {
+        let file = match &mut self.file {
+            Some(file) => file,
+            None => self.file.insert(GameFile::check(&unused_name(), PlayedBy::Person)?),
+        };
+        file.save(&self.game.replay)?;
+        Ok(file.path().into())
     }
 
     /// As `review` would give it for the game so far. A list of keys leaves no choice to grade.
@@ -248,4 +258,9 @@ impl Trainer<'_> {
             Turn::Lost => "Game over: no move stays within the run.".into(),
         }
     }
+}
+
+fn unused_name() -> PathBuf {
+    let mut names = (1u64..).map(|number| Path::new("results/games").join(format!("game-{number}.json")));
+    names.find(|name| !name.exists()).expect("some number is free")
 }

@@ -8,11 +8,11 @@ mod positions;
 
 use std::path::Path;
 
-use runtime::control::{Control, step_of};
+use runtime::control::{Control, Work, step_of};
 use runtime::error::{Error, Result};
+use store::Destination;
 
 use crate::advisor::Advisor;
-use crate::games::write_whole;
 use files::{Csv, Npz, Sink};
 
 /// The number of rows, or else why the work stopped. A stop leaves no file, and any earlier export in place.
@@ -30,17 +30,18 @@ fn export_as<S: Sink>(
     path: &Path,
     control: &Control,
 ) -> Result<std::result::Result<u64, String>> {
-    let (unwritable, mut stopped) = (Error::io("write", path), None);
-    let written = write_whole(path, S::MARK, |file, folder| {
-        let (mut sink, mut rows) = (S::new(file, folder, advisor.rules.shape).map_err(&unwritable)?, 0);
-        let walked = positions::for_each(advisor, control, &mut |board, values| {
+    let mut destination = Destination::check(path, "an export as this command wrote it", S::is_export)?;
+    let folder = destination.folder().to_path_buf();
+    let unwritable = Error::io("write", path);
+    let written = destination.write_with(|file| -> Work<u64> {
+        let mut sink = S::new(file, &folder, advisor.rules.shape).map_err(&unwritable)?;
+        let mut rows = 0;
+        positions::for_each(advisor, control, &mut |board, values| {
             rows += 1;
             sink.push(board, values).map_err(&unwritable)
-        });
-        // A pause passes as an error, so that the unfinished file is deleted.
-        stopped = step_of(walked)?.err().map(|pause| pause.in_words(control.memory));
-        stopped.clone().map_or(Ok(()), |why| Err(Error::Failed(why)))?;
-        sink.finish(rows).map(|()| rows).map_err(&unwritable)
+        })?;
+        sink.finish(rows).map_err(&unwritable)?;
+        Ok(rows)
     });
-    stopped.map_or(written.map(Ok), |why| Ok(Err(why)))
+    Ok(step_of(written)?.map_err(|pause| pause.in_words(control.memory)))
 }

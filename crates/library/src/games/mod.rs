@@ -13,11 +13,9 @@ mod saved;
 mod sources;
 pub mod values;
 mod vrs;
-mod whole_file;
 
 pub use live::{Match, Refusal, Turn, adversary_spawn};
 pub use replay::{Ending, Replay};
 pub use review::{Review, ReviewedMove, Unjudged};
-pub use saved::{check_savable, save};
+pub use saved::{GameFile, PlayedBy};
 pub use sources::{open_advisor, read_replay};
-pub use whole_file::write_whole;

@@ -1,16 +1,16 @@
 //! Our own games as JSON: the file that `play` saves, and the lost game in the result of a `not-always`.
 
-use std::io::Write;
+use std::io::BufReader;
 use std::path::Path;
 
-use rules::{Rules, Setup, Tile};
-use runtime::error::{Error, Result};
+use rules::{Rules, Setup, Tile, keywords};
+use runtime::error::Result;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
+use store::Destination;
 
 use super::replay::Replay;
-use super::whole_file::{check_replaceable, write_whole};
 use crate::question::Question;
 use crate::verdict::{Line, VerdictQuestion};
 
@@ -32,20 +32,62 @@ struct Game {
     line: Line,
 }
 
-/// Fails if [`save`] would refuse this path, so that nobody plays a game only to lose it.
-pub fn check_savable(path: &Path) -> Result<()> {
-    check_replaceable(path, FORMAT)
+keywords! {
+    /// Who made the moves of a saved game.
+    pub enum PlayedBy {
+        Person = "person",
+        Agent = "agent",
+        /// A program, through the Python module's `Env`.
+        Env = "env",
+    }
 }
 
-/// Replaces any saved game that is there.
-pub fn save(replay: &Replay, path: &Path) -> Result<()> {
-    let rules = Setup { target: replay.target().map(Tile::value), ..replay.rules.setup() };
-    let play = rules::Play { start: replay.start, turns: replay.turns.clone() };
-    let game =
-        json!({ "format": FORMAT, "version": VERSION, "rules": rules, "line": Line::new(&play, false) });
-    write_whole(path, FORMAT, |mut file, _| {
-        file.write_all(format!("{game:#}\n").as_bytes()).map_err(Error::io("write", path))
-    })
+/// The part of a saved game that says whether it may be replaced.
+#[derive(Deserialize)]
+struct Origin {
+    format: String,
+    played_by: PlayedBy,
+}
+
+/// Where a game is saved, once or after every move.
+pub struct GameFile {
+    destination: Destination,
+    played_by: PlayedBy,
+}
+
+impl GameFile {
+    /// Call this before the game, so that nobody plays one only to lose it.
+    ///
+    /// A program's game may replace one that was played in the same way. A person's cannot be made again, so it
+    /// is never replaced.
+    pub fn check(path: &Path, played_by: PlayedBy) -> Result<Self> {
+        let kind = match played_by {
+            PlayedBy::Person => "a new file",
+            PlayedBy::Agent => "an agent's game",
+            PlayedBy::Env => "a game that an Env saved",
+        };
+        let destination = Destination::check(path, kind, |file| {
+            let origin: Origin = serde_json::from_reader(BufReader::new(file))?;
+            Ok(origin.format == FORMAT && origin.played_by == played_by && played_by != PlayedBy::Person)
+        })?;
+        Ok(Self { destination, played_by })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.destination.name()
+    }
+
+    pub fn save(&mut self, replay: &Replay) -> Result<()> {
+        let play = rules::Play { start: replay.start, turns: replay.turns.clone() };
+        let game = json!({
+            "format": FORMAT,
+            "version": VERSION,
+            "played_by": self.played_by,
+            "rules": Setup { target: replay.target().map(Tile::value), ..replay.rules.setup() },
+            "line": Line::new(&play, false),
+        });
+        self.destination.write(format!("{game:#}\n").as_bytes())
+    }
 }
 
 pub fn read(text: &str) -> std::result::Result<Replay, String> {
