@@ -6,7 +6,7 @@ use std::sync::Arc;
 use library::advisor::Source;
 use library::export::export;
 use library::games::values::{Measure, Values};
-use library::games::{Review, adversary_spawn, open_advisor, read_replay};
+use library::games::{Review, adversary_spawn, read_replay};
 use library::{Advisor, Limits};
 use numpy::ndarray::{ArrayView3, Axis};
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2, PyReadonlyArray3, PyUntypedArrayMethods};
@@ -31,7 +31,7 @@ impl Table {
     fn new(py: Python, path: PathBuf, target: Option<u64>, prefers_win: bool) -> PyResult<Self> {
         let target =
             target.map(Tile::try_from).transpose().map_err(|why| refusal(format!("target: {why}")))?;
-        py.detach(|| open_advisor(&path, target, prefers_win))
+        py.detach(|| Advisor::open(&path, target, prefers_win))
             .map(|advisor| Self(advisor.into()))
             .map_err(exception)
     }

@@ -2,7 +2,7 @@
 
 use library::verdict::Line;
 use maud::{Markup, html};
-use rules::{Grid, notation};
+use rules::{Grid, Rules, Tile, notation};
 
 use super::finding::Finding;
 use super::words;
@@ -23,12 +23,15 @@ pub fn games(findings: &[Finding]) -> Option<Markup> {
         )
     });
     games.dedup_by_key(|(finding, _)| finding.rules.setup());
+    let to_show = |(finding, line)| Some((finding, to_show(finding, line, findings)?));
+    let mut unshown = games.into_iter();
+    let games = Vec::from_iter(unshown.by_ref().filter_map(to_show).take(MOST_GAMES));
     (!games.is_empty()).then(|| html! {
         p {
-            "Games in which an opponent chooses the new tiles, and wins. Each board shows a move and the new tile "
-            "that follows it. Step through them with the buttons, and after that with the arrow keys."
+            "Games in which an opponent chooses the new tiles, and wins. The player's moves need not be the "
+            "best. Each board shows a move and the new tile that follows it. Step through them with the buttons, and after that with the arrow keys."
         }
-        @for (number, (finding, line)) in games.iter().take(MOST_GAMES).enumerate() {
+        @for (number, (finding, line)) in games.iter().enumerate() {
             details open[number == 0] {
                 summary {
                     (words::game(&finding.rules, &words::unweighted_variant(&finding.rules))) ": "
@@ -38,8 +41,20 @@ pub fn games(findings: &[Finding]) -> Option<Markup> {
                 (steps(number, line))
             }
         }
-        @if games.len() > MOST_GAMES { p { "Left out: " (games.len() - MOST_GAMES) " more, on boards that are no larger." } }
+        @if unshown.len() > 0 { p { "Left out: " (unshown.len()) " more, on boards that are no larger." } }
     })
+}
+
+/// The finding's game, unless it is an illustration that ends below a tile which any of the findings proves.
+fn to_show(finding: &Finding, line: &Line, findings: &[Finding]) -> Option<Line> {
+    let game = |rules: &Rules| (rules.shape, rules.from, words::unweighted_variant(rules));
+    let own = game(&finding.rules);
+    let alike =
+        findings.iter().filter(|other| other.rules.shape == finding.rules.shape && game(&other.rules) == own);
+    let certain = alike.filter_map(|other| other.guarantee()?.least).max();
+    let most = finding.guarantee().and_then(|guarantee| Tile::try_from(guarantee.most?).ok());
+    let rules = finding.rules.with_target(most.map_or(finding.rules.target, Tile::doubled));
+    line.to_show(&rules, certain.and_then(|tile| tile.try_into().ok()))
 }
 
 fn steps(game: usize, line: &Line) -> Markup {

@@ -65,6 +65,17 @@ fn the_best_agent_has_no_regret_and_another_loses_what_its_regret_says() {
 }
 
 #[test]
+fn lower_bounds_find_no_fault_with_the_best_agent() {
+    let workspace = Workspace::new();
+    workspace.json("odds --board 2x2 --target 16 --out exact", 0);
+    workspace.json("odds --board 2x2 --target 16 --grow 1 --out grown", 0);
+    write_agent(&workspace, "exact", best);
+    let outcome = workspace.json("play grown --agent 'sh agent.sh' --games 50 --seed 1", 0);
+    assert_eq!((&outcome["mistakes"], &outcome["mean_regret"]), (&json!(0), &Value::Null));
+    assert!(outcome["only_bounded"].as_u64() > Some(0), "{outcome}");
+}
+
+#[test]
 fn the_proved_adversary_beats_the_best_agent() {
     let (workspace, proofs) = (Workspace::new(), project_file("results/recorded/2x2-largest"));
     workspace.json("odds --board 2x2 --target 16 --out run", 0);

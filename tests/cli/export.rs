@@ -101,3 +101,14 @@ fn a_refused_or_stopped_export_leaves_what_was_there() {
     assert_eq!(fs::read(workspace.path("out/all.csv")).unwrap(), whole);
     assert_eq!(fs::read_dir(workspace.path("out")).unwrap().count(), 1);
 }
+
+#[test]
+fn a_certificate_alone_is_looked_up_and_exported_like_its_run() {
+    let workspace = Workspace::new();
+    workspace.verdict("--board 2x3 --target 32 --out run");
+    fs::create_dir(workspace.path("kept")).unwrap();
+    fs::copy(workspace.path("run/not-always-32.cert"), workspace.path("kept/not-always-32.cert")).unwrap();
+    let positions = exported(&workspace, "run");
+    assert_eq!(exported(&workspace, "kept"), positions);
+    assert_eq!(exported(&workspace, "kept/not-always-32.cert"), positions);
+}

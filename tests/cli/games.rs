@@ -1,5 +1,6 @@
 //! `show` and `review`, and their page.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
 
@@ -183,6 +184,66 @@ fn a_review_has_the_values_of_best_and_names_what_it_cannot_judge() {
     workspace.assert_fails("review small game.vrs", 2, "the game is on 2x3, but the run is for 2x2");
     workspace.verdict("--board 2x3 --target 32 --out proof");
     workspace.assert_fails("review proof game.vrs", 2, "does not grade moves");
+}
+
+#[test]
+fn bounds_make_a_mistake_only_of_what_they_prove() {
+    let workspace = Workspace::new();
+    let perfect = format!("'{}'", project_file("tests/data/perfect-3x3.vrs").display());
+    workspace.json("odds --board 3x3 --target 64 --grow 200 --out grown", 0);
+    let review = workspace.json(&format!("review grown {perfect}"), 0);
+    assert_eq!((&review["mistakes"], &review["accuracy"]), (&json!([]), &Value::Null));
+    let text = workspace.run(&format!("review grown {perfect} --out page.html")).stdout;
+    let page = fs::read_to_string(workspace.path("page.html")).unwrap();
+    for words in [&text, &page] {
+        assert!(
+            words.contains("No move is proved to be a mistake") && !words.contains("Accuracy"),
+            "{words}"
+        );
+    }
+    assert!(page.contains("highest bound") && !page.contains("class=\"mistake\""));
+
+    // A beam has upper bounds too. The wider it is, the more of the real mistakes they prove.
+    reviewable(&workspace);
+    let mistakes = |run: &str| -> BTreeSet<u64> {
+        serde_json::from_value(workspace.json(&format!("review {run} game.vrs"), 0)["mistakes"].take())
+            .unwrap()
+    };
+    let real = mistakes("run");
+    let [narrow, whole] = [25, 1000].map(|beam| {
+        workspace.json(&format!("odds --board 2x3 --target 32 --beam {beam} --out {beam}"), 0);
+        mistakes(&beam.to_string())
+    });
+    assert!(narrow.is_subset(&real) && narrow.len() < real.len(), "{narrow:?} of {real:?}");
+    assert_eq!(whole, real);
+}
+
+#[test]
+fn an_illustration_says_so_and_reaches_the_tile_that_is_certain() {
+    let workspace = Workspace::new();
+    fs::create_dir(workspace.path("runs")).unwrap();
+    workspace.copy_in(&project_file("results/recorded/4x4-to-512"), "runs/lost");
+    let game = workspace.json("show runs/lost", 0);
+    let last = rules::notation::parse(game["final"].as_str().unwrap(), None).unwrap();
+    assert_eq!(last.largest().map(Tile::value), Some(256));
+    assert_eq!((&game["ending"], &game["illustration"]), (&json!("lost"), &json!(true)));
+    assert!(workspace.run("show runs/lost --out game.html").stdout.contains("an illustration"));
+    workspace.json("report runs --out report.html", 0);
+    for name in ["game.html", "report.html"] {
+        let page = fs::read_to_string(workspace.path(name)).unwrap();
+        let shows_tile = page.contains(">256</b>") || page.contains("\"--level:8\">256</td>");
+        assert!(page.contains("an illustration") && shows_tile, "{name}");
+    }
+}
+
+#[test]
+fn a_game_saved_as_the_docs_describe_it_is_read() {
+    let workspace = Workspace::new();
+    let line = json!({ "start": "2 2 / . .", "turns": [{ "move": "left", "board": "4 . / . 2" }] });
+    let game = json!({ "format": "solve2048-game", "version": 1, "rules": { "board": "2x2" }, "line": line });
+    workspace.write("game.json", game.to_string());
+    let shown = workspace.json("show game.json", 0);
+    assert_eq!((&shown["score"], &shown["illustration"]), (&json!(4), &Value::Null));
 }
 
 #[test]

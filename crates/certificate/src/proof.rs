@@ -31,8 +31,8 @@ pub struct Proof {
     pub bytes: u64,
     /// The start state that the adversary chose.
     pub start: Option<String>,
-    strategy_bytes: u64,
-    sections: Extent,
+    pub(crate) strategy_bytes: u64,
+    pub(crate) sections: Extent,
 }
 
 impl Proof {

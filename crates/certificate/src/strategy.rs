@@ -67,6 +67,13 @@ impl Writer {
         let sections = self.log.append_list(&self.sections)?;
         Ok((self.log.sync()?, sections))
     }
+
+    /// For a strategy that is used at once, and not kept.
+    pub fn into_strategy(self, rules: &Rules) -> Result<Strategy> {
+        let sections = self.log.append_list(&self.sections)?;
+        self.log.flush()?;
+        Strategy::open(self.log, sections, rules)
+    }
 }
 
 pub struct Strategy {

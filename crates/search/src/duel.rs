@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use rules::board::{Expander, Word};
-use rules::{Grid, Play, Rules};
+use rules::{Grid, Play, Rules, Tile};
 
 const SPAWNS_AHEAD: u32 = 3;
 const MOST_TURNS: usize = 2000;
@@ -12,6 +12,22 @@ const DEAD: u32 = 1 << 20;
 
 /// The game, if the adversary wins it.
 pub fn duel(rules: &Rules) -> Option<Play> {
+    play(rules, SPAWNS_AHEAD, None)
+}
+
+/// A game that the adversary wins, but only after the player has made `tile`.
+///
+/// Where best play is proved to reach a tile, a player who looks only a few moves ahead may still miss it. So
+/// the adversary helps until that tile is made. The sides first try looking one spawn less far ahead, which is
+/// many times as fast.
+pub fn duel_reaching(rules: &Rules, tile: Tile) -> Option<Play> {
+    let has_tile = |game: &Play| game.turns.last().is_some_and(|(_, board)| board.largest() >= Some(tile));
+    (SPAWNS_AHEAD - 1..=SPAWNS_AHEAD)
+        .find_map(|spawns_ahead| play(rules, spawns_ahead, Some(tile)).filter(has_tile))
+}
+
+/// While the board lacks `helped_to`, the adversary picks the spawn that looks best for the player.
+fn play(rules: &Rules, spawns_ahead: u32, helped_to: Option<Tile>) -> Option<Play> {
     let sides = Expander::<u128>::new(rules);
     let unwon = |state: Grid| {
         if rules.is_won(&state) { ControlFlow::Continue(()) } else { ControlFlow::Break(state) }
@@ -21,7 +37,7 @@ pub fn duel(rules: &Rules) -> Option<Play> {
     while play.turns.len() < MOST_TURNS {
         let danger = |after: &Grid, phase| match rules.is_won(after) {
             true => 0,
-            false => afterstate_cost(&sides, u128::pack(after), phase, SPAWNS_AHEAD - 1, u32::MAX),
+            false => afterstate_cost(&sides, u128::pack(after), phase, spawns_ahead - 1, u32::MAX),
         };
         let Some((towards, after, next)) =
             rules.replies(&state, phase).into_iter().min_by_key(|(_, after, next)| danger(after, *next))
@@ -29,8 +45,8 @@ pub fn duel(rules: &Rules) -> Option<Play> {
             return Some(play);
         };
         let spawns = rules.spawns(&after, after.sum()).filter(|state| !rules.is_won(state));
-        state =
-            spawns.max_by_key(|state| state_cost(&sides, u128::pack(state), next, SPAWNS_AHEAD - 1, 0))?;
+        let cost = |state: &Grid| state_cost(&sides, u128::pack(state), next, spawns_ahead - 1, 0);
+        state = if after.largest() < helped_to { spawns.min_by_key(cost) } else { spawns.max_by_key(cost) }?;
         phase = next;
         play.turns.push((towards, state));
     }

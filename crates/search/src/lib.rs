@@ -15,6 +15,6 @@ mod table;
 mod tests;
 mod worker;
 
-pub use duel::duel;
+pub use duel::{duel, duel_reaching};
 pub use engine::{Conclusion, SearchSnapshot};
 pub use search::Search;

@@ -73,7 +73,7 @@ impl Log {
     }
 
     /// A new file in this folder, which no other process can open and so has no header.
-    pub(crate) fn nameless(folder: &Path) -> Result<Self> {
+    pub fn nameless(folder: &Path) -> Result<Self> {
         Self::new(folder, std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder)), 0)
     }
 

@@ -6,20 +6,39 @@ use std::process::ExitCode;
 
 use expectimax::Goal;
 use library::advisor::{Advice, MoveValue, Source, Status};
-use library::{Advisor, Result, input};
+use library::{Advisor, Limits, Result, Runner, input};
 use rules::{Grid, Move};
+use runtime::control::{Control, Work, base_bytes, step_of};
 use serde_json::Value;
 
 use crate::cli::output;
 use crate::cli::words::moves::{main_value, other_value, to_json};
 
-/// The positions of a list that are looked up, and held with their values, at one time.
-const POSITIONS_IN_HAND: usize = 1 << 18;
+/// The least and the most positions that are looked up, and held with their values, at one time.
+const POSITIONS_IN_HAND: (u64, u64) = (1 << 10, 1 << 18);
+/// The memory for one of those, with its afterstates and their values.
+const BYTES_IN_HAND: u64 = 1000;
+
+pub fn run(advisor: &Advisor, path: &Path, limits: &Limits, is_json: bool) -> Result<ExitCode> {
+    let threads = limits.threads()? as u64;
+    Runner::new(limits)?.run(|control| {
+        let answered = step_of(answer(advisor, path, control, base_bytes(threads), is_json))?;
+        Ok(answered.map_or_else(|pause| stopped(&pause.in_words(control.memory)), |()| ExitCode::SUCCESS))
+    })
+}
+
+pub fn stopped(why: &str) -> ExitCode {
+    output::remark(&format!("Stopped: {why}. Give more with --memory."));
+    output::exit_code(false)
+}
 
 /// Every line is read before any is answered, so that a bad one leaves no half of a table. The answers are
-/// written as they come, since they take far more room than the positions.
-pub fn run(advisor: &Advisor, path: &Path, is_json: bool) -> Result<ExitCode> {
+/// written as they come, since they take far more room than the positions. `held` is the memory in use before.
+fn answer(advisor: &Advisor, path: &Path, control: &Control, held: u64, is_json: bool) -> Work<()> {
     let states = input::read_positions(path, &advisor.rules)?;
+    let held = held + size_of_val(&states[..]) as u64;
+    control.check_memory(held + POSITIONS_IN_HAND.0 * BYTES_IN_HAND)?;
+    let in_hand = ((control.memory - held) / BYTES_IN_HAND).min(POSITIONS_IN_HAND.1) as usize;
     let has_bounds =
         advisor.gives_lower_bounds() || matches!(advisor.source, Source::Odds(Goal::Bounds { .. }, _));
     let (opening, ending) = match (is_json, has_bounds) {
@@ -31,7 +50,7 @@ pub fn run(advisor: &Advisor, path: &Path, is_json: bool) -> Result<ExitCode> {
         ),
     };
     let (mut unwritten, mut separator, mut is_covered) = (opening, "\n", true);
-    for states in states.chunks(POSITIONS_IN_HAND) {
+    for states in states.chunks(in_hand) {
         let advice = advisor.advise_all(states)?;
         is_covered &= advice.iter().all(|advice| advice.status != Status::NotCovered);
         output::print(std::mem::take(&mut unwritten))?;
@@ -53,7 +72,7 @@ pub fn run(advisor: &Advisor, path: &Path, is_json: bool) -> Result<ExitCode> {
     } else if !is_covered {
         output::remark("Some positions are not covered by this run: see their status.");
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 /// No field needs quotes: a position is printed without commas.

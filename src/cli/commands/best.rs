@@ -23,7 +23,7 @@ const STUDY_TIME: Duration = Duration::from_millis(1500);
 #[derive(clap::Args)]
 #[command(override_usage = "solve2048 best [OPTIONS] [RUN_DIR] <POSITION>")]
 pub struct Best {
-    /// A finished run to look the position up in. Without one, a short search gives lower bounds
+    /// A finished run or a certificate to look the position up in. Without one, a short search gives lower bounds
     #[arg(value_name = "RUN_DIR", allow_hyphen_values = true)]
     first: PathBuf,
     /// "2 4 . / . 8 .", a JSON list, a code, a saved game, or @FILE
@@ -45,10 +45,10 @@ pub struct Best {
     #[arg(long, value_name = "TIME", help_heading = STUDY, value_parser = limits::parse_time)]
     time_limit: Option<Duration>,
     /// [default: one a core]
-    #[arg(long, value_name = "N", help_heading = STUDY)]
+    #[arg(long, value_name = "N")]
     threads: Option<u64>,
     /// Such as 8G or 500M [default: 80% of what is free]
-    #[arg(long, value_name = "SIZE", help_heading = STUDY, value_parser = limits::parse_size)]
+    #[arg(long, value_name = "SIZE", value_parser = limits::parse_size)]
     memory: Option<u64>,
     /// Print one JSON object
     #[arg(long)]
@@ -60,9 +60,13 @@ impl Best {
         if self.position.is_none() && self.batch.is_none() {
             return self.study(invocation);
         }
-        let advisor = Advisor::open(&self.first, self.target, true)?;
+        let limits = self.limits();
+        let advisor = match Advisor::open_within(&self.first, self.target, true, limits.memory()?)? {
+            Ok(advisor) => advisor,
+            Err(why) => return Ok(batch::stopped(&why)),
+        };
         if let Some(path) = &self.batch {
-            return batch::run(&advisor, path, self.json);
+            return batch::run(&advisor, path, &limits, self.json);
         }
         let state = input::position_text(self.position.as_deref().unwrap_or_default())
             .and_then(|text| advisor.rules.read_position(&text))
@@ -77,6 +81,10 @@ impl Best {
             }
         }
         Ok(output::exit_code(advice.status != Status::NotCovered))
+    }
+
+    fn limits(&self) -> Limits {
+        Limits { threads: self.threads, memory: self.memory, ..Limits::default() }
     }
 
     fn study(&self, invocation: &Invocation) -> Result<ExitCode> {
@@ -95,8 +103,7 @@ impl Best {
             target: self.target.map(Tile::value),
             ..Setup::default()
         };
-        let time_limit = self.time_limit.or(Some(STUDY_TIME));
-        let limits = Limits { threads: self.threads, memory: self.memory, time_limit, ..Limits::default() };
+        let limits = Limits { time_limit: self.time_limit.or(Some(STUDY_TIME)), ..self.limits() };
         let found = invocation.runner(&limits, true)?.run(|control| Study::new(&setup, control))?;
         if !self.json {
             output::print_paragraphs(study::in_words(&found))?;
@@ -124,12 +131,18 @@ fn in_words(advisor: &Advisor, state: &Grid, advice: &Advice) -> [Option<String>
     };
     let row = |&(towards, value): &(Move, Option<MoveValue>)| {
         let mark = if advice.best == Some(towards) { "    <- best" } else { "" };
-        let absent = if advice.forbidden.contains(&towards) { "not allowed" } else { "not covered" };
+        let absent = if advice.forbidden.contains(&towards) {
+            "not allowed"
+        } else if advice.status == Status::Covered && advice.best.is_some() {
+            "not solved, since the best move wins for certain"
+        } else {
+            "not covered"
+        };
         format!("\n  {towards:5}  {}{mark}", value.map_or(absent.into(), moves::value))
     };
     let summary = match (advice.status, advice.best, &advisor.source) {
         (Status::NotCovered, ..) => Some(NOT_COVERED.into()),
-        (Status::Won, ..) => Some(format!("The game is already won: it has {target}.")),
+        (Status::Won, ..) => Some(moves::already_won(state, target)),
         (Status::Lost, ..) => Some("The game is lost: there is no move.".into()),
         (Status::Covered, Some(_), _) => None,
         (_, None, Source::Proof(..)) => {

@@ -4,9 +4,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use library::export::export;
-use library::games::open_advisor;
 use library::games::values::Measure;
-use library::{Limits, Result};
+use library::{Advisor, Limits, Result};
 use rules::Tile;
 use serde_json::json;
 
@@ -33,21 +32,28 @@ pub struct Export {
 
 impl Export {
     pub fn run(&self, invocation: &Invocation) -> Result<ExitCode> {
-        let (advisor, path) = (open_advisor(&self.run_dir, self.target, true)?, self.file.display());
-        let (runner, measure) =
-            (invocation.runner(&self.limits.0, self.printing.quiet)?, Measure::of(&advisor));
-        let written = runner.run(|control| export(&advisor, &self.file, control))?;
-        match &written {
-            Err(why) => output::remark(&format!("Stopped: {why}. {path} was not written.")),
-            Ok(rows) if self.printing.json => {
-                output::print_json(&json!({ "rows": rows, "path": path.to_string(), "measure": measure }))?;
-            }
-            Ok(rows) => {
-                let meaning = words::meaning(measure, advisor.rules.target);
-                let text = format!("Wrote {rows} positions to {path}. The value of a move is {meaning}.");
-                output::print_paragraphs([Some(text)])?;
-            }
+        let path = self.file.display();
+        let stopped = |why: String| {
+            output::remark(&format!("Stopped: {why}. {path} was not written."));
+            Ok(output::exit_code(false))
+        };
+        let advisor = match Advisor::open_within(&self.run_dir, self.target, true, self.limits.0.memory()?)? {
+            Ok(advisor) => advisor,
+            Err(why) => return stopped(why),
+        };
+        let runner = invocation.runner(&self.limits.0, self.printing.quiet)?;
+        let rows = match runner.run(|control| export(&advisor, &self.file, control))? {
+            Ok(rows) => rows,
+            Err(why) => return stopped(why),
+        };
+        let measure = Measure::of(&advisor);
+        if self.printing.json {
+            output::print_json(&json!({ "rows": rows, "path": path.to_string(), "measure": measure }))?;
+        } else {
+            let meaning = words::meaning(measure, advisor.rules.target);
+            let text = format!("Wrote {rows} positions to {path}. The value of a move is {meaning}.");
+            output::print_paragraphs([Some(text)])?;
         }
-        Ok(output::exit_code(written.is_ok()))
+        Ok(ExitCode::SUCCESS)
     }
 }

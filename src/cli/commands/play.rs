@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use library::games::agent::Trial;
-use library::games::{GameFile, PlayedBy, open_advisor};
+use library::games::{GameFile, PlayedBy};
 use library::limits::parse_time;
 use library::{Advisor, Error, Result};
 use rules::Tile;
@@ -47,7 +47,7 @@ pub struct Play {
 
 impl Play {
     pub fn run(&self) -> Result<ExitCode> {
-        let advisor = Arc::new(open_advisor(&self.run_dir, self.target, false)?);
+        let advisor = Arc::new(Advisor::open(&self.run_dir, self.target, false)?);
         let seed = self.seed.unwrap_or_else(|| fastrand::u64(..1_000_000));
         let played_by = if self.agent.is_some() { PlayedBy::Agent } else { PlayedBy::Person };
         let file = self.out.as_deref().map(|path| GameFile::check(path, played_by)).transpose()?;

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use library::Result;
-use library::games::{Review, open_advisor, read_replay};
+use library::games::{Review, read_replay};
+use library::{Advisor, Result};
 
 use crate::cli::games::page::PageFlags;
 use crate::cli::games::words;
@@ -25,7 +25,7 @@ pub struct ReviewArgs {
 
 impl ReviewArgs {
     pub fn run(&self) -> Result<ExitCode> {
-        let (advisor, replay) = (open_advisor(&self.run_dir, None, true)?, read_replay(&self.replay)?);
+        let (advisor, replay) = (Advisor::open(&self.run_dir, None, true)?, read_replay(&self.replay)?);
         let review = Review::new(&advisor, &replay)?;
         let written = self.page.write(&self.replay, &replay, Some(&review))?;
         if self.json {
@@ -35,6 +35,6 @@ impl ReviewArgs {
             let summary = words::review(&review, &replay).into_iter().map(Some);
             output::print_paragraphs(summary.chain([words::worst_mistakes(&review), written]))?;
         }
-        Ok(output::exit_code(review.accuracy().is_some()))
+        Ok(output::exit_code(review.has_values()))
     }
 }

@@ -81,6 +81,7 @@ impl Page<'_> {
                 }
                 body {
                     h1 { (name) }
+                    @if self.replay.is_illustration { p.note { (words::ILLUSTRATION) } }
                     div.game style=(sizes) {
                         (self.plot())
                         @for step in self.steps.clone() { (self.step(step)) }
@@ -130,9 +131,9 @@ impl Page<'_> {
 
     /// The value of each position, with a red stroke down to that of a mistake. Without a review, the score.
     fn plot(&self) -> Markup {
-        let judged = |step: usize| self.review?.moves.get(step).filter(|each| each.unjudged.is_none());
+        let valued = |step: usize| self.review?.moves.get(step).filter(|each| each.has_values());
         let height = |step: usize| match self.review {
-            Some(_) => judged(step)?.values.top(),
+            Some(_) => valued(step)?.values.top(),
             None => Some(self.scores[step] as f64),
         };
         let highest = round_up(self.steps.clone().filter_map(height).fold(0.0, f64::max));
@@ -146,8 +147,8 @@ impl Page<'_> {
             Some(if starts { format!("M{point}h0") } else { format!("L{point}") })
         });
         let drops = self.steps.clone().filter_map(|step| {
-            let ReviewedMove { values, played, .. } = judged(step).filter(|each| each.is_mistake())?;
-            Some(format!("M{}L{}", point(step, values.top()?), point(step, values.get(*played)?)))
+            let ReviewedMove { values, played, .. } = valued(step).filter(|each| each.is_mistake())?;
+            Some(format!("M{}L{}", point(step, values.top()?), point(step, values.at_most(*played)?)))
         });
         let is_chance = self.review.is_some_and(|review| review.measure != Measure::Score);
         let tick = |share: f64| match is_chance {
@@ -155,7 +156,7 @@ impl Page<'_> {
             false => words::short(share * highest),
         };
         let caption = self.review.map_or("Score".into(), |review| {
-            format!("{} before each judged move. A red bar is what a mistake gave up, which may be too little to see.", words::caption(review.measure))
+            format!("{} before each move that has values. A red bar is what a mistake is proved to have given up, which may be too little to see.", words::caption(review.measure))
         });
         html! { figure {
             figcaption { (caption) }
@@ -223,11 +224,12 @@ fn values(each: &ReviewedMove, review: &Review) -> Markup {
     html! {
         @if let Some(reason) = each.unjudged {
             p { "Not judged, as " (words::why_unjudged(reason, review.rules.target)) "." }
-        } @else {
+        }
+        @if each.has_values() {
             table {
                 caption { (words::caption(review.measure)) }
                 @for (towards, text) in Move::ALL.into_iter().zip(words::values(review.measure, values, Move::ALL)) {
-                    @let marks = [(towards == each.played, "played"), (values.best == Some(towards), "best")];
+                    @let marks = [(towards == each.played, "played"), (values.best == Some(towards), words::highest(values, towards))];
                     tr class=[(towards == each.played && each.is_mistake()).then_some("mistake")] {
                         th { (towards) }
                         td { (text) }

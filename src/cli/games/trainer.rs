@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crossterm::event::KeyCode;
-use library::games::values::{Measure, Values};
+use library::games::values::{Grade, Measure, Values, game_accuracy};
 use library::games::{GameFile, Match, PlayedBy, Refusal, Turn};
 use library::{Advisor, Result};
 use rules::text::join;
@@ -144,11 +144,8 @@ impl Trainer {
 
     /// As `review` would give it for the game so far. A list of keys leaves no choice to grade.
     fn accuracy(&self) -> Option<f64> {
-        let moves = self.values.iter().zip(&self.game.replay.turns);
-        let accuracy = moves
-            .filter_map(|(values, &(towards, _))| values.accuracy(towards))
-            .reduce(|all, each| all * each);
-        accuracy.filter(|_| self.game.rules().player == Player::Best)
+        let played = self.game.replay.turns.iter().map(|&(towards, _)| towards);
+        game_accuracy(self.values.iter().zip(played)).filter(|_| self.game.rules().player == Player::Best)
     }
 
     fn make_move(&mut self, towards: Move) -> Result<String> {
@@ -168,27 +165,38 @@ impl Trainer {
         let before = self.values.last().copied().filter(|_| self.game.rules().player == Player::Best);
         self.catch_up()?;
         let Some(before) = before else { return Ok(format!("You moved {towards}.")) };
-        Ok(match (before.regret(towards), before.best) {
+        Ok(match (before.grade(towards), before.best) {
             (None, _) => format!("You moved {towards}. The run does not cover that position."),
+            (Some(Grade::Unproved), _) => {
+                format!("You moved {towards}. The run's bounds do not show which move was best.")
+            }
             (_, None) => format!("You moved {towards}. No move was better than another."),
-            _ if !before.is_mistake(towards) => format!("You moved {towards}, the best move."),
+            (Some(Grade::Best), _) => format!("You moved {towards}, the best move."),
             // The chances from before the spawn would contradict the end of the game below them.
             (_, Some(best)) if self.game.now.turn != Turn::Move => {
                 format!("You moved {towards}, but {best} was better.")
             }
             (_, Some(best)) => {
-                let [own, top] = words::values(self.measure(), &before, [towards, best]);
+                let [own, top] = words::gap(self.measure(), &before, towards, best);
                 format!("You moved {towards} ({own}), but {best} was better ({top}).")
             }
         })
     }
 
     fn hint(&self) -> String {
-        match self.values.last().map(|values| (values.best, values.top())) {
-            Some((Some(best), _)) => format!("Hint: move {best}."),
-            Some((None, Some(_))) => "No move is better than another here.".into(),
-            Some((None, None)) => "The run does not cover this position.".into(),
-            None => "The adversary has an answer to every move.".into(),
+        let Some(values) = self.values.last() else {
+            return "The adversary has an answer to every move.".into();
+        };
+        match (values.best, values.top()) {
+            (Some(best), _) if values.grade(best) == Some(Grade::Best) => format!("Hint: move {best}."),
+            (Some(best), _) => {
+                format!("Hint: move {best}. It has the highest bound, but may not be the best.")
+            }
+            (None, Some(_)) if self.measure() == Measure::AtLeast => {
+                "The run knows of no way to win from here.".into()
+            }
+            (None, Some(_)) => "No move is better than another here.".into(),
+            (None, None) => "The run does not cover this position.".into(),
         }
     }
 

@@ -30,7 +30,8 @@ impl View for Viewer<'_> {
         let board = screen::board(&self.boards[step], spawned.map(|cell| (cell, ['(', ')'])));
         let head = [words::step(replay, step), format!("Score: {}", self.scores[step]), String::new()];
         let help = format!("Left, right: step   Up, down: {LEAP} moves   Home, End   q: quit");
-        [&head[..], &board, &[String::new(), help]].concat()
+        let kind = if replay.is_illustration { words::ILLUSTRATION } else { "" };
+        [&head[..], &board, &[kind.into(), help]].concat()
     }
 
     fn press(&mut self, key: KeyCode) -> Result<()> {

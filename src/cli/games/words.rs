@@ -4,12 +4,15 @@ use std::fmt::Write;
 use std::ops::RangeInclusive;
 
 use library::games::agent::Outcome;
-use library::games::values::{Measure, Values};
+use library::games::values::{Grade, Measure, Values};
 use library::games::{Ending, Replay, Review, ReviewedMove, Unjudged};
 use rules::text::join;
 use rules::{Move, Tile};
 
 use crate::cli::words::common::{counted, in_full};
+
+pub const ILLUSTRATION: &str =
+    "This game is an illustration, and no part of the proof: neither side is perfect.";
 
 /// Enough to show the least mistake.
 const MOST_FURTHER_DIGITS: usize = 8;
@@ -88,7 +91,8 @@ pub fn meaning(measure: Measure, target: Tile) -> String {
 
 pub fn game(replay: &Replay) -> String {
     let (moves, board) = (counted(replay.turns.len() as u64, "move"), replay.rules.shape);
-    format!("{moves} on {board}, for a score of {}. {}", replay.score(), ending(replay))
+    let summary = format!("{moves} on {board}, for a score of {}. {}", replay.score(), ending(replay));
+    if replay.is_illustration { format!("{summary} {ILLUSTRATION}") } else { summary }
 }
 
 fn ending(replay: &Replay) -> String {
@@ -119,16 +123,25 @@ pub fn listing(replay: &Replay, first: usize) -> String {
 
 /// The paragraphs that sum a review up.
 pub fn review(review: &Review, replay: &Replay) -> Vec<String> {
-    let grade = review.accuracy().map(|accuracy| {
-        format!(
+    let mistakes = review.mistakes().len() as u64;
+    let meaning = meaning(review.measure, review.rules.target);
+    let grade = match review.accuracy() {
+        Some(accuracy) => Some(format!(
             "Accuracy: {}, over {} with {}. That is the product of each move's value over the best move's. The value \
-             of a move is {}.",
+             of a move is {meaning}.",
             percent(accuracy),
             counted(review.judged().count() as u64, "judged move"),
-            counted(review.mistakes().len() as u64, "mistake"),
-            meaning(review.measure, review.rules.target)
-        )
-    });
+            counted(mistakes, "mistake"),
+        )),
+        None if !review.has_values() => None,
+        None if mistakes == 0 => {
+            Some(format!("No move is proved to be a mistake. The value of a move is {meaning}."))
+        }
+        None => Some(format!(
+            "The run proves {}. The value of a move is {meaning}.",
+            counted(mistakes, "mistake")
+        )),
+    };
     [game(replay)].into_iter().chain(grade).chain(cautions(review, replay)).collect()
 }
 
@@ -139,11 +152,13 @@ pub fn cautions(review: &Review, replay: &Replay) -> Vec<String> {
         Some(format!("Not judged, as {}: {}.", why_unjudged(reason, review.rules.target), stretches(&gaps)))
     });
     let mut cautions = Vec::from_iter(gaps);
-    if review.accuracy().is_none() {
+    if !review.has_values() {
         cautions.push("No move could be judged, so there is no accuracy.".into());
-    } else if review.measure == Measure::AtLeast {
+    } else if review.accuracy().is_none() {
         cautions.push(
-            "The values are lower bounds, so a move that is marked down may in truth be as good.".into(),
+            "Bounds give no accuracy: a move with a low bound may in truth be the best. An exact run of `odds` \
+             grades every move."
+                .into(),
         );
     }
     if !review.has_rules_of(replay) {
@@ -160,7 +175,13 @@ pub fn why_unjudged(reason: Unjudged, target: Tile) -> String {
         Unjudged::NotCovered => "the run does not cover the position".into(),
         Unjudged::Won => format!("{target} was already reached"),
         Unjudged::LeavesTable => "the move leaves the run's formation or region".into(),
+        Unjudged::Unproved => "the run's bounds prove the move neither best nor a mistake".into(),
     }
+}
+
+/// What to call the move with the highest value.
+pub fn highest(values: &Values, towards: Move) -> &'static str {
+    if values.grade(towards) == Some(Grade::Best) { "best" } else { "highest bound" }
 }
 
 fn stretches(gaps: &[RangeInclusive<usize>]) -> String {
@@ -190,8 +211,26 @@ pub fn worst_mistakes(review: &Review) -> Option<String> {
 /// The move that was played and the best one, each with its value, and then the accuracy.
 pub fn mistake(each: &ReviewedMove, measure: Measure) -> [String; 3] {
     let (played, best) = (each.played, each.values.best.unwrap_or(each.played));
-    let [own, top] = values(measure, &each.values, [played, best]);
-    [format!("{played} {own}"), format!("{best} {top}"), each.accuracy().map(percent).unwrap_or_default()]
+    let [own, top] = gap(measure, &each.values, played, best);
+    let accuracy = match each.values.accuracy(played) {
+        Some(accuracy) => percent(accuracy),
+        None => at_most(each.values.accuracy_at_most(played).unwrap_or(1.0)),
+    };
+    [format!("{played} {own}"), format!("{best} {top}"), accuracy]
+}
+
+/// What a mistake and the best move are worth. With loose bounds, it gives the two that prove the mistake.
+pub fn gap(measure: Measure, known: &Values, played: Move, best: Move) -> [String; 2] {
+    let [own, top] = values(measure, known, [played, best]);
+    match known.at_most(played).filter(|_| known.regret(played).is_none()) {
+        Some(most) => [at_most(most), format!("at least {top}")],
+        None => [own, top],
+    }
+}
+
+/// An upper bound must not be rounded down.
+fn at_most(share: f64) -> String {
+    format!("at most {}", percent_by(share, f64::ceil, 0))
 }
 
 pub fn trial(outcome: &Outcome, target: Tile) -> [Option<String>; 3] {
@@ -217,10 +256,21 @@ pub fn trial(outcome: &Outcome, target: Tile) -> [Option<String>; 3] {
     });
     let unknown = (not_covered > 0)
         .then(|| format!("Its regret is unknown: the run does not cover {not_covered} of its moves."));
+    let bounded = (outcome.only_bounded > 0).then(|| {
+        format!(
+            "Its regret is unknown: for {} of its {moves} moves the run has only bounds. They prove {}.",
+            outcome.only_bounded,
+            counted(mistakes, "mistake")
+        )
+    });
     let left = (left_table > 0).then(|| {
         format!("It lost {} by a move out of the run's formation or region.", counted(left_table, "game"))
     });
-    [(games > 0).then(|| format!("{result} Its mean score was {score:.1}.")), regret.or(unknown), left]
+    [
+        (games > 0).then(|| format!("{result} Its mean score was {score:.1}.")),
+        regret.or(unknown).or(bounded),
+        left,
+    ]
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use expectimax::{Chance, Goal, Worth};
 use library::Advisor;
 use library::advisor::{Advice, MoveValue, Source};
-use rules::Grid;
+use rules::{Grid, Tile};
 use serde_json::{Map, Value, json};
 
 use super::common::{in_full, number};
@@ -16,6 +16,20 @@ pub fn between(least: Chance, most: Chance) -> String {
     } else {
         format!("{at_least} and at most {}", in_full(most.to_win_at_most()))
     }
+}
+
+/// Completes "it has", for a board that has won. A larger tile wins too, and must not be called the target.
+pub fn winning_tile(board: &Grid, target: Tile) -> String {
+    match board.largest() {
+        Some(largest) if board.tiles().all(|tile| tile != target) => {
+            format!("{largest}, which is above the target of {target}")
+        }
+        _ => target.to_string(),
+    }
+}
+
+pub fn already_won(board: &Grid, target: Tile) -> String {
+    format!("The game is already won: it has {}.", winning_tile(board, target))
 }
 
 pub fn value(value: MoveValue) -> String {

@@ -7,6 +7,7 @@ use rules::text::join;
 use serde_json::{Map, Value, json};
 
 use super::common::in_full;
+use super::moves::already_won;
 use crate::cli::draw;
 
 pub const OUT_OF_TIME: &str =
@@ -24,7 +25,7 @@ pub fn in_words(study: &Study) -> Vec<Option<String>> {
         format!("\n  {towards:5}  {value}{}", if best == Some(*towards) { "    <- highest" } else { "" })
     };
     let body = match study.status {
-        Status::Won => vec![format!("The game is already won: it has {target}.")],
+        Status::Won => vec![already_won(&study.position, target)],
         Status::Lost => vec!["The game is lost: there is no move.".into()],
         Status::NotCovered => vec![OUT_OF_TIME.into()],
         Status::Covered => vec![

@@ -33,7 +33,7 @@ pub struct Outcome {
     pub games: u64,
     pub won: u64,
     /// Of a game's summed regret. `None` against a proof, where no move is better than another, and where
-    /// the run lacks the value of a move that was made.
+    /// the run does not settle the regret of a move that was made.
     pub mean_regret: Option<f64>,
     /// The standard error of that mean.
     pub mean_regret_error: Option<f64>,
@@ -41,15 +41,17 @@ pub struct Outcome {
     pub best_value: Option<f64>,
     pub mean_score: Option<f64>,
     pub moves: u64,
-    /// The moves that were worth less than the best.
+    /// The moves that are proved to be worth less than the best.
     pub mistakes: u64,
     /// The moves that the run has no value for.
     pub not_covered: u64,
+    /// The moves whose regret is open, as the run has only bounds for them.
+    pub only_bounded: u64,
     /// The games that were lost by a move out of the run's formation or region.
     pub left_table: u64,
     pub measure: Measure,
     pub seed: u64,
-    /// The game with the most regret, or against a proof the one with the highest score.
+    /// The game with the most proved regret, or against a proof the one with the highest score.
     #[serde(skip)]
     pub notable_game: Option<Replay>,
 }
@@ -95,8 +97,10 @@ impl Trial {
         }
         outcome.mean_score = (outcome.games > 0).then(|| points as f64 / outcome.games as f64);
         if outcome.not_covered == 0 {
-            (outcome.mean_regret, outcome.mean_regret_error) = mean_and_error(&regrets);
             (outcome.best_value, _) = mean_and_error(&openings);
+            if outcome.only_bounded == 0 {
+                (outcome.mean_regret, outcome.mean_regret_error) = mean_and_error(&regrets);
+            }
         }
         Ok(outcome)
     }
@@ -148,13 +152,18 @@ impl Trial {
 }
 
 impl Outcome {
-    /// Counts the game's mistakes, and gives the sum of its regrets. `values` are those of all its boards.
+    /// Counts the game's mistakes, and gives the sum of its proved regrets. `values` are those of all its boards.
     fn judge(&mut self, values: &[Values], Played { game, leaving }: &Played) -> f64 {
         let (moves, mut sum) = (game.replay.moves().map(|(_, towards)| towards).chain(*leaving), 0.0);
         for (values, towards) in values.iter().zip(moves) {
             self.mistakes += u64::from(values.is_mistake(towards));
-            self.not_covered += u64::from(values.regret(towards).is_none());
-            sum += values.regret(towards).unwrap_or(0.0);
+            match values.regret_bounds(towards) {
+                Some((least, _)) => {
+                    sum += least;
+                    self.only_bounded += u64::from(values.regret(towards).is_none());
+                }
+                None => self.not_covered += 1,
+            }
         }
         sum
     }

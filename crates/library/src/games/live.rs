@@ -100,7 +100,8 @@ impl Match {
             opening_left,
             random: Rng::with_seed(seed),
         };
-        let replay = Replay { rules: rules.clone(), start: now.board, turns: Vec::new() };
+        let replay =
+            Replay { rules: rules.clone(), start: now.board, turns: Vec::new(), is_illustration: false };
         let mut game = Self { now, replay, proof, past: Vec::new() };
         while game.now.opening_left > 0 && !game.guest_places_tiles() {
             game.deal();

@@ -18,4 +18,4 @@ pub use live::{Match, Refusal, Turn, adversary_spawn};
 pub use replay::{Ending, Replay};
 pub use review::{Review, ReviewedMove, Unjudged};
 pub use saved::{GameFile, PlayedBy};
-pub use sources::{open_advisor, read_replay};
+pub use sources::read_replay;

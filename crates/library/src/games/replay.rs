@@ -14,6 +14,8 @@ pub struct Replay {
     pub start: Grid,
     /// Each move, with the board after it and its spawn. The last move may have no spawn.
     pub turns: Vec<(Move, Grid)>,
+    /// Whether the program played both sides to illustrate a verdict, of which the game proves nothing.
+    pub is_illustration: bool,
 }
 
 impl Replay {
@@ -72,11 +74,15 @@ impl Replay {
         let moves = self
             .moves()
             .map(|(position, played)| json!({ "position": position.to_string(), "played": played }));
-        json!({
+        let mut json = json!({
             "score": self.score(),
             "final": self.last().to_string(),
             "ending": self.ending(),
             "moves": Value::from_iter(moves),
-        })
+        });
+        if self.is_illustration {
+            json["illustration"] = true.into();
+        }
+        json
     }
 }

@@ -7,7 +7,7 @@ use runtime::error::{Error, Result};
 use serde_json::{Value, json};
 
 use super::replay::Replay;
-use super::values::{Measure, Values, as_in_table};
+use super::values::{Grade, Measure, Values, as_in_table, game_accuracy};
 use crate::advisor::{Advisor, Status};
 
 keywords! {
@@ -19,6 +19,8 @@ keywords! {
         Won = "won",
         /// The move breaks the run's formation or region, so the table cannot say what it is worth.
         LeavesTable = "leaves-table",
+        /// The values are bounds, and prove the move neither best nor a mistake.
+        Unproved = "unproved",
     }
 }
 
@@ -39,8 +41,9 @@ pub struct Review {
 }
 
 impl ReviewedMove {
-    pub fn accuracy(&self) -> Option<f64> {
-        self.values.accuracy(self.played).filter(|_| self.unjudged.is_none())
+    /// Whether the run has values for it, even if they are too loose to judge it by.
+    pub fn has_values(&self) -> bool {
+        matches!(self.unjudged, None | Some(Unjudged::Unproved))
     }
 
     pub fn is_mistake(&self) -> bool {
@@ -65,8 +68,10 @@ impl Review {
         let moves = replay.moves().zip(values).enumerate().map(|(at, ((position, played), values))| {
             let unjudged = match values.status {
                 _ if is_won(&rules, &position) => Some(Unjudged::Won),
-                Status::Covered if values.get(played).is_some() => None,
                 Status::Covered if values.forbids(played) => Some(Unjudged::LeavesTable),
+                Status::Covered if values.get(played).is_some() => {
+                    (values.grade(played) == Some(Grade::Unproved)).then_some(Unjudged::Unproved)
+                }
                 _ => Some(Unjudged::NotCovered),
             };
             ReviewedMove { number: at + 1, position, played, values, unjudged }
@@ -78,15 +83,21 @@ impl Review {
         self.moves.iter().filter(|each| each.unjudged.is_none())
     }
 
-    /// The product of the accuracies of the judged moves. `None` if there are none.
-    pub fn accuracy(&self) -> Option<f64> {
-        self.moves.iter().filter_map(ReviewedMove::accuracy).reduce(|all, each| all * each)
+    /// Whether the run has values for any move.
+    pub fn has_values(&self) -> bool {
+        self.moves.iter().any(ReviewedMove::has_values)
     }
 
-    /// The moves that were worth less than the best, the least accurate first.
+    pub fn accuracy(&self) -> Option<f64> {
+        game_accuracy(
+            self.moves.iter().filter(|each| each.has_values()).map(|each| (&each.values, each.played)),
+        )
+    }
+
+    /// The moves that are proved to be worth less than the best, the least accurate first.
     pub fn mistakes(&self) -> Vec<&ReviewedMove> {
         let mut mistakes = Vec::from_iter(self.moves.iter().filter(|each| each.is_mistake()));
-        let accuracy = |each: &ReviewedMove| each.accuracy().unwrap_or(1.0);
+        let accuracy = |each: &ReviewedMove| each.values.accuracy_at_most(each.played).unwrap_or(1.0);
         mistakes.sort_by(|a, b| accuracy(a).total_cmp(&accuracy(b)));
         mistakes
     }
@@ -128,6 +139,9 @@ impl Review {
         });
         for key in ["score", "final", "ending", "moves"] {
             summary[key] = json[key].take();
+        }
+        if replay.is_illustration {
+            summary["illustration"] = true.into();
         }
         summary
     }

@@ -30,6 +30,9 @@ struct Heading {
 struct Game {
     rules: Setup,
     line: Line,
+    /// The bounds on the guaranteed tile, in the result of `--largest`.
+    at_least: Option<Tile>,
+    at_most: Option<Tile>,
 }
 
 keywords! {
@@ -98,10 +101,18 @@ pub fn read(text: &str) -> std::result::Result<Replay, String> {
     } else if version != VERSION {
         return Err(format!("it has format version {version}, which this solve2048 does not read"));
     }
-    let Game { rules: setup, line } = serde_json::from_str(text).map_err(unreadable)?;
+    let Game { rules: setup, line, at_least, at_most } = serde_json::from_str(text).map_err(unreadable)?;
     let rules = setup.validate().map_err(|why| format!("its rules: {why}"))?;
     let rules = if setup.target.is_some() { rules } else { rules.with_target(Tile::OUT_OF_REACH) };
-    replay_of(rules, &line)
+    let stored = replay_of(rules, &line)?;
+    if format == FORMAT || line.forced {
+        return Ok(stored);
+    }
+    let prevented = at_most.map_or(stored.rules.target, Tile::doubled);
+    let shown = line.to_show(&stored.rules.with_target(prevented), at_least);
+    let shown = shown
+        .ok_or("its game is only an illustration, and ends below a tile that is proved to be certain")?;
+    Ok(Replay { is_illustration: true, ..replay_of(stored.rules, &shown)? })
 }
 
 fn replay_of(rules: Rules, line: &Line) -> std::result::Result<Replay, String> {
@@ -120,5 +131,5 @@ fn replay_of(rules: Rules, line: &Line) -> std::result::Result<Replay, String> {
         turns.push((towards, board));
         before = board;
     }
-    Ok(Replay { rules, start, turns })
+    Ok(Replay { rules, start, turns, is_illustration: false })
 }

@@ -59,7 +59,7 @@ fn parse(board: &str, body: &str) -> Result<Replay, Fault> {
     }
     let rules = Setup { board: Some(shape.to_string()), ..Setup::default() }.validate();
     let rules = rules.map_err(|why| (0, why.to_string()))?.with_target(Tile::OUT_OF_REACH);
-    Ok(Replay { rules, start, turns })
+    Ok(Replay { rules, start, turns, is_illustration: false })
 }
 
 /// Each way to read a header: its board, and the text after it. Lines before it, such as a title, are passed over.

@@ -162,7 +162,13 @@ impl Answer {
             attempts,
             pass,
             layers: pass.and(main).map(|(_, layers)| layers.to_vec()),
-            line: lowest_loss.and_then(|ended| ended.outcome.line.clone()),
+            line: lowest_loss.and_then(|ended| {
+                ended
+                    .outcome
+                    .line
+                    .as_ref()?
+                    .to_show(&question.rules.with_target(ended.attempt.target), Some(at_least))
+            }),
         }
     }
 }

@@ -1,20 +1,14 @@
 //! Look-ups in a finished run: what is each move worth in this position?
 
-use std::path::Path;
+mod opening;
 
 use certificate::{Proof, Standing, Strategy};
 use expectimax::{Chance, Goal, Lookup, Table, Worth};
 use rayon::prelude::*;
-use rules::text::join;
-use rules::{Grid, Move, Player, Rules, Symmetry, Tile, keywords};
-use runtime::error::{Error, Result};
-use store::Folder;
+use rules::{Grid, Move, Player, Rules, Symmetry, keywords};
+use runtime::error::Result;
 
-use crate::checkpoint::Checkpoint;
-use crate::contents::Contents;
-use crate::odds::OddsQuestion;
-use crate::question::Question;
-use crate::verdict::{Verdict, VerdictQuestion};
+use crate::verdict::Verdict;
 
 /// Positions that one thread looks up together. The more they are, the more often two share a block of the table.
 const BATCH: usize = 1 << 17;
@@ -62,71 +56,6 @@ pub struct Advice {
 }
 
 impl Advisor {
-    /// A run for the largest tile has two proofs. `target` picks one, or else `prefers_win` does.
-    pub fn open(path: &Path, target: Option<Tile>, prefers_win: bool) -> Result<Self> {
-        let (folder, name) = (Folder::look_at(path), path.display());
-        let what = match Contents::read(path)? {
-            Contents::Odds(checkpoint) => return Self::of_odds(&folder, checkpoint, target),
-            Contents::Verdict(checkpoint) => {
-                return Self::of_verdict(&folder, &checkpoint, target, prefers_win);
-            }
-            Contents::Count(_) => "a count, which has no values. Run `odds` for those",
-            Contents::BestCase(_) => {
-                "a run of `limits`, which has no values. Run `odds` or `verdict` for those"
-            }
-            Contents::Survey(_) => "a survey. Give the folder of one of its rows",
-        };
-        Err(Error::Usage(format!("{name} holds {what}")))
-    }
-
-    fn of_odds(folder: &Folder, checkpoint: Checkpoint<OddsQuestion>, target: Option<Tile>) -> Result<Self> {
-        let (question, name) = (&checkpoint.question, folder.path().display());
-        if !checkpoint.is_finished() {
-            return Err(Error::Usage(format!("{name} has not finished: `solve2048 resume` goes on with it")));
-        } else if target.is_some_and(|target| question.setup().target != Some(target.value())) {
-            let command = question.spelling().command();
-            return Err(Error::Usage(format!("target: {name} holds another question: `{command}`")));
-        }
-        let (problem, rules) = (question.problem()?, question.rules());
-        Ok(Self {
-            rules: rules.with_target(if question.has_target() { rules.target } else { Tile::OUT_OF_REACH }),
-            source: Source::Odds(
-                problem.goal,
-                Table::open(folder, rules, &problem, checkpoint.history.snapshot)?,
-            ),
-        })
-    }
-
-    fn of_verdict(
-        folder: &Folder,
-        Checkpoint { question, history, .. }: &Checkpoint<VerdictQuestion>,
-        target: Option<Tile>,
-        prefers_win: bool,
-    ) -> Result<Self> {
-        let fitting =
-            history.decisive_proofs().filter(|proof| target.is_none_or(|target| proof.target == target));
-        let Some(proof) = fitting.max_by_key(|proof| proof.is_always == prefers_win) else {
-            let name = folder.path().display();
-            return Err(Error::Usage(
-                match join(history.decisive_proofs().map(|proof| proof.target), " and ") {
-                    kept if kept.is_empty() => format!(
-                        "{name} has kept no strategy. Unless its method is coarse, `solve2048 resume` with --certificate makes one"
-                    ),
-                    kept => format!("target: {name} has a strategy only for {kept}"),
-                },
-            ));
-        };
-        let rules = question.rules().with_target(proof.target);
-        let strategy = proof.strategy(folder, &rules).map_err(|error| match error {
-            Error::Damaged { path, why } => Error::Damaged {
-                path,
-                why: format!("{why} (`solve2048 resume` with --certificate makes it again)"),
-            },
-            other => other,
-        })?;
-        Ok(Self { rules, source: Source::Proof(proof.clone(), strategy) })
-    }
-
     /// Whether its odds are lower bounds, with no upper bounds to go with them.
     pub fn gives_lower_bounds(&self) -> bool {
         matches!(&self.source, Source::Odds(_, table) if table.gives_lower_bounds())
