@@ -240,7 +240,7 @@ impl<'a> Plain<'a> {
     }
 
     fn layer(&mut self, sum: u64, boards: &[&Board]) -> Layer {
-        let mut layer = Layer { sum, boards: boards.len() as u64, ..Layer::default() };
+        let mut layer = Layer { boards: boards.len() as u64, ..Layer::empty(sum) };
         for board in boards {
             let large_tiles = self.large_tiles(board) as u32;
             *layer.boards_by_large_tiles.entry(large_tiles).or_default() += 1;
@@ -274,8 +274,9 @@ impl<'a> Plain<'a> {
 fn layers_equal_those_of_a_plain_recursion() {
     for game in small_games() {
         let (solver, mut plain) = (Solver::new(game.clone()).unwrap(), Plain::new(&game));
-        let (all, mut layers, mut mixed) = (plain.packed_boards(), Layers::new(&solver), 0);
-        while let Some(layer) = layers.solve_next(|| false) {
+        let all = plain.packed_boards();
+        let mut mixed = 0;
+        for layer in Layers::new(&solver).solve() {
             let boards: Vec<&Board> =
                 all.iter().filter(|board| plain.is_in_layer(layer.sum, board)).collect();
             assert_eq!(layer, plain.layer(layer.sum, &boards), "{game:?}");
@@ -348,9 +349,10 @@ fn layers_equal_those_that_the_sweep_recorded() {
         let horizon =
             result["horizon"].as_u64().map(|sum| Horizon { sum, is_safe: result["past_horizon"] == "safe" });
         let solver = Solver::new(Game { horizon, ..game }).unwrap();
-        let mut layers = Layers::new(&solver);
+        let layers = Layers::new(&solver);
+        let mut layers = layers.solve();
         for recorded in result["layers"].as_array().unwrap() {
-            let layer = layers.solve_next(|| false).unwrap();
+            let layer = layers.next().unwrap();
             let found = serde_json::json!([layer.sum, layer.boards, layer.safe, layer.digest]);
             assert_eq!(
                 found,
@@ -361,12 +363,32 @@ fn layers_equal_those_that_the_sweep_recorded() {
 }
 
 #[test]
-fn a_stopped_layer_is_solved_by_the_next_call() {
-    let solver = Solver::new(Game::classic(2, 3, 16)).unwrap();
-    let (mut stopped, mut whole) = (Layers::new(&solver), Layers::new(&solver));
-    while let Some(layer) = whole.solve_next(|| false) {
-        assert!(layer.boards == 0 || stopped.solve_next(|| true).is_none());
-        assert_eq!(stopped.solve_next(|| false), Some(layer));
+fn the_method_for_four_by_four_equals_that_for_any_game() {
+    let horizon = |sum, is_safe| Some(Horizon { sum, is_safe });
+    let pruned = |target| Game { is_pruned: true, ..Game::classic(4, 4, target) };
+    for game in [
+        pruned(8),
+        Game { horizon: horizon(20, false), ..Game::classic(4, 4, 8) },
+        Game { large_tiles: LargeTiles::Exact(8), horizon: horizon(32, false), ..pruned(16) },
+        Game { spawns_on_border: true, horizon: horizon(28, false), ..pruned(16) },
+        Game { loses_when_full: true, spawns: Spawns::Values(vec![2]), ..pruned(8) },
+        Game { spawns: Spawns::Values(vec![4, 8, 32]), horizon: horizon(48, false), ..pruned(32) },
+        Game { spawns: Spawns::Sequence(vec![2, 2, 4]), horizon: horizon(28, false), ..pruned(16) },
+        Game {
+            start: Start::Position(vec![8, 2]),
+            spawns: Spawns::Values(vec![4]),
+            horizon: horizon(30, false),
+            ..pruned(16)
+        },
+    ] {
+        let solver = Solver::new(game.clone()).unwrap();
+        assert!(Layers::source_file(&solver).ends_with("four_by_four.rs"));
+        let layers = Vec::from_iter(Layers::new(&solver).solve());
+        assert_eq!(layers, Vec::from_iter(Layers::for_any_game(&solver).solve()), "{game:?}");
+        assert!(
+            layers.iter().any(|layer| (1..layer.boards).contains(&layer.safe)),
+            "{game:?} tests too little"
+        );
     }
 }
 

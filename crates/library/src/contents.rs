@@ -43,6 +43,10 @@ impl Contents {
             CountQuestion::COMMAND => Checkpoint::from_stored(stored, folder).map(Self::Count),
             BestCaseQuestion::COMMAND => Checkpoint::from_stored(stored, folder).map(Self::BestCase),
             Survey::COMMAND => Survey::from_stored(stored, folder).map(Self::Survey),
+            crate::repeat::COMMAND => Err(Error::Usage(format!(
+                "{} holds the work of `repeat`. Its repeat.json says how far that is, and the `command` there goes on",
+                path.display()
+            ))),
             other => Err(storage::too_new(folder, format!("it was made by `solve2048 {other}`"))),
         }
     }

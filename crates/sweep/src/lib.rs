@@ -15,10 +15,12 @@
 //! | `ranks` | the processes that share a pass, and their messages |
 //! | `audit` | checks by the second solver |
 //! | `run` | a pass from top to bottom, with checkpoints |
+//! | `handover` | finished layers for the second solver to start from |
 
 mod audit;
 mod cost;
 mod game;
+mod handover;
 mod kernel;
 mod layers;
 mod layout;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use indicatif::HumanCount;
 use library::limits::{parse_size, parse_time};
-use library::repeat::{Agreement, Difference, LayerFacts, RecordedSweep, Repetition};
+use library::repeat::{Agreement, Difference, Layer, RecordedSweep, Repetition, Scope};
 use library::{Contents, Error, Limits, Result, Runner};
 use serde_json::json;
 
@@ -23,8 +23,20 @@ pub struct Repeat {
     /// Repeat only the top N layers [default: all]
     #[arg(long, value_name = "N")]
     layers: Option<NonZero<usize>>,
+    /// Save the work in this folder, and go on from there. It keeps --memory by using the disk
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Start at this tile sum. The sweep makes the layers above it, which must have the recorded digests
+    #[arg(long, value_name = "SUM", requires = "out")]
+    from_sum: Option<u64>,
+    /// End at this tile sum
+    #[arg(long, value_name = "SUM")]
+    to_sum: Option<u64>,
+    /// Count the layers of this earlier repeat.json as confirmed. It can be given more than once
+    #[arg(long, value_name = "FILE", requires = "out")]
+    confirmed: Vec<PathBuf>,
     /// Instead, check up to N blocks of an unfinished run's last layer against the layers stored above it
-    #[arg(long, value_name = "N", conflicts_with = "layers")]
+    #[arg(long, value_name = "N", conflicts_with_all = ["layers", "out", "to_sum"])]
     blocks: Option<NonZero<usize>>,
     /// Chooses the blocks [default: at random]
     #[arg(long, value_name = "N", requires = "blocks")]
@@ -35,7 +47,7 @@ pub struct Repeat {
     /// Such as 8G or 500M [default: 80% of what is free]
     #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Running")]
     memory: Option<u64>,
-    /// Stop after this long, such as 90s or 2h. Nothing is saved
+    /// Stop after this long, such as 90s or 2h. With --out, each finished layer is saved
     #[arg(long, value_name = "TIME", value_parser = parse_time, help_heading = "Running")]
     time_limit: Option<Duration>,
     #[command(flatten)]
@@ -51,7 +63,15 @@ impl Repeat {
             return self.check_blocks(blocks.get(), &runner);
         }
         let sweep = RecordedSweep::open(&self.result_or_run_dir)?;
-        let repetition = sweep.repeat(self.layers.map(NonZero::get), &runner);
+        let scope = Scope {
+            layers: self.layers.map(NonZero::get),
+            from_sum: self.from_sum,
+            to_sum: self.to_sum,
+            out: self.out.clone(),
+            confirmed: self.confirmed.clone(),
+            command: self.command(),
+        };
+        let repetition = sweep.repeat(&scope, &runner)?;
         match self.printing.json {
             true => output::print_json(&repetition),
             false => output::print_paragraphs(words(&repetition)),
@@ -60,6 +80,22 @@ impl Repeat {
             Agreement::Different => ExitCode::from(output::FAILED),
             agreement => output::exit_code(agreement == Agreement::Same),
         })
+    }
+
+    /// Without the limits, on which no answer depends.
+    fn command(&self) -> String {
+        let numbers = [
+            ("layers", self.layers.map(|count| count.get() as u64)),
+            ("from-sum", self.from_sum),
+            ("to-sum", self.to_sum),
+        ];
+        let numbers = numbers.into_iter().filter_map(|(flag, number)| Some(format!(" --{flag} {}", number?)));
+        let out = self.out.iter().map(|path| format!(" --out {}", output::quoted(path)));
+        format!(
+            "solve2048 repeat {}{}",
+            output::quoted(&self.result_or_run_dir),
+            String::from_iter(numbers.chain(out))
+        )
     }
 
     fn check_blocks(&self, blocks: usize, runner: &Runner) -> Result<ExitCode> {
@@ -93,18 +129,24 @@ impl Repeat {
     }
 }
 
-fn words(repetition: &Repetition) -> [Option<String>; 3] {
-    let Repetition { layers, recorded_layers, .. } = repetition;
+fn words(repetition: &Repetition) -> [Option<String>; 4] {
+    let Repetition { layers, recorded_layers, rests_on, .. } = repetition;
     let agreed = layers.first().zip(layers.last()).map(|(top, last)| {
         format!(
-            "The top {} of {recorded_layers} layers were repeated and found the same: the tile sums {} down to {}, with \
-             {} boards. In the lowest of them, {} of {} boards are safe.",
+            "{} of {recorded_layers} layers are confirmed, between the tile sums {} and {}, with {} boards. In the \
+             lowest of them, {} of {} boards are safe.",
             layers.len(),
             top.sum,
             last.sum,
-            HumanCount(layers.iter().map(|layer| layer.boards).sum()),
+            HumanCount(layers.iter().map(|layer| layer.boards).fold(0, u64::saturating_add)),
             HumanCount(last.safe),
             HumanCount(last.boards),
+        )
+    });
+    let assumed = (!rests_on.is_empty()).then(|| {
+        format!(
+            "They rest on layers that have the recorded digests, but have not been repeated: those of the sums {}.",
+            rules::text::join(rests_on, ", ")
         )
     });
     let verdict = match (&repetition.difference, &repetition.stopped) {
@@ -116,21 +158,23 @@ fn words(repetition: &Repetition) -> [Option<String>; 3] {
             facts(repeated)
         ),
         (None, Some(why)) => format!("NOT REPEATED: {why}."),
+        (None, None) if repetition.complete => {
+            "SAME: the second solver agrees with every layer of this result.".into()
+        }
         (None, None) if layers.len() < *recorded_layers => {
             "SAME so far: the second solver agrees with the layers that were asked for.".into()
         }
-        (None, None) if !repetition.reaches_an_end => {
-            "SAME so far: the second solver agrees with every layer of \
-            this result. But they end above the start, with safe boards left, so they prove no verdict."
+        (None, None) => {
+            "SAME so far: the second solver agrees with every layer of this result. But they end \
+            above the start, and before the adversary is shown to win, so they prove no verdict."
                 .into()
         }
-        (None, None) => "SAME: the second solver agrees with every layer of this result.".into(),
     };
-    [Some(verdict), agreed, Some(common::rules(&repetition.rules))]
+    [Some(verdict), agreed, assumed, Some(common::rules(&repetition.rules))]
 }
 
-fn facts(layer: &LayerFacts) -> String {
-    let LayerFacts { safe, boards, digest, safe_by_large_tiles, boards_by_large_tiles, .. } = layer;
+fn facts(layer: &Layer) -> String {
+    let Layer { safe, boards, digest, safe_by_large_tiles, boards_by_large_tiles, .. } = layer;
     if *boards == 0 {
         return "no such layer".into();
     }

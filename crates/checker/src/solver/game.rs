@@ -150,7 +150,37 @@ impl Game {
         &[]
     }
 
-    fn given_tiles(&self) -> &[u64] {
+    /// The spawns that do not win on the spot, each once and the smallest first.
+    pub fn spawns_to_try(&self, sum: u64) -> Vec<u64> {
+        let mut tiles = self.spawns_at(sum).to_vec();
+        tiles.retain(|&tile| tile < self.target);
+        tiles.sort_unstable();
+        tiles.dedup();
+        tiles
+    }
+
+    /// No spawn on a board of a layer gives a larger sum.
+    pub(super) fn largest_sum(&self) -> u64 {
+        self.ceiling() + self.largest_spawn()
+    }
+
+    /// Of those that do not win on the spot.
+    fn largest_spawn(&self) -> u64 {
+        self.spawn_values().iter().copied().filter(|&tile| tile < self.target).max().unwrap_or(0)
+    }
+
+    /// The sum of a layer, and the sums above it that it, or a layer below it, is decided from. They ascend.
+    pub fn within_a_spawn(&self, sum: u64) -> impl DoubleEndedIterator<Item = u64> + use<> {
+        let step = self.smallest_spawn();
+        (0..=self.largest_spawn() / step).map(move |steps| sum + steps * step)
+    }
+
+    /// For a sum that a spawn gives, but which is above every layer: whether its boards count as safe.
+    pub fn verdict_above_layers(&self, sum: u64) -> Option<bool> {
+        (sum >= self.ceiling()).then(|| self.horizon.is_some_and(|horizon| horizon.is_safe))
+    }
+
+    pub(super) fn given_tiles(&self) -> &[u64] {
         if let Start::Position(tiles) = &self.start { tiles } else { &[] }
     }
 
@@ -176,7 +206,7 @@ impl Game {
         self.horizon.map_or(u64::MAX, |horizon| horizon.sum).min(fullest + 1)
     }
 
-    pub(super) fn has_layer(&self, sum: u64) -> bool {
+    pub fn has_layer(&self, sum: u64) -> bool {
         let start: u64 = self.starting_tiles().sum();
         (start.max(self.min_mass)..self.ceiling()).contains(&sum)
             && (sum - start).is_multiple_of(self.smallest_spawn())
@@ -262,6 +292,11 @@ pub(super) struct Material(pub u32);
 impl Material {
     fn of_kind(self, kind: u32) -> u32 {
         self.0 >> (5 * kind) & 31
+    }
+
+    /// In an exact game whose least large tile is `least`: the sum of these tiles.
+    pub fn mass(self, least: u64) -> u64 {
+        (0..6).map(|kind| u64::from(self.of_kind(kind)) * (least << kind)).sum()
     }
 
     pub fn count(self) -> u32 {

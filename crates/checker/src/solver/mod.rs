@@ -6,7 +6,8 @@
 //! defines the coarse game.
 //!
 //! [`Solver::is_safe`] applies that definition to one board, and asks its caller about the layers
-//! above. [`Layers`] calls it for every board, and the sweep's audit calls it for a sample.
+//! above. The sweep's audit calls it for a sample. [`Layers`] decides every board: with
+//! [`crate::four_by_four`] where that takes the game, and otherwise in the same way.
 
 mod backward;
 mod game;
@@ -16,7 +17,7 @@ mod numbering;
 
 use game::Material;
 pub use game::{Game, Horizon, LargeTiles, Spawns, Start};
-pub use layers::{Layer, Layers};
+pub use layers::{Layer, Layers, Layout, Size, Strike};
 use moves::{Board, Frame, Slider, Turned, Turner, code_at, has_code, occupied};
 use numbering::{Half, Numbering, Weight, contents};
 pub use numbering::{Key, Place};
@@ -89,23 +90,30 @@ impl Solver {
     /// Like every method that takes a place, if no board has that place.
     pub fn is_safe(&self, sum: u64, place: Place, look_up: impl FnMut(u64, Place) -> bool) -> bool {
         let (rules, board) = self.board(place);
-        self.decide(sum, rules, rules.turner.turn(board), self.spares(sum, &place.key), look_up)
+        let spares = self.spares(sum, &place.key);
+        self.survives(sum, self.game.spawns_at(sum), rules, rules.turner.turn(board), spares, look_up)
     }
 
     /// Visits everything that [`Self::is_safe`] could look up for this board, some of it more than once.
     pub fn successors(&self, sum: u64, place: Place, mut visit: impl FnMut(u64, Place)) {
         let ((rules, board), spares) = (self.board(place), self.spares(sum, &place.key));
-        self.after_every_spawn(sum, rules, rules.turner.turn(board), |sum, state| {
-            for direction in rules.frame.directions() {
-                let (frame, state) = (rules.frame.turned(direction), state[direction]);
-                for after in self.slider.slides(frame, state, spares).filter(|&after| after != state) {
-                    if let Outcome::InLayer(place) = self.outcome(sum, frame, after) {
-                        visit(sum, place);
+        self.after_every_spawn(
+            sum,
+            self.game.spawns_at(sum),
+            rules,
+            rules.turner.turn(board),
+            |sum, state| {
+                for direction in rules.frame.directions() {
+                    let (frame, state) = (rules.frame.turned(direction), state[direction]);
+                    for after in self.slider.slides(frame, state, spares).filter(|&after| after != state) {
+                        if let Outcome::InLayer(place) = self.outcome(sum, frame, after) {
+                            visit(sum, place);
+                        }
                     }
                 }
-            }
-            true
-        });
+                true
+            },
+        );
     }
 
     /// False for a board that is pruned away. It has a place all the same.
@@ -120,6 +128,18 @@ impl Solver {
     fn keeps(&self, frame: Frame, board: Board) -> bool {
         !self.game.is_pruned
             || (0..frame.lines).all(|line| self.has_source(frame.line(board, line), frame.length))
+    }
+
+    /// The halves of a block's rows, or of its columns, that are not pruned away, each with its number.
+    fn kept_halves(&self, key: &Key, half: Half) -> Vec<(u64, Board)> {
+        let frame = self.rules_of(key).frame;
+        let halves = self.numbering.halves(frame, half, key);
+        (0..).zip(halves.iter()).filter(|&(_, half)| self.keeps(frame, half)).collect()
+    }
+
+    /// How many boards each one of a block stands for: two, unless the flips are listed themselves.
+    fn copies(&self, key: &Key) -> u64 {
+        1 + u64::from(self.rules_of(key).frame.lines.is_multiple_of(2) && key[1] != key[2])
     }
 
     /// The numbers of rows and columns of a block, those that are pruned away included.
@@ -158,15 +178,17 @@ impl Solver {
         }
     }
 
-    fn decide(
+    /// Whether every spawn of these tiles leaves the player safe.
+    fn survives(
         &self,
         sum: u64,
+        tiles: &[u64],
         rules: &FrameRules,
         board: Turned,
         spares: u32,
         mut look_up: impl FnMut(u64, Place) -> bool,
     ) -> bool {
-        self.after_every_spawn(sum, rules, board, |sum, state| {
+        self.after_every_spawn(sum, tiles, rules, board, |sum, state| {
             self.is_safe_state(sum, rules.frame, state, spares, &mut look_up)
         })
     }
@@ -178,6 +200,7 @@ impl Solver {
     fn after_every_spawn(
         &self,
         sum: u64,
+        tiles: &[u64],
         rules: &FrameRules,
         turned: Turned,
         mut holds: impl FnMut(u64, Turned) -> bool,
@@ -185,7 +208,7 @@ impl Solver {
         let board = turned[0];
         let is_last_cell = || occupied(board).count_ones() as usize + 1 == rules.frame.cells();
         let spawn_loses = self.game.loses_when_full && is_last_cell();
-        for &tile in self.game.spawns_at(sum).iter().filter(|&&tile| tile < self.game.target) {
+        for &tile in tiles.iter().filter(|&&tile| tile < self.game.target) {
             let mut cells = rules.spawn_cells & !occupied(board);
             while cells != 0 {
                 let cell = cells.trailing_zeros() as usize / 4;

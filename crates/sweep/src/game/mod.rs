@@ -143,6 +143,16 @@ impl Game {
         self.holds_start() && self.pass.floor <= *self.rules.start_sums().start()
     }
 
+    /// Whether a layer with this many safe boards shows that the adversary wins, so that the pass ends there.
+    pub fn is_dead_end(&self, sum: u64, safe: u64) -> bool {
+        safe == 0 && sum < self.rules.target.value() && self.holds_start()
+    }
+
+    /// Whether a verdict can be drawn from the layers down to this one: it is a dead end, or that of the start.
+    pub fn reaches_an_end(&self, sum: u64, safe: u64) -> bool {
+        self.is_dead_end(sum, safe) || self.reaches_start() && self.sums_below(sum).next().is_none()
+    }
+
     pub fn code(&self, tile: Tile) -> u8 {
         tile.exponent() - self.unit.exponent() + 1
     }

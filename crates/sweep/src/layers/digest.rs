@@ -61,10 +61,48 @@ pub fn hash_matrix(
     hashes: &mut Vec<BlockHash>,
 ) -> u64 {
     let is_even = key.rows.lines == key.columns.lines;
+    let mut total = 0;
+    let buffer = &mut Vec::new();
+    each_listed(layout, vectors, key, bits, |key, bits, near, far| {
+        let (safe, hash) = vectors.run(
+            #[inline(always)]
+            || hash_block(key, bits, near, far, buffer),
+        );
+        hashes.extend(hash.map(|hash| BlockHash { key, hash: hash.into() }));
+        total += if is_even && near.mask != far.mask { 2 * safe } else { safe };
+    });
+    total
+}
+
+/// Visits the listed blocks of a stored matrix and of its transpose, each with its rows as the digest has them.
+/// Blocks with no safe board may be left out.
+pub fn each_block(
+    layout: &Layout,
+    vectors: Vectors,
+    key: MatrixKey,
+    bits: &Bits,
+    visit: &mut dyn FnMut(&BlockKey, &[u64]),
+) {
+    let mut rows = Vec::new();
+    each_listed(layout, vectors, key, bits, |key, bits, near, far| {
+        rows.clear();
+        near.members.clone().for_each(|row| _ = append_row(bits.row(row), far, &mut rows));
+        visit(&key, &rows);
+    });
+}
+
+/// Skips the blocks whose rows are all lost.
+fn each_listed(
+    layout: &Layout,
+    vectors: Vectors,
+    key: MatrixKey,
+    bits: &Bits,
+    mut visit: impl FnMut(BlockKey, &Bits, &Pattern, &Pattern),
+) {
+    let is_even = key.rows.lines == key.columns.lines;
     // A full half has the greatest mask, so no block is listed with it first.
     let transposed =
         (is_even && !key.columns.is_full && key.rows != key.columns).then(|| bits.transposed(vectors));
-    let (mut total, buffer) = (0, &mut Vec::new());
     for (key, bits) in [(key, bits)].into_iter().chain(transposed.iter().map(|bits| (key.transposed(), bits)))
     {
         let [rows, columns] = layout.sides(key);
@@ -74,17 +112,34 @@ pub fn hash_matrix(
             .filter(|near| near.members.clone().any(|row| !matches!(bits.row(row), Row::Lost)))
         {
             for far in &columns.patterns {
-                let Some(key) = block_key(key, near, far) else { continue };
-                let (safe, hash) = vectors.run(
-                    #[inline(always)]
-                    || hash_block(key, bits, near, far, buffer),
-                );
-                hashes.extend(hash.map(|hash| BlockHash { key, hash: hash.into() }));
-                total += if is_even && near.mask != far.mask { 2 * safe } else { safe };
+                if let Some(key) = block_key(key, near, far) {
+                    visit(key, bits, near, far);
+                }
             }
         }
     }
-    total
+}
+
+/// Appends the columns of a row that `far` has, padded to whole words. Gives how many of them are safe.
+#[inline(always)]
+fn append_row(row: Row, far: &Pattern, buffer: &mut Vec<u64>) -> u64 {
+    let first = far.members.start / 64;
+    let shift = far.members.start % 64;
+    let words = far.members.len().div_ceil(64);
+    let start = buffer.len();
+    match row {
+        Row::Lost => {
+            buffer.resize(start + words, 0);
+            return 0;
+        }
+        Row::Safe => buffer.resize(start + words, u64::MAX),
+        Row::Mixed(row) => {
+            let pairs = row[first..][..words].iter().zip(&row[first + 1..]);
+            buffer.extend(pairs.map(|(low, high)| low >> shift | high << 1 << (63 - shift)));
+        }
+    }
+    buffer[start + words - 1] &= low_bits((far.members.len() - 1) % 64 + 1);
+    buffer[start..].iter().map(|word| u64::from(word.count_ones())).sum()
 }
 
 /// The safe boards of a block, and its hash if there are any.
@@ -96,9 +151,8 @@ fn hash_block(
     far: &Pattern,
     buffer: &mut Vec<u64>,
 ) -> (u64, Option<blake3::Hash>) {
-    let (first, shift, columns) = (far.members.start / 64, far.members.start % 64, far.members.len());
-    let (words, last_bits) = (columns.div_ceil(64), low_bits((columns - 1) % 64 + 1));
-    let (boards, key_bytes) = (near.members.len() as u64 * columns as u64, bytemuck::bytes_of(&key));
+    let boards = near.members.len() as u64 * far.members.len() as u64;
+    let key_bytes = bytemuck::bytes_of(&key);
     if near.members.clone().all(|row| matches!(bits.row(row), Row::Safe)) {
         return (boards, Some(blake3::hash(key_bytes)));
     }
@@ -106,20 +160,7 @@ fn hash_block(
     let mut safe = 0;
     for row in near.members.clone() {
         hasher.make_room();
-        let start = hasher.buffer.len();
-        match bits.row(row) {
-            Row::Lost => {
-                hasher.buffer.resize(start + words, 0);
-                continue;
-            }
-            Row::Safe => hasher.buffer.resize(start + words, u64::MAX),
-            Row::Mixed(row) => {
-                let pairs = row[first..][..words].iter().zip(&row[first + 1..]);
-                hasher.buffer.extend(pairs.map(|(low, high)| low >> shift | high << 1 << (63 - shift)));
-            }
-        }
-        hasher.buffer[start + words - 1] &= last_bits;
-        safe += hasher.buffer[start..].iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
+        safe += append_row(bits.row(row), far, hasher.buffer);
     }
     (safe, (safe > 0).then(|| if safe == boards { blake3::hash(key_bytes) } else { hasher.finish() }))
 }

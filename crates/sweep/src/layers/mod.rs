@@ -6,7 +6,7 @@ mod digest;
 mod summary;
 mod window;
 
-pub use digest::{BlockHash, BlockKey, block_key, listed_block_key};
+pub use digest::{BlockHash, BlockKey, block_key, each_block, listed_block_key};
 pub use summary::{Content, Summary};
 pub use window::{Resident, Window};
 

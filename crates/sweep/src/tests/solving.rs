@@ -208,10 +208,11 @@ fn the_second_solver_gives_the_same_counts_and_digests() {
     ] {
         let sweep = sweep(&rules, pass).unwrap();
         let solver = Solver::new(second_solver_game(&rules, pass)).unwrap();
-        let (mut layers, records) = (Layers::new(&solver), records(sweep));
+        let layers = Layers::new(&solver);
+        let mut solved = layers.solve();
+        let records = records(sweep);
         assert!(records.iter().any(|record| (1..record.boards).contains(&record.safe)), "{pass:?}");
         for record in records.into_iter().filter(|record| record.boards > 0) {
-            let mut solved = std::iter::from_fn(|| layers.solve_next(|| false));
             let layer = solved.find(|layer| layer.boards > 0).unwrap();
             assert_eq!(
                 (record.sum, record.boards_by_large_tiles, record.safe_by_large_tiles, record.digest),

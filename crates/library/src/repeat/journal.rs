@@ -1,0 +1,237 @@
+//! How far a repetition is. With a folder, this is its checkpoint, and `repeat.json` is written from it.
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use checker::solver::{Layer, Layers};
+use runtime::control::{Pause, to_milliseconds};
+use runtime::error::{Error, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use store::{Folder, Part};
+use sweep::{Snapshot, Sweep};
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+use super::record::RecordedSweep;
+use super::report::{Agreement, Difference, FILE, FORMAT, Repetition, VERSION};
+use super::{COMMAND, Scope};
+use crate::checkpoint::typed;
+use crate::storage::{self, Build, EngineRecord, Stored};
+
+const SWEEP_RECORD: &str = "sweep-2";
+
+/// The first difference, if the work came to its end, and otherwise why it stopped.
+pub type Ending = std::result::Result<Option<Difference>, String>;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct History {
+    /// By sum.
+    pub confirmed: BTreeMap<u64, Layer>,
+    /// The bits of the layers that the next ones follow from, by sum.
+    pub saved: BTreeMap<u64, Part>,
+    /// The sum down to which `sweep` is making layers to start from.
+    pub sweep_goal: Option<u64>,
+    #[serde(skip)]
+    pub sweep: Option<Snapshot>,
+    seconds: f64,
+    cpu_seconds: f64,
+}
+
+pub struct Journal<'a> {
+    pub folder: Option<Folder>,
+    pub history: History,
+    record: &'a RecordedSweep,
+    command: &'a str,
+    built_from: Vec<Build>,
+    /// The clock and the process's CPU seconds when the history's times were last brought up to date.
+    counted_until: (Instant, f64),
+}
+
+impl<'a> Journal<'a> {
+    /// Takes up the work in the scope's folder if it is on the same game. Anything else there is refused.
+    pub fn open(record: &'a RecordedSweep, scope: &'a Scope) -> Result<Self> {
+        let mut journal = Self {
+            folder: None,
+            history: History::default(),
+            record,
+            command: &scope.command,
+            built_from: Vec::new(),
+            counted_until: (Instant::now(), cpu_seconds()),
+        };
+        let Some(path) = &scope.out else { return Ok(journal) };
+        let folder = Folder::lock(path)?;
+        match storage::read(&folder)? {
+            None if folder.holds_run_files() || path.join(FILE).exists() => {
+                return Err(
+                    folder.occupied("the files of another run, but no work of `repeat` to go on with")
+                );
+            }
+            None => {}
+            Some(stored) if stored.kind != COMMAND => {
+                return Err(folder.occupied(&format!("a run of `{}`", stored.kind)));
+            }
+            Some(stored) => {
+                let rules: rules::Setup = typed(stored.rules, &folder)?;
+                if rules != record.sweep.rules.setup() || record.game != typed(stored.options, &folder)? {
+                    return Err(folder.occupied("the repeat of another game"));
+                }
+                journal.built_from = stored.built_from;
+                journal.history = typed(stored.history, &folder)?;
+                let snapshot = stored.engine.map(|engine| match &*engine.format {
+                    SWEEP_RECORD => engine.decode(),
+                    _ => Err(engine.unknown()),
+                });
+                journal.history.sweep = snapshot.transpose().map_err(|why| storage::too_new(&folder, why))?;
+            }
+        }
+        folder.tidy(&journal.parts())?;
+        journal.folder = Some(folder);
+        journal.write_checkpoint()?;
+        Ok(journal)
+    }
+
+    pub fn warnings(&self) -> &[String] {
+        self.folder.as_ref().map_or(&[], Folder::warnings)
+    }
+
+    /// Counts the layers of an earlier report as confirmed. Its cost counts too, in the share of them that is new.
+    pub fn take_up(&mut self, earlier: Repetition) -> Result<()> {
+        let mut boards = 0.0;
+        let mut new_boards = 0.0;
+        for layer in earlier.layers {
+            if *self.record.find(layer.sum).unwrap_or(&layer) != layer {
+                return Err(Error::Contradiction(format!(
+                    "a report that was given with --confirmed has another layer at the sum {} than this result",
+                    layer.sum
+                )));
+            }
+            boards += layer.boards as f64;
+            if self.record.find(layer.sum).is_some() && !self.history.confirmed.contains_key(&layer.sum) {
+                new_boards += layer.boards as f64;
+                self.history.confirmed.insert(layer.sum, layer);
+            }
+        }
+        if new_boards > 0.0 {
+            self.history.seconds += earlier.seconds * new_boards / boards;
+            self.history.cpu_seconds += earlier.cpu_seconds * new_boards / boards;
+            earlier.built_from.into_iter().for_each(|build| build.join(&mut self.built_from));
+        }
+        Ok(())
+    }
+
+    /// Adds a layer that this build has found the same.
+    pub fn confirm(&mut self, layer: Layer) {
+        Build::current().join(&mut self.built_from);
+        self.history.confirmed.insert(layer.sum, layer);
+    }
+
+    /// For work that goes on. If the process is killed, `repeat.json` still says what is confirmed.
+    pub fn save(&mut self) -> Result<()> {
+        self.write(Err("it is under way, or was killed".into())).map(drop)
+    }
+
+    pub fn close(mut self, ending: Ending) -> Result<Repetition> {
+        if matches!(ending, Ok(None)) && self.is_complete() {
+            self.history.saved.clear();
+        }
+        self.write(ending)
+    }
+
+    pub fn explain(&self, pause: Pause, memory: u64) -> String {
+        let why = pause.in_words(memory);
+        match pause {
+            Pause::Memory(_) if self.folder.is_none() => {
+                why + ". With `--out DIR` it holds only one layer in memory"
+            }
+            _ => why,
+        }
+    }
+
+    fn is_complete(&self) -> bool {
+        let is_confirmed = |layer: &Layer| self.history.confirmed.get(&layer.sum) == Some(layer);
+        self.record.reaches_an_end() && self.record.layers.iter().all(is_confirmed)
+    }
+
+    fn write(&mut self, ending: Ending) -> Result<Repetition> {
+        let (since, cpu_before) = std::mem::replace(&mut self.counted_until, (Instant::now(), cpu_seconds()));
+        self.history.seconds += since.elapsed().as_secs_f64();
+        self.history.cpu_seconds += self.counted_until.1 - cpu_before;
+        self.write_checkpoint()?;
+        let report = self.report(ending);
+        if let Some(folder) = &self.folder {
+            let json = serde_json::to_string_pretty(&report).expect("its keys are text") + "\n";
+            folder.write_file(FILE, json.as_bytes())?;
+        }
+        Ok(report)
+    }
+
+    fn write_checkpoint(&self) -> Result<()> {
+        let Some(folder) = &self.folder else { return Ok(()) };
+        let stored = Stored {
+            kind: COMMAND.into(),
+            rules: json!(self.record.sweep.rules.setup()),
+            options: json!(self.record.game),
+            built_from: self.built_from.clone(),
+            history: json!(self.history),
+            engine: self.history.sweep.as_ref().map(|snapshot| EngineRecord::new(SWEEP_RECORD, snapshot)),
+        };
+        stored.write(folder, &self.parts())?;
+        if self.history.sweep.is_none() {
+            Sweep::delete_layers_in(folder);
+        }
+        Ok(())
+    }
+
+    fn parts(&self) -> Vec<Part> {
+        let of_sweep = self.history.sweep.iter().flat_map(Snapshot::parts);
+        self.history.saved.values().cloned().chain(of_sweep).collect()
+    }
+
+    fn report(&self, ending: Ending) -> Repetition {
+        let record = self.record;
+        let is_confirmed = |layer: &&Layer| self.history.confirmed.get(&layer.sum) == Some(layer);
+        let layers = Vec::from_iter(record.layers.iter().filter(is_confirmed).cloned());
+        let spawned = |layer: &Layer| {
+            let sum = layer.sum;
+            record.solver.game().spawns_to_try(sum).into_iter().map(move |tile| sum + tile)
+        };
+        let is_open = |&sum: &u64| record.find(sum).is_some_and(|layer| !is_confirmed(&layer));
+        let rests_on = std::collections::BTreeSet::from_iter(layers.iter().flat_map(spawned).filter(is_open));
+        let (agreement, difference, stopped) = match ending {
+            Ok(None) => (Agreement::Same, None, None),
+            Ok(difference) => (Agreement::Different, difference, None),
+            Err(why) => (Agreement::Unknown, None, Some(why)),
+        };
+        Repetition {
+            format: FORMAT.into(),
+            version: VERSION,
+            agreement,
+            complete: agreement == Agreement::Same && self.is_complete(),
+            recorded_layers: record.layers.len(),
+            reaches_an_end: record.reaches_an_end(),
+            rests_on: rests_on.into_iter().rev().collect(),
+            stopped,
+            difference,
+            rules: record.sweep.rules.setup(),
+            game: record.game,
+            solver: Layers::source_file(&record.solver).into(),
+            command: self.command.into(),
+            seconds: to_milliseconds(self.history.seconds),
+            cpu_seconds: to_milliseconds(self.history.cpu_seconds),
+            built_from: self.built_from.clone(),
+            layers,
+        }
+    }
+}
+
+/// Of this process so far, or 0 where the system does not say.
+fn cpu_seconds() -> f64 {
+    let Ok(pid) = sysinfo::get_current_pid() else { return 0.0 };
+    let mut system = System::new();
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::Some(&[pid]),
+        false,
+        ProcessRefreshKind::nothing().with_cpu(),
+    );
+    system.process(pid).map_or(0.0, |process| process.accumulated_cpu_time() as f64 / 1000.0)
+}
