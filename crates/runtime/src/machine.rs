@@ -22,7 +22,7 @@ pub fn thread_pool(threads: usize) -> Result<rayon::ThreadPool> {
 }
 
 /// Makes the signals that would end the process set the returned flag instead: Ctrl-C, SIGTERM, a closed
-/// terminal, and passing a limit of `ulimit` on processor time or file size.
+/// terminal, and passing a limit on file size or a soft one on processor time. The hard one kills unannounced.
 pub fn catch_signals() -> Result<Arc<AtomicBool>> {
     let signalled = Arc::default();
     for signal in [SIGINT, SIGTERM].into_iter().chain(unix_signals()) {
@@ -58,7 +58,7 @@ pub fn free_memory(threads: usize) -> u64 {
     system.available_memory().min(allowed_memory(threads).unwrap_or(u64::MAX))
 }
 
-/// The bytes past which the system would end such a process, if a control group or `ulimit` sets a limit.
+/// The bytes past which the system would end or stall such a process, if a control group or `ulimit` sets a limit.
 pub fn allowed_memory(threads: usize) -> Option<u64> {
     let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
     let reserved = PROGRAM_BYTES + (threads * STACK_BYTES) as u64;
@@ -85,23 +85,25 @@ fn address_space_limit() -> Option<u64> {
 /// and systemd all limit memory this way, often in a group some levels above the process's own.
 ///
 /// `membership` is the text of `/proc/self/cgroup`. The file cache counts as free, since the kernel
-/// gives it up on demand.
+/// gives it up on demand. The files of a tmpfs (`shmem`) do not, as they have no disk to go back to.
+/// Past `memory.high` a process is not killed, but slowed almost to a halt.
 fn free_in_control_groups(membership: &str, root: &Path) -> Option<u64> {
     let free_in_hierarchy = |line: &str| {
         let (controllers, group) = line.split_once(':')?.1.split_once(":/")?;
-        let (top, limit_file, used_field) = match controllers {
-            "" => (root.to_path_buf(), "memory.max", "anon "),
+        let (top, limit_files, used_fields) = match controllers {
+            "" => (root.to_path_buf(), &["memory.max", "memory.high"][..], ["anon", "shmem"]),
             _ if controllers.split(',').any(|name| name == "memory") => {
-                (root.join("memory"), "memory.limit_in_bytes", "total_rss ")
+                (root.join("memory"), &["memory.limit_in_bytes"][..], ["total_rss", "total_shmem"])
             }
             _ => return None,
         };
         let free_in_group = |group: &Path| {
-            let read = |name| fs::read_to_string(top.join(group).join(name)).unwrap_or_default();
-            let limit: u64 = read(limit_file).trim().parse().ok()?;
-            let used =
-                read("memory.stat").lines().find_map(|line| line.strip_prefix(used_field)?.parse().ok());
-            Some(limit.saturating_sub(used.unwrap_or(0)))
+            let read = |name: &str| fs::read_to_string(top.join(group).join(name)).unwrap_or_default();
+            let limit: u64 = limit_files.iter().filter_map(|name| read(name).trim().parse().ok()).min()?;
+            let statistics = read("memory.stat");
+            let fields = statistics.lines().filter_map(|line| line.split_once(' '));
+            let used = fields.filter(|(name, _)| used_fields.contains(name));
+            Some(limit.saturating_sub(used.filter_map(|(_, bytes)| bytes.parse::<u64>().ok()).sum()))
         };
         Path::new(group).ancestors().filter_map(free_in_group).min()
     };
@@ -120,8 +122,13 @@ mod tests {
             ("slurm/job/memory.max", "5000\n"),
             ("slurm/job/memory.stat", "file 4000\nanon 1000\nanon_thp 7\n"),
             ("slurm/job/step/memory.max", "max\n"),
+            ("desktop/memory.max", "max\n"),
+            ("desktop/memory.high", "7000\n"),
+            ("desktop/memory.stat", "anon 1000\nfile 4000\nshmem 2500\nshmem_thp 7\n"),
+            ("desktop/app/memory.max", "8000\n"),
+            ("desktop/app/memory.high", "2000\n"),
             ("memory/job/memory.limit_in_bytes", "3000\n"),
-            ("memory/job/memory.stat", "rss 1\ntotal_rss 500\n"),
+            ("memory/job/memory.stat", "rss 1\ntotal_rss 500\ntotal_shmem 200\n"),
         ] {
             let path = root.path().join(file);
             fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -129,7 +136,9 @@ mod tests {
         }
         let free = |membership| free_in_control_groups(membership, root.path());
         assert_eq!(free("0::/slurm/job/step\n"), Some(4000));
-        assert_eq!(free("5:cpu:/slurm\n4:cpuacct,memory:/job/task\n0::/\n"), Some(2500));
+        assert_eq!(free("5:cpu:/slurm\n4:cpuacct,memory:/job/task\n0::/\n"), Some(2300));
+        assert_eq!(free("0::/desktop\n"), Some(3500));
+        assert_eq!(free("0::/desktop/app\n"), Some(2000));
         assert_eq!(free("0::/elsewhere\n"), None);
     }
 }
