@@ -126,3 +126,44 @@ fn every_example_config_is_accepted() {
         assert!(matches!(ran.code, Some(0 | 3)), "{}: {}", config.display(), ran.stderr);
     }
 }
+
+#[test]
+fn boards_and_masks_are_read_as_other_programs_write_them() {
+    let workspace = Workspace::new();
+    workspace.copy_in(&project_file("tests/data/inputs"), "in");
+    workspace.assert_fails("odds --from @in/wall.txt --target 16", 2, "a comment or a row with a wall");
+    assert_eq!(
+        workspace.verdict("--from @in/marked-tile.txt")["rules"]["from"],
+        ". . 4 2 / 2 8 16 4 / 32 64 128 8 / 256 512 1024 2048"
+    );
+    let probability = workspace.json("odds in/short-masks.toml", 0)["probability"].as_f64().unwrap();
+    assert!((probability - 0.999997139937).abs() < 1e-12, "{probability}");
+}
+
+#[test]
+fn a_position_with_a_wall_is_not_dropped_from_a_list() {
+    let workspace = Workspace::new();
+    workspace.json("odds --board 2x2 --target 8 --out run", 0);
+    workspace.write("comments.txt", "# 2 . / . 4\n#2 . / . 4\n2 . / . 2\n");
+    assert_eq!(workspace.json("best run --batch comments.txt", 0)["rows"].as_array().unwrap().len(), 1);
+    workspace.write("wall.txt", "2 . / . 2\n# . / . 4\n");
+    workspace.assert_fails(
+        "best run --batch wall.txt",
+        2,
+        "line 2: it could be a comment or a position with a wall",
+    );
+}
+
+#[test]
+fn keys_that_can_never_move_are_refused() {
+    let workspace = Workspace::new();
+    for (line, message) in [
+        ("verdict --board 16x1 --player left,right", "can never move a tile on 16x1"),
+        ("odds --board 1x4 --player up", "Only left and right can"),
+        ("plan --from 2/./2 --player right", "Only up and down can"),
+    ] {
+        workspace.assert_fails(line, 2, message);
+    }
+    let with_idle_key = workspace.verdict("--board 4x1 --target 8 --spawn 2 --player left,up,down");
+    assert_eq!(with_idle_key["verdict"], "always");
+}

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Workspace, read_json};
+use crate::harness::{Workspace, project_file, read_json};
 
 fn column(result: &Value, field: &str) -> Value {
     result["rows"].as_array().unwrap().iter().map(|row| row[field].clone()).collect()
@@ -93,4 +93,44 @@ fn a_survey_may_grow_and_replaces_no_other_table() {
         workspace.assert_fails(&format!("survey grid.toml --out {folder}"), 2, message);
     }
     assert_eq!(read_json(&workspace.path("run/result.json")), grown);
+}
+
+#[test]
+fn the_recorded_command_repeats_the_survey() {
+    let workspace = Workspace::new();
+    fs::create_dir(workspace.path("my surveys")).unwrap();
+    workspace.write("my surveys/grid.toml", "target = [8, 16]\nspawn = [2, 4]");
+    let flags = "--question odds --spawn '2:0.9,4:0.1' --from '2 . / . 4' --certificate";
+    let first = workspace.json(&format!("survey 'my surveys/grid.toml' {flags} --out first"), 0);
+    assert_eq!(first["command"], format!("solve2048 survey 'my surveys/grid.toml' {flags}"));
+    let again = workspace.json(first["command"].as_str().unwrap().strip_prefix("solve2048").unwrap(), 0);
+    assert_eq!(column(&again, "command"), column(&first, "command"));
+}
+
+const KEYS_ON_A_ROW_AND_A_COLUMN: &str = "board = ['1x3', '3x1']\nplayer = 'left,right'";
+
+#[test]
+fn a_row_whose_keys_can_never_move_is_refused() {
+    let workspace = Workspace::new();
+    workspace.write("keys.toml", KEYS_ON_A_ROW_AND_A_COLUMN);
+    for line in ["survey keys.toml --out run", "resume run"] {
+        let result = workspace.json(line, 0);
+        assert_eq!(column(&result, "status"), json!(["answered", "refused"]));
+        assert!(result["rows"][1]["reason"].as_str().unwrap().contains("can never move"));
+    }
+    workspace.assert_fails("survey keys.toml --board 3x1 --out column", 2, "can never move");
+}
+
+#[test]
+fn stored_runs_whose_keys_can_never_move_still_open() {
+    let workspace = Workspace::new();
+    workspace.copy_in(&project_file("tests/data/idle-keys"), "run");
+    workspace.write("keys.toml", KEYS_ON_A_ROW_AND_A_COLUMN);
+    for line in ["resume run", "survey keys.toml --out run"] {
+        assert_eq!(column(&workspace.json(line, 0), "guaranteed_tile"), json!([4, 2]));
+    }
+    let row = "run/3x1-largest-player-left-right";
+    assert_eq!(workspace.json(&format!("resume {row}"), 0)["guaranteed_tile"], 2);
+    assert_eq!(workspace.json(&format!("check {row}/not-always-4.cert"), 0)["valid"], true);
+    assert_eq!(workspace.json("report run", 0)["skipped"], json!([]));
 }

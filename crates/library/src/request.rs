@@ -2,7 +2,7 @@
 
 use rules::Setup;
 use rules::setting::{Invalid, Setting, Settings};
-use runtime::error::Result;
+use runtime::error::{Error, Result};
 
 use crate::input;
 use crate::limits::Limits;
@@ -20,7 +20,9 @@ pub struct Request<Q: Question> {
 impl<Q: Question> Request<Q> {
     /// Reads any position that is given as `@FILE`, and checks the question.
     pub fn question(&self) -> Result<Q> {
-        Q::new(&input::with_positions_read(&self.setup)?, &self.options)
+        let question = Q::new(&input::with_positions_read(&self.setup)?, &self.options)?;
+        question.rules().check_keys().map_err(Error::usage)?;
+        Ok(question)
     }
 }
 

@@ -99,13 +99,17 @@ impl Formation {
     }
 
     fn by_name_or_masks(typed: &str, shape: Shape) -> Result<Self, String> {
-        // Every mask has an f, and the only names with one start with "free".
-        if typed.contains(['f', 'F']) && !typed.contains(['r', 'R']) {
+        if text::items(typed).next().is_some_and(|first| is_meant_as_mask(first, shape)) {
             return Self::by_masks(typed, shape);
         }
         let names = Vec::from_iter(NAMED.iter().map(|named| named.name).chain(FREE));
         let lower_names = Vec::from_iter(names.iter().map(|name| name.to_lowercase()));
-        let at = text::choose(typed, &Vec::from_iter(lower_names.iter().map(String::as_str)))?;
+        let at =
+            text::choose(typed, &Vec::from_iter(lower_names.iter().map(String::as_str))).map_err(|why| {
+                format!(
+                    "{why}\nFor a formation that has no name here, give its masks, in quotes: \"0xfff0fff\""
+                )
+            })?;
         if shape != Shape::CLASSIC {
             return Err(format!("{} is a formation of the 4x4 board, not of {shape}", names[at]));
         }
@@ -158,6 +162,15 @@ impl Formation {
     }
 
     fn read_seeds(&self, typed: &str) -> Result<Vec<Grid>, String> {
+        // TOML and Python turn a code that is not in quotes into a decimal number, which has no large tile.
+        if let Some(number) =
+            text::items(typed).find(|code| code.len() != self.shape.cells() && code.parse::<u64>().is_ok())
+        {
+            return Err(format!(
+                "{number} is no code of a {} board. Put codes in quotes, as in \"0x12fff1fff\"",
+                self.shape
+            ));
+        }
         let seeds: Vec<Grid> =
             text::items(typed).map(|code| read_position(code, Some(self.shape))).collect::<Result<_, _>>()?;
         let large_tiles = |seed: &Grid| large_cells(seed).count_ones();
@@ -237,6 +250,13 @@ impl Formation {
             states.flat_map(|state| Move::ALL.into_iter().filter_map(move |towards| state.slide(towards)))
         }))
     }
+}
+
+/// Other programs have formations with names such as `4441f`, which are codes only by their letters.
+fn is_meant_as_mask(word: &str, shape: Shape) -> bool {
+    let is_whole_code = word.len() >= shape.cells() && word.chars().all(|digit| digit.is_ascii_hexdigit());
+    let has_only_mask_digits = word.chars().all(|digit| "0fF".contains(digit));
+    notation::is_hexadecimal(word) || word.contains(['f', 'F']) && (is_whole_code || has_only_mask_digits)
 }
 
 /// The cells of a set, ascending.
@@ -348,8 +368,12 @@ mod tests {
     #[test]
     fn masks_and_goal_cells_spell_out_a_named_formation() {
         let named = rules(&[("formation", "444")]).unwrap();
-        for cells in ["(2,1) (2,2)", "2,2;2,1", "[[2,1],[2,2]]"] {
-            let spelled = rules(&[("formation", "0x000000000000FFFF"), ("goal-cells", cells)]).unwrap();
+        for (mask, cells) in [
+            ("0x000000000000FFFF", "(2,1) (2,2)"),
+            ("0xffff", "2,2;2,1"),
+            ("000000000000ffff", "[[2,1],[2,2]]"),
+        ] {
+            let spelled = rules(&[("formation", mask), ("goal-cells", cells)]).unwrap();
             let parts = |rules: &Rules| {
                 let Formation { masks, goal_cells, seeds, .. } = rules.formation.clone().unwrap();
                 (masks, goal_cells, seeds, rules.region.horizon)
@@ -363,6 +387,10 @@ mod tests {
     fn what_makes_no_formation_is_refused() {
         for (settings, message) in [
             (&[("formation", "L4")][..], "formation: "),
+            (&[("formation", "4441f")], "`4441f` is not one of l3, 442"),
+            (&[("formation", "fff0fff")], "put 0x before"),
+            (&[("formation", "268374015")], "in quotes"),
+            (&[("formation", "L3"), ("seeds", "5100216319")], "in quotes"),
             (&[("formation", "L3"), ("board", "3x3")], "of the 4x4 board"),
             (&[("formation", "100000000fff0fff")], "made of f and 0"),
             (&[("formation", "L3"), ("goal-cells", "2,4")], "count from 0"),

@@ -16,6 +16,7 @@ use crate::setup::Setup;
 use crate::shape::{Move, Shape};
 use crate::spawn::Spawn;
 use crate::symmetry::Symmetry;
+use crate::text;
 use crate::tile::Tile;
 
 /// A valid game. Only [`Setup::validate`] makes one, and its [`RuleValues`] can be read but not changed.
@@ -180,6 +181,21 @@ impl Rules {
             Player::Best | Player::Any => {
                 Symmetry::of(self.shape).into_iter().filter(keeps_spawns).filter(keeps_region).collect()
             }
+        }
+    }
+
+    /// Refuses a list of keys of which none can ever move, such as `left,right` on one column. Whoever asks
+    /// for that has mixed up rows and columns. The rules are valid all the same, and stored runs may have them.
+    pub fn check_keys(&self) -> Result<(), Invalid> {
+        let can_move = |key: &Move| self.shape.lines(*key).1 > 1;
+        match &self.player {
+            Player::Keys(keys) if !keys.iter().any(can_move) => Err(Invalid::at("player")(format!(
+                "`{}` can never move a tile on {}, as a board is rows x columns. Only {} can",
+                self.player,
+                self.shape,
+                text::join(Move::ALL.into_iter().filter(can_move), " and ")
+            ))),
+            _ => Ok(()),
         }
     }
 

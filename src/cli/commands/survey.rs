@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use library::survey::{Axes, CSV, RowStatus, USUAL_TIME_LIMIT};
 use library::verdict::Preferences;
 use library::{Limits, Result, Survey};
+use rules::setting::Settings;
 
 use crate::cli::flags::{CONFIG, Flags, Out, Printing};
 use crate::cli::invocation::Invocation;
@@ -34,14 +35,24 @@ pub struct SurveyArgs {
 impl SurveyArgs {
     pub fn run(&self, invocation: &Invocation) -> Result<ExitCode> {
         let lists = invocation.lists.as_ref().expect("a survey has a config");
-        let command =
-            format!("solve2048 survey {}", quoted(self.config.file_name().map_or(&self.config, Path::new)));
-        let survey = Survey::new(lists, &self.fixed.0, command)?;
+        let survey = Survey::new(lists, &self.fixed.0, self.command())?;
         let name = self.config.file_stem().unwrap_or_default().to_string_lossy();
         let folder =
             self.out.folder(&if name.starts_with("survey") { name.into() } else { format!("survey-{name}") });
         let preferences = Preferences { certificate: self.certificate.then_some(true), no_certificate: None };
         answer(survey, &folder, &preferences, (&self.limits.0, &self.printing), invocation)
+    }
+
+    /// The command line that repeats the survey. Like every recorded command, it leaves out the limits.
+    fn command(&self) -> String {
+        // An absolute path means nothing on the machines that a result is copied to.
+        let name = self.config.file_name().filter(|_| self.config.is_absolute());
+        let mut command = format!("solve2048 survey {}", quoted(name.map_or(&self.config, Path::new)));
+        // Even a default value matters here, as it replaces the config's list.
+        for (setting, text) in self.fixed.0.texts() {
+            command.extend(text.map(|text| format!(" --{} {}", setting.key, quoted(Path::new(&text)))));
+        }
+        command + if self.certificate { " --certificate" } else { "" }
     }
 }
 

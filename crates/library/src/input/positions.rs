@@ -72,7 +72,10 @@ pub fn read_positions(path: &Path, rules: &Rules) -> Result<Vec<Grid>> {
         // A row that starts with `#` and has the table's columns is data, such as `#1`. Backticks fence Markdown.
         let may_be_comment = ["#", "```"].iter().any(|mark| record[0].trim_start().starts_with(mark));
         let is_blank = record.as_slice().chars().all(|c| c.is_whitespace() || ",;\"".contains(c));
-        if is_blank || may_be_comment && record.len() == 1 {
+        if record.len() == 1 && could_start_with_wall(&record[0], rules) {
+            let why = "it could be a comment or a position with a wall, and a board cannot have walls";
+            return Err(fault(line_of(&record), why.into()));
+        } else if is_blank || may_be_comment && record.len() == 1 {
             continue;
         }
         match rules.read_position(record.get(column).unwrap_or_default()) {
@@ -86,6 +89,11 @@ pub fn read_positions(path: &Path, rules: &Rules) -> Result<Vec<Grid>> {
         }
     }
     Ok(positions)
+}
+
+/// As `# . / 2 4` could on 2x2. A position that was commented out has one cell too many for that.
+fn could_start_with_wall(line: &str, rules: &Rules) -> bool {
+    line.trim_start().starts_with('#') && rules.read_position(&line.replace('#', ".")).is_ok()
 }
 
 /// Where the positions of a list are.

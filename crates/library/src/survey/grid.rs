@@ -66,6 +66,10 @@ pub fn rows(config: &Config, fixed: &Axes) -> Result<Vec<Row>> {
             rows.push(row);
         }
     }
+    // Keys may suit only some of the boards, and then the rows of the others are refused one by one.
+    if let Some(why) = rows.iter().map(Row::idle_keys).reduce(Option::and).flatten() {
+        return Err(config.fault(why));
+    }
     let is_unused = |choice| !accepted.contains(choice);
     match refusals.iter().find(|(chosen, _)| chosen.is_empty() || chosen.iter().any(is_unused)) {
         Some((_, why)) => Err(config.fault(why)),

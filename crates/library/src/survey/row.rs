@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use expectimax::Worth;
+use rules::setting::Invalid;
 use rules::{Setup, Tile, keywords};
 use runtime::error::Result;
 use serde::Serialize;
@@ -96,6 +97,23 @@ impl Row {
         })
     }
 
+    /// Why its keys make the row not worth asking, if they do.
+    pub fn idle_keys(&self) -> Option<Invalid> {
+        match self.question.as_ref().ok()? {
+            RowQuestion::Tile(question) => question.rules().check_keys().err(),
+            RowQuestion::Odds(question) => question.rules().check_keys().err(),
+        }
+    }
+
+    /// The row's question, or why it is refused. A run that the survey already holds is never refused.
+    fn question_in(&self, survey: &Path) -> std::result::Result<&RowQuestion, String> {
+        let has_run = || self.spelling().is_some_and(|own| survey.join(own.folder_name()).exists());
+        match self.idle_keys() {
+            Some(why) if !has_run() => Err(why.to_string()),
+            _ => self.question.as_ref().map_err(String::clone),
+        }
+    }
+
     /// What the row's checkpoint says, or else what is known with no work.
     pub fn saved(&self, survey: &Path) -> Result<RowReport> {
         fn report<Q: Question>(question: &Q, survey: &Path) -> Result<Report<Q>> {
@@ -104,10 +122,10 @@ impl Row {
             let saved = earlier_run(&Folder::look_at(&path), question).ok().flatten();
             Report::new(&saved.unwrap_or(Checkpoint::new(question.clone())), &path)
         }
-        Ok(match &self.question {
+        Ok(match self.question_in(survey) {
             Ok(RowQuestion::Tile(question)) => self.of_tile(&report(question, survey)?),
             Ok(RowQuestion::Odds(question)) => self.of_odds(&report(question, survey)?),
-            Err(why) => RowReport { reason: Some(why.clone()), ..self.blank() },
+            Err(why) => RowReport { reason: Some(why), ..self.blank() },
         })
     }
 
@@ -122,7 +140,7 @@ impl Row {
             Run::open(&path, question.clone(), preferences)?.answer_as_row(runner)
         }
         let preferences = verdict::Preferences { certificate: Some(certifies), no_certificate: None };
-        match &self.question {
+        match self.question_in(survey) {
             Ok(RowQuestion::Tile(question)) => {
                 Ok(self.of_tile(&report(question, &preferences, survey, runner)?))
             }

@@ -1,6 +1,7 @@
 //! Reads a code with one character for each cell, row by row from the top left.
 //!
 //! `0` is an empty cell, and any other character is the tile's exponent: `1` is 2 and `a` is 1024.
+//! A code after `0x` is a number, so it may lack its leading zeros.
 
 use super::Layout;
 use crate::{Shape, Tile};
@@ -9,17 +10,51 @@ use crate::{Shape, Tile};
 const WALL: u32 = 15;
 
 pub fn layout(code: &str, board: Option<Shape>) -> Result<Layout, String> {
-    let digits = code.strip_prefix("0x").or(code.strip_prefix("0X")).unwrap_or(code);
-    let exponent = |(index, digit): (usize, char)| {
-        let exponent = digit.to_digit(u32::from(Tile::MAX.exponent()) + 1);
-        exponent.ok_or_else(|| format!("cell {} of the code is `{digit}`, not one of 0-9 and a-q", index + 1))
+    let board = board.unwrap_or(Shape::CLASSIC);
+    let digits = exponents(code)?;
+    let count = digits.len();
+    let cells = board.cells();
+    let may_have_walls = cells < 16 && count <= 16;
+    let exponents = if count == cells {
+        digits
+    } else if may_have_walls && (count == 16 || is_hexadecimal(code) && count > cells) {
+        inside_walls(&padded(&digits, 16), board)?
+    } else if count > cells || !is_hexadecimal(code) {
+        let hint = if count < cells { ", or put 0x before a code that lacks its leading zeros" } else { "" };
+        return Err(format!(
+            "`{code:.40}` is not rows of tiles. As a code it has {count} cells, but the board is {board}: \
+             give the board that it is for{hint}"
+        ));
+    } else if may_have_walls && inside_walls(&padded(&digits, 16), board).is_ok() {
+        return Err(format!("each `f` of `{code}` may be a wall or a tile: write the code's leading zeros"));
+    } else {
+        padded(&digits, cells)
     };
-    let mut exponents: Vec<u32> = digits.chars().enumerate().map(exponent).collect::<Result<_, _>>()?;
-    if let Some(board) = board.filter(|board| exponents.len() == 16 && board.cells() < 16) {
-        exponents = inside_walls(&exponents, board)?;
-    }
     let face = |exponent: u32| if exponent == 0 { String::new() } else { (1u64 << exponent).to_string() };
     Ok(Layout::Flat(exponents.into_iter().map(face).collect()))
+}
+
+/// Whether a word has the characters of a code. One of letters alone is more likely a word.
+pub fn is_code(word: &str) -> bool {
+    word.contains(|c: char| c.is_ascii_digit()) && exponents(word).is_ok()
+}
+
+pub fn is_hexadecimal(code: &str) -> bool {
+    code.len() > 2 && (code.starts_with("0x") || code.starts_with("0X"))
+}
+
+fn exponents(code: &str) -> Result<Vec<u32>, String> {
+    let digits = if is_hexadecimal(code) { &code[2..] } else { code };
+    let exponent = |(digit, cell): (char, usize)| {
+        digit.to_digit(u32::from(Tile::MAX.exponent()) + 1).ok_or_else(|| {
+            format!("`{code:.40}` is neither rows of tiles nor a code: its cell {cell} is `{digit}`, not one of 0-9 and a-q")
+        })
+    };
+    digits.chars().zip(1..).map(exponent).collect()
+}
+
+fn padded(digits: &[u32], length: usize) -> Vec<u32> {
+    [&vec![0; length - digits.len()], digits].concat()
 }
 
 /// The cells of the one part of a 4x4 board that has this shape and only walls around it.
@@ -39,7 +74,7 @@ fn inside_walls(exponents: &[u32], board: Shape) -> Result<Vec<u32>, String> {
             Err(format!("the code has more walls (`f`) than a {board} board leaves: check the board"))
         }
         (None, _) => Err(format!(
-            "the code has 16 cells, but the board is {board}: the cells outside it must all be walls (`f`)"
+            "the code has more cells than a {board} board: the cells outside it must all be walls (`f`)"
         )),
     }
 }

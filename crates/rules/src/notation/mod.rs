@@ -6,9 +6,12 @@
 
 mod code;
 mod json;
+mod marks;
 mod printed;
 #[cfg(test)]
 mod tests;
+
+pub(crate) use code::is_hexadecimal;
 
 use crate::{Grid, Shape, Tile, text};
 
@@ -30,11 +33,13 @@ pub fn parse(typed: &str, board: Option<Shape>) -> Result<Grid, String> {
         return Err(format!("a position may take up to 1 MiB, and this one takes {} bytes", typed.len()));
     }
     let typed = typed.trim_start_matches('\u{feff}');
-    let (shape, cells) = match json::layout(typed).unwrap_or_else(|| printed::layout(typed, board))? {
-        Layout::Rows(rows) => (shape_of_rows(&rows, board), rows.concat()),
-        Layout::Flat(cells) => (shape_of_flat(cells.len(), board), cells),
+    let layout = json::layout(typed).unwrap_or_else(|| printed::layout(typed, board))?;
+    // A stray word also makes its row too long, and is the cause to report.
+    check_words(&layout)?;
+    let (shape, cells) = match layout {
+        Layout::Rows(rows) => (shape_of_rows(&rows, board)?, rows.concat()),
+        Layout::Flat(cells) => (shape_of_flat(cells.len(), board)?, cells),
     };
-    let shape = shape?;
     cells.iter().enumerate().try_fold(Grid::empty(shape), |grid, (cell, face)| {
         let (row, column) = (cell / shape.columns() + 1, cell % shape.columns() + 1);
         let tile = parse_face(face).map_err(|cause| match as_exponents(&cells, shape) {
@@ -61,6 +66,29 @@ fn is_empty(face: &str) -> bool {
     EMPTY_MARKS.iter().any(|mark| face.eq_ignore_ascii_case(mark)) || number(face) == Some(0)
 }
 
+/// Whether it is written as a cell is. Its number may still be no tile.
+fn is_cell(face: &str) -> bool {
+    is_empty(face) || number(face).is_some() || face.starts_with("2^")
+}
+
+fn is_tile(face: &str) -> bool {
+    matches!(parse_face(face), Ok(Some(_)))
+}
+
+fn check_words(layout: &Layout) -> Result<(), String> {
+    let stray_in = |cells: &Row| {
+        let (word, place) = cells.iter().zip(1..).find(|(cell, _)| !is_cell(cell))?;
+        Some((place, format!("`{word:.40}` is not a tile: write a power of two, or 0 for an empty cell")))
+    };
+    let fault = match layout {
+        Layout::Rows(rows) => rows.iter().zip(1..).find_map(|(cells, row)| {
+            stray_in(cells).map(|(column, why)| format!("row {row}, column {column}: {why}"))
+        }),
+        Layout::Flat(cells) => stray_in(cells).map(|(cell, why)| format!("cell {cell}: {why}")),
+    };
+    fault.map_or(Ok(()), Err)
+}
+
 fn parse_face(face: &str) -> Result<Option<Tile>, String> {
     match number(face) {
         _ if is_empty(face) => Ok(None),
@@ -82,15 +110,17 @@ fn as_exponents(cells: &[String], shape: Shape) -> Option<String> {
 }
 
 fn shape_of_rows(rows: &[Row], board: Option<Shape>) -> Result<Shape, String> {
-    let columns = rows.first().map_or(0, Vec::len);
-    if let Some(index) = rows.iter().position(|row| row.len() != columns) {
-        let shown = |row: &Row| row.join(" ").chars().take(60).collect::<String>();
+    let columns = usual_length(rows);
+    let odd = rows.iter().position(|row| row.len() != columns);
+    if let Some((odd, usual)) = odd.zip(rows.iter().position(|row| row.len() == columns)) {
+        let hint = if rows[odd].len() < columns { ". Write an empty cell as 0" } else { "" };
         return Err(format!(
-            "row {} has {} cells, but row 1 has {columns}: `{}` and `{}`. Write an empty cell as 0",
-            index + 1,
-            rows[index].len(),
-            shown(&rows[index]),
-            shown(&rows[0])
+            "row {} has {} cells, but row {} has {columns}: `{:.60}` and `{:.60}`{hint}",
+            odd + 1,
+            rows[odd].len(),
+            usual + 1,
+            rows[odd].join(" "),
+            rows[usual].join(" ")
         ));
     }
     let shape = Shape::new(rows.len(), columns)?;
@@ -104,6 +134,13 @@ fn shape_of_rows(rows: &[Row], board: Option<Shape>) -> Result<Shape, String> {
         }
         _ => Ok(shape),
     }
+}
+
+/// The length that most rows have, or the longest of those that tie.
+fn usual_length(rows: &[Row]) -> usize {
+    let mut lengths = Vec::from_iter(rows.iter().map(Vec::len));
+    lengths.sort_unstable();
+    lengths.chunk_by(usize::eq).max_by_key(|equal| equal.len()).map_or(0, |equal| equal[0])
 }
 
 fn shape_of_flat(cells: usize, board: Option<Shape>) -> Result<Shape, String> {

@@ -1,6 +1,6 @@
 //! Reads a board as people type it and as programs print it.
 //!
-//! 1. Colours, `#` comments and ruled lines are decoration.
+//! 1. Colours, `#` comments, ruled lines and marks around a tile are decoration.
 //! 2. A row ends with its line, at `/` or at a closing bracket. It also ends at `;`, if commas or
 //!    spaces part its cells.
 //! 3. Cells are parted by bars, or else by commas, semicolons or white space. Nothing between two
@@ -9,7 +9,8 @@
 //! 5. A table's header and row numbers are left out, if what remains is the board. So are the blank
 //!    rows and columns that a spreadsheet adds, if the board's size is given.
 
-use super::{Layout, Row, code, is_empty, number};
+use super::marks::{without_emphasis, without_marks};
+use super::{Layout, Row, code, is_cell, is_empty, is_tile, number};
 use crate::Shape;
 
 const BARS: [char; 7] = ['|', '│', '┃', '║', '┆', '┊', '¦'];
@@ -23,21 +24,24 @@ const UNCLEAR_SEMICOLONS: &str = "rows end both at new lines and at `;`, or numb
     write whole numbers, and end every row in the same way";
 
 pub fn layout(typed: &str, board: Option<Shape>) -> Result<Layout, String> {
-    let plain = without_colours(typed);
-    let lines: Vec<&str> = plain
-        .split(['\n', '\r'])
-        .filter(|line| !line.trim_matches(' ').is_empty() && !is_comment(line))
-        .collect();
-    if let Some(line) = lines.iter().find(|line| line.trim_start().starts_with('#')) {
-        return Err(format!("the row `{line:.40}` starts with a spreadsheet's error value"));
+    let plain = without_marks(&without_colours(typed));
+    let written = plain.split(['\n', '\r']).filter(|line| !line.trim_matches(' ').is_empty());
+    let (comments, texts): (Vec<&str>, Vec<&str>) = written.partition(|line| is_comment(line));
+    if let Some(line) = texts.iter().find(|line| line.trim_start().starts_with('#')) {
+        return Err(format!("the row `{:.40}` starts with a spreadsheet's error value", line.trim()));
     }
-    let tabs_part_cells = tabs_part_cells(&lines, board);
-    let has_square_brackets = plain.contains('[');
-    let lines = lines.into_iter().map(|line| {
-        let line = if tabs_part_cells { line.replace('\t', ",") } else { line.to_string() };
-        if has_square_brackets { line } else { line.replace(['(', '{'], "[").replace([')', '}'], "]") }
-    });
-    let lines = without_captions(without_rules(lines.filter_map(|text| Line::read(&text)).collect()), board);
+    let tabs_part_cells = tabs_part_cells(&texts, board);
+    let has_square_brackets = texts.iter().any(|text| text.contains('['));
+    let read = |text: &&str| {
+        let text = if tabs_part_cells { text.replace('\t', ",") } else { text.to_string() };
+        Line::read(&if has_square_brackets {
+            text
+        } else {
+            text.replace(['(', '{'], "[").replace([')', '}'], "]")
+        })
+    };
+    let lines = without_captions(without_rules(texts.iter().filter_map(read).collect()));
+    lines.iter().try_for_each(check_split_cells)?;
     if lines.len() > 1 && lines.iter().any(|line| line.rows.len() > 1 && line.text.contains(';')) {
         return Err(UNCLEAR_SEMICOLONS.into());
     }
@@ -47,11 +51,15 @@ pub fn layout(typed: &str, board: Option<Shape>) -> Result<Layout, String> {
     if let Some(board) = board {
         drop_margins(&mut rows, board);
     }
+    if !board.is_some_and(|board| is_board(&rows, board)) {
+        comments.iter().filter_map(read).try_for_each(|comment| check_comment(&comment, &rows))?;
+    }
     let has_blank_row = rows.iter().any(|row| row.iter().all(String::is_empty));
     let has_blank_end = rows.iter().all(|row| row.last().is_some_and(String::is_empty));
     let is_grid = rows.len() > 1 && (has_row_marks || rows.iter().all(|row| row.len() == rows[0].len()));
     match &rows[..] {
-        [] => Err("the position is empty".into()),
+        [] if comments.is_empty() => Err("the position is empty".into()),
+        [] => Err("the position is empty, since a line that starts with `#` is a comment".into()),
         // Spreadsheets write these both for empty cells and for nothing at all.
         _ if board.is_none() && (has_blank_row || has_blank_end) => Err(UNCLEAR_SIZE.into()),
         _ if is_one_list && !is_grid => Ok(Layout::Flat(rows.concat())),
@@ -94,6 +102,41 @@ fn is_comment(line: &str) -> bool {
     !is_shouted && first != "N/A"
 }
 
+fn is_board(rows: &[Row], board: Shape) -> bool {
+    rows.len() == board.rows() && rows.iter().all(|row| row.len() == board.columns())
+}
+
+/// Refuses a comment that could be one more row, as `# . .` could among rows of three cells.
+fn check_comment(comment: &Line, rows: &[Row]) -> Result<(), String> {
+    let has_only_cells = comment.cells().all(|cell| is_cell(cell.trim_matches('#')));
+    let is_as_wide = |own: &Row| own.len() > 1 && rows.first().is_none_or(|row| row.len() == own.len());
+    if has_only_cells && comment.rows.last().is_some_and(is_as_wide) {
+        return Err(format!(
+            "`{:.40}` could be a comment or a row with a wall, and a board cannot have walls. \
+             If it is a comment, remove it or give the board",
+            comment.text
+        ));
+    }
+    Ok(())
+}
+
+/// Refuses a cell that holds a separator, which would else be reported as rows of the wrong length.
+fn check_split_cells(line: &Line) -> Result<(), String> {
+    if line.text.to_lowercase().contains("n/a") {
+        return Err(format!("the row `{:.40}` has `n/a`: write a tile, or 0 for an empty cell", line.text));
+    }
+    let groups = Vec::from_iter(line.cells().flat_map(|cell| cell.split(['.', '\'', '’'])));
+    // The last three digits of a tile from 1024 up are never a tile themselves.
+    let pairs = groups.windows(2).filter(|pair| pair[1].len() == 3 && number(pair[0]) > Some(0));
+    match pairs.map(<[&str]>::concat).find(|joined| joined.parse::<u64>().is_ok() && is_tile(joined)) {
+        Some(tile) => Err(format!(
+            "the row `{:.40}` seems to have {tile}: write it with no separator of thousands",
+            line.text
+        )),
+        None => Ok(()),
+    }
+}
+
 /// Removes a terminal's colour codes, each of which runs from an escape character to a letter.
 fn without_colours(text: &str) -> String {
     let mut pieces = text.split('\x1b');
@@ -112,8 +155,10 @@ fn tabs_part_cells(lines: &[&str], board: Option<Shape>) -> bool {
     let writes_empty_cells = fields().flatten().any(|field| !field.is_empty() && is_empty(field));
     let is_table = blanks.iter().all(|row| row.len() == first.len())
         && !fields().flatten().any(|field| field.contains([',', ';', '/', '[', '|']));
+    let written = |row: &Vec<bool>| row.iter().filter(|&&is_blank| !is_blank).count();
+    let may_be_lined_up = writes_empty_cells && blanks.iter().all(|row| written(row) == written(first));
     is_table
-        && !writes_empty_cells
+        && !may_be_lined_up
         && (blanks.iter().any(|row| row != first)
             || board.is_some_and(|board| board.columns() == first.len()))
 }
@@ -159,7 +204,7 @@ fn barred_cells(text: &str) -> Row {
     let inside = inside.strip_suffix(BARS).unwrap_or(inside);
     // Between bars a blank is plainly a cell, so it is written out. A box has bars only at its sides.
     match inside.contains(BARS) {
-        true => parted(inside.split(BARS), "."),
+        true => parted(inside.split(BARS).map(without_emphasis), "."),
         false => cells_of(inside),
     }
 }
@@ -172,6 +217,7 @@ fn rows_of(text: &str) -> Vec<Row> {
     let groups = || text.split_terminator(']').map(|group| group.trim_start_matches([' ', '\t', '[']));
     if text.matches(']').count() > 1
         && !text.contains("[[")
+        && !text.contains("]]")
         && groups().all(|group| cells_of(group).len() < 2)
     {
         return vec![parted(groups(), ".")];
@@ -202,7 +248,7 @@ fn words(text: &str) -> impl Iterator<Item = String> {
     words.map(|word| {
         // A list of NumPy numbers shows each as `np.int64(2)`.
         let inner = word.strip_suffix(')').and_then(|call| call.split_once('('));
-        inner.map_or(word, |(_, number)| number).trim_matches(QUOTES).trim_matches('*').to_string()
+        without_emphasis(inner.map_or(word, |(_, number)| number).trim_matches(QUOTES)).to_string()
     })
 }
 
@@ -233,33 +279,47 @@ fn without_rules(mut lines: Vec<Line>) -> Vec<Line> {
 }
 
 /// A line that is nearly a row is kept, so that a slip in it is reported and does not shrink the board.
-fn without_captions(mut lines: Vec<Line>, board: Option<Shape>) -> Vec<Line> {
-    let is_cell = |cell: &&String| is_empty(cell) || number(cell).is_some() || cell.starts_with("2^");
-    let is_row = |line: &Line| line.cells().all(|cell| is_cell(&cell));
-    let is_code = |line: &Line| match (line.cells().next(), line.cells().nth(1)) {
-        (Some(word), None) => {
-            code::layout(word, board).is_ok() && word.contains(|c: char| c.is_ascii_digit())
-        }
-        _ => false,
-    };
+fn without_captions(mut lines: Vec<Line>) -> Vec<Line> {
+    let is_row = |line: &Line| line.cells().all(|cell| is_cell(cell));
+    let is_code = |line: &Line| line.cells().count() == 1 && line.cells().all(|word| code::is_code(word));
     let rows = lines.iter().filter(|line| is_row(line) || is_code(line));
     let Some(width) = rows.map(|line| line.rows[0].len()).max() else { return lines };
     let is_caption = |line: &Line| {
         let written = || line.cells().filter(|cell| !cell.is_empty());
-        let (cells, others) = (written().filter(is_cell).count(), written().filter(|c| !is_cell(c)).count());
-        let has_word = |cell: &String| cell.split(|c: char| !c.is_alphabetic()).any(|word| word.len() > 1);
-        let is_words = written().any(|cell| !is_cell(&cell) && has_word(cell));
+        let cells = written().filter(|cell| is_cell(cell)).count();
+        let others = written().count() - cells;
+        let is_words = written().any(|cell| is_word(cell));
         // `x` often stands for a large tile, so a line of them is no heading of columns.
         let is_heading = cells == 0 && written().any(|cell| !cell.eq_ignore_ascii_case("x"));
-        let starts_with_cell = written().next().is_some_and(|cell| is_cell(&cell));
+        let starts_with_cell = written().next().is_some_and(|cell| is_cell(cell));
+        let has_dot = written().any(|cell| cell == ".");
         let is_nearly_row = cells >= 2 && cells + 1 >= width
-            || line.cells().count() == width && (starts_with_cell || others == 1 && cells > 0 && width > 2);
+            || line.cells().count() == width
+                && (starts_with_cell || has_dot || others == 1 && cells > 0 && width > 2);
         let is_title = width > 1 && line.text == "2048";
-        is_title || (is_words || is_heading) && !is_nearly_row && !(width == 1 && is_code(line))
+        is_title
+            || !has_dot && states_figures(line, width)
+            || (is_words || is_heading) && !is_nearly_row && !(width == 1 && is_code(line))
     };
     lines.truncate(lines.iter().rposition(|line| !is_caption(line)).map_or(0, |last| last + 1));
     lines.drain(..lines.iter().take_while(|line| is_caption(line)).count());
     lines
+}
+
+fn is_word(cell: &str) -> bool {
+    !is_cell(cell) && cell.split(|c: char| !c.is_alphabetic()).any(|letters| letters.len() > 1)
+}
+
+/// Such as `score 36000 max 2048`, in which each number follows its name, or `Score: 36,000 (+8)`.
+/// It may have as many numbers as a row of this width, but not side by side.
+fn states_figures(line: &Line, width: usize) -> bool {
+    let written = Vec::from_iter(line.cells().filter(|cell| !cell.is_empty()));
+    let most_side_by_side = written.split(|cell| !is_cell(cell)).map(<[_]>::len).max().unwrap_or(0);
+    let names_each = written.windows(2).all(|pair| is_word(pair[0]) || !is_cell(pair[1]));
+    written.first().is_some_and(|first| is_word(first))
+        && (1..width.max(2)).contains(&most_side_by_side)
+        && (names_each && width > 1 && line.cells().count() != width
+            || line.text.to_lowercase().contains("score"))
 }
 
 /// The rows, less those at the top that belong to a table and not to the board.

@@ -26,6 +26,7 @@ fn every_notation_gives_the_same_grid() {
 #[test]
 fn one_row_is_a_line() {
     assert_eq!(read("2 4 . .", "").as_deref(), Ok("2 4 . ."));
+    assert_eq!(read("[[2]\n [4]\n [0]]", "").as_deref(), Ok("2 / 4 / ."));
     assert_eq!(parse("2/4/.", None).unwrap().shape().to_string(), "3x1");
 }
 
@@ -34,6 +35,17 @@ fn faults_are_located() {
     for (typed, board, expected) in [
         ("2 4 / 8 1000", "", "row 2, column 2: 1000 is not a power of two; did you mean 1024?"),
         ("2 4 / 8", "", "row 2 has 1 cells"),
+        ("2 4 8 / 8 2 / 4 4", "", "row 1 has 3 cells, but row 2 has 2"),
+        ("2 about 4 / 8 2", "", "row 1, column 2: `about`"),
+        ("2 > 4 / 8 2", "", "row 1, column 2: `>`"),
+        ("[2, 4, eight]", "", "cell 3: `eight`"),
+        ("n/a,4\n8,2", "", "has `n/a`"),
+        ("\"1,024\",4\n8,2", "", "1024: write it with no separator"),
+        ("4;16 384\n8;2", "", "16384: write it with no separator"),
+        ("4 2.048 / 8 2", "", "2048: write it with no separator"),
+        ("# my board", "", "`#` is a comment"),
+        ("1200", "", "put 0x before"),
+        ("0x12000000000000000", "", "17 cells, but the board is 4x4"),
         ("2 4 / 8 .", "3x3", "is 2x2, but the board is 3x3"),
         ("[2,4,0]", "", "3 cells, but the board is 4x4"),
         ("12z0", "2x2", "cell 3"),
@@ -98,6 +110,10 @@ fn boards_are_read_as_programs_print_them() {
         format!("| A | B | C | D |\n|-|-|-|-|\n{table}"),
         format!("{top}\n| --- | --- | --- | --- |\n{rest}"),
         format!("2048\nScore: 2316   Best: 4096\n\n{}\n\nYour move (w/a/s/d)?", print(".", " ", "\n")),
+        format!("{}\nscore 36000 max 2048 sum 4108", print(".", " ", "\n")),
+        format!("{}\nScore: 1,024 (+8)  Best: 36,000", print(".", " ", "\n")),
+        format!("# 2048\n# move 12 of 20\n# 2 4 8 16\n####\n{}", print(".", " ", "\n")),
+        print("", "\t", "\n").replacen("8\t", "8\tNaN", 1),
         format!("```text\n{}\n```", print(".", " ", "\n")),
         format!("0,1,2,3\n{}", print("0", ",", "\n")),
         numbered("   ", "  "),
@@ -109,6 +125,47 @@ fn boards_are_read_as_programs_print_them() {
             assert_eq!(read(&typed, board).as_deref(), Ok(BOARD), "{typed}");
         }
     }
+}
+
+#[test]
+fn marks_around_a_tile_are_left_out() {
+    for marked in ["> 4 <", ">4<", "<4>", "(4)", "[4]", "[ 4 ]", "{4}", "*4*", "**4**", "4*", "_4_"] {
+        for (typed, expected) in [
+            ("2 M 8", "2 4 8"),
+            ("M . / . 2", "4 . / . 2"),
+            ("2,M\n,8", "2 4 / . 8"),
+            ("M\t\n\t8", "4 . / . 8"),
+            ("|   |M|\n| 2 | 8 |", ". 4 / 2 8"),
+        ] {
+            let typed = typed.replace('M', marked);
+            assert_eq!(read(&typed, "").as_deref(), Ok(expected), "{typed}");
+        }
+    }
+    assert_eq!(read("|* 4 *| 2 |", "").as_deref(), Ok("4 2"));
+    assert_eq!(read("[2], [4]", "").as_deref(), Ok("2 / 4"));
+}
+
+#[test]
+fn a_line_with_the_score_is_no_row_of_a_small_board() {
+    for caption in ["Score: 8", "Score: 128 Best: 256", "moves 4 max 8 sum 16", "Score - 120"] {
+        assert_eq!(
+            read(&format!("2 4 .\n. 8 .\n{caption}"), "").as_deref(),
+            Ok("2 4 . / . 8 ."),
+            "{caption}"
+        );
+    }
+}
+
+#[test]
+fn a_code_after_0x_may_lack_its_leading_zeros() {
+    assert_eq!(read("0x1200b", "").as_deref(), Ok(". . . . / . . . . / . . . 2 / 4 . . 2048"));
+    assert_eq!(read("0x12", "2x3").as_deref(), Ok(". . . / . 2 4"));
+    assert_eq!(read("0x1f010f002fffff", "3x3").as_deref(), Ok(". . 2 / . 2 . / . . 4"));
+}
+
+#[test]
+fn the_board_tells_a_comment_from_a_row_with_a_wall() {
+    assert_eq!(read("2 2 .\n# . .\n. . 4", "2x3").as_deref(), Ok("2 2 . / . . 4"));
 }
 
 #[test]
@@ -168,8 +225,20 @@ fn what_could_be_another_board_is_refused() {
         ("2 4 8 16\n2 4 big big", "", "row 2, column 3"),
         ("inf,4,8,\n2,4,,2", "", "row 1, column 1"),
         ("#DIV/0!,4\n2,4", "", "error value"),
+        ("2 2 .\n# . .\n. . .", "", "a row with a wall"),
+        ("2 2 .\n# . .\n. . .", "3x3", "a row with a wall"),
+        ("#,2,\n4,,2\n8,2,2", "", "a row with a wall"),
+        ("2\t\t4\n#\t8\t\n\t2\t2", "", "a row with a wall"),
+        ("2 2 .\n. . 4\n## | . | #", "", "a row with a wall"),
+        ("2 2 .\n#4 . .\n. . .", "", "a row with a wall"),
+        ("# . . / 2 2 . / . . .", "", "a row with a wall"),
+        ("2 2 . / # . . / . . .", "", "row 2, column 1: `#`"),
+        ("2 2 . / * . . / . . .", "", "row 2, column 1: `*`"),
+        ("wall wall .\n2 2 .\n. . 4", "", "row 1, column 1: `wall`"),
+        ("2 4 8 Score: 16\n2 4 8\n2 4 8", "", "row 1, column 4: `Score:`"),
+        ("0x120000ffff", "3x4", "may be a wall or a tile"),
         ("x x x\n2 4 8\n2 4 8", "", "row 1, column 1"),
-        ("Board: 2 4 8\n2 4 8\n2 4 8", "", "`Board: 2 4 8`"),
+        ("Board: 2 4 8\n2 4 8\n2 4 8", "", "row 1, column 1: `Board:`"),
         ("2 4\n8 16\nand later\n4 4\n8 16", "", "row 3, column 1"),
         ("2,0;4,0\n8,0;2,0", "", "decimal commas"),
         ("2.000 4 / 8 2", "", "row 1, column 1"),
@@ -184,8 +253,10 @@ fn what_could_be_another_board_is_refused() {
 
 #[test]
 fn no_text_panics() {
-    let pieces =
-        ["2", "0", "1", " ", "\t", "\n", "|", "│", "-", "[", "]", "{", "\"", ",", ";", "/", "ab", "\x1b"];
+    let pieces = [
+        "2", "0", "1", " ", "\t", "\n", "|", "│", "-", "[", "]", "{", "\"", ",", ";", "/", "ab", "\x1b", "#",
+        ">", "<", "0x", "f",
+    ];
     let mut random = fastrand::Rng::with_seed(1);
     let read_as_boards = (0..50_000).filter(|_| {
         let typed: String = (0..random.usize(..14)).map(|_| pieces[random.usize(..pieces.len())]).collect();
