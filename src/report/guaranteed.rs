@@ -1,17 +1,19 @@
-//! The largest tile that is always reached, by board and rules, from every verdict that bounds it.
+//! The largest tile that is always reached, by board and rules, from every result that bounds it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use maud::{Markup, html};
-use rules::Shape;
+use rules::{Rules, Shape};
 
+use super::evidence::{Difficulty, Evidence};
 use super::finding::{Finding, Guarantee};
 use super::words;
 
 /// Lines come before other boards, and small boards before large ones.
 type Row = (bool, usize, Shape);
 
-pub struct Guarantees<'a>(BTreeMap<Row, BTreeMap<Vec<String>, Known<'a>>>);
+/// Each cell has the rules of one of its verdicts.
+pub struct Guarantees<'a>(BTreeMap<Row, BTreeMap<Vec<String>, (&'a Rules, Known<'a>)>>);
 
 /// For one board and one set of rules, the results that give the best bounds.
 #[derive(Clone, Copy, Default)]
@@ -21,32 +23,62 @@ pub struct Known<'a> {
     pub upper_source: Option<&'a Finding>,
 }
 
+impl<'a> Known<'a> {
+    /// Takes up bounds that `source` proves for the game of these rules.
+    fn narrow(
+        &mut self,
+        Guarantee { least, most }: Guarantee,
+        source: &'a Finding,
+        rules: &Rules,
+    ) -> Result<(), String> {
+        if least > self.guarantee.least {
+            self.guarantee.least = least;
+            self.lower_source = Some(source);
+        }
+        if most.is_some_and(|most| self.guarantee.most.is_none_or(|known| most < known)) {
+            self.guarantee.most = most;
+            self.upper_source = Some(source);
+        }
+        // The board has no room for a larger tile.
+        if self.guarantee.least == Some(rules.tile_ceiling().value()) {
+            self.guarantee.most = self.guarantee.most.or(self.guarantee.least);
+        }
+        match self.lower_source.zip(self.upper_source) {
+            Some((lower, upper)) if self.guarantee.least > self.guarantee.most => Err(format!(
+                "the results in {} and {} contradict each other on the tile that is always reached on {}. \
+                 Compute them afresh, or move one away",
+                lower.name,
+                upper.name,
+                words::game(rules, &words::unweighted_variant(rules))
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn is_open(&self) -> bool {
+        self.guarantee.least.is_none() || self.guarantee.least != self.guarantee.most
+    }
+}
+
 impl<'a> Guarantees<'a> {
     /// Fails if two results contradict each other. Neither could then be shown as true.
     pub fn new(findings: &'a [Finding]) -> Result<Self, String> {
-        let mut rows = BTreeMap::<Row, BTreeMap<_, Known>>::new();
+        let mut rows = BTreeMap::<Row, BTreeMap<_, _>>::new();
         // One position says nothing of a board.
-        for finding in findings.iter().filter(|finding| finding.rules.from.is_none()) {
-            let Some(Guarantee { least, most }) = finding.guarantee() else { continue };
-            let (shape, variant) = (finding.rules.shape, words::unweighted_variant(&finding.rules));
-            let row = rows.entry((!shape.is_line(), shape.cells(), shape)).or_default();
-            let known = row.entry(variant.clone()).or_default();
-            if least > known.guarantee.least {
-                (known.guarantee.least, known.lower_source) = (least, Some(finding));
-            }
-            if most.is_some_and(|most| known.guarantee.most.is_none_or(|known| most < known)) {
-                (known.guarantee.most, known.upper_source) = (most, Some(finding));
-            }
-            if let (Some(lower), Some(upper)) = (known.lower_source, known.upper_source)
-                && known.guarantee.least > known.guarantee.most
-            {
-                return Err(format!(
-                    "the results in {} and {} contradict each other on the tile that is always reached on {}. \
-                     Compute them afresh, or move one away",
-                    lower.name,
-                    upper.name,
-                    words::game(&finding.rules, &variant)
-                ));
+        for finding @ Finding { rules, .. } in findings.iter().filter(|finding| finding.rules.from.is_none())
+        {
+            let Some(guarantee) = finding.guarantee() else { continue };
+            let row = rows.entry((!rules.shape.is_line(), rules.shape.cells(), rules.shape)).or_default();
+            let (_, known) = row.entry(words::unweighted_variant(rules)).or_insert((rules, Known::default()));
+            known.narrow(guarantee, finding, rules)?;
+        }
+        let evidence = Vec::from_iter(findings.iter().filter_map(Evidence::of));
+        for (rules, known) in
+            rows.values_mut().flat_map(BTreeMap::values_mut).filter(|(_, known)| known.is_open())
+        {
+            let game = Difficulty::of(rules);
+            for each in &evidence {
+                known.narrow(each.bounds_on(&game), each.source, rules)?;
             }
         }
         Ok(Self(rows))
@@ -54,7 +86,7 @@ impl<'a> Guarantees<'a> {
 
     /// Each board that has a verdict under the classic rules.
     pub fn classic(&self) -> impl Iterator<Item = (Shape, Known<'a>)> {
-        self.0.iter().filter_map(|(&(.., shape), row)| Some((shape, *row.get(&[][..])?)))
+        self.0.iter().filter_map(|(&(.., shape), row)| Some((shape, row.get(&[][..])?.1)))
     }
 
     pub fn table(&self) -> Option<Markup> {
@@ -77,7 +109,7 @@ impl<'a> Guarantees<'a> {
                     tr {
                         th { (shape) }
                         @for &(_, variant) in &variants {
-                            @match row.get(variant).map(|known| known.guarantee) {
+                            @match row.get(variant).map(|(_, known)| known.guarantee) {
                                 None => td {},
                                 Some(Guarantee { least: Some(tile), most }) if most == Some(tile) => {
                                     td.tile style={ "--level:" (tile.ilog2()) } { (tile) }

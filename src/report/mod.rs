@@ -4,6 +4,7 @@
 //! each. Every answer on it comes from those results.
 
 mod answers;
+mod evidence;
 mod finding;
 mod findings;
 mod guaranteed;

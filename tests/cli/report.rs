@@ -46,6 +46,58 @@ fn the_opening_answers_follow_from_the_results_that_are_given() {
     }
 }
 
+/// The cell of the table of guaranteed tiles that has this row and this column.
+fn guaranteed(workspace: &Workspace, board: &str, variant: &str) -> String {
+    let page = fs::read_to_string(workspace.path("page.html")).unwrap();
+    let table = page.split_once("id=\"heat-map\"").unwrap().1.split_once("</table>").unwrap().0;
+    let cells = |row: &str| {
+        let text = |cell: &str| cell.split(['>', '<']).nth(1).unwrap().to_string();
+        Vec::from_iter(row.split("<t").skip(1).map(text))
+    };
+    let rows = Vec::from_iter(table.split("<tr>").skip(1).map(cells));
+    let column = rows[0].iter().position(|heading| heading == variant).unwrap();
+    rows.iter().find(|row| row[0] == board).unwrap()[column].clone()
+}
+
+#[test]
+fn the_table_shows_no_range_that_other_results_close() {
+    let workspace = Workspace::new();
+    words_of_report(&workspace, project_file("results/recorded").to_str().unwrap());
+    for (board, variant, expected) in [
+        ("2x5", "only 2s", "1024"),
+        ("2x5", "2, 4 in turn", "1024"),
+        ("1x11", "2, 4 in turn", "256"),
+        ("1x14", "2, 4 in turn", "1024"),
+        ("1x15", "2, 4 in turn", "1024"),
+        ("1x16", "2, 4 in turn", "2048"),
+        ("2x6", "only 2s", "at least 64"),
+        ("1x16", "only 2s; keys left, right in turn", "2048 to 8192"),
+    ] {
+        assert_eq!(guaranteed(&workspace, board, variant), expected, "{board}, {variant}");
+    }
+}
+
+#[test]
+fn a_result_bounds_another_game_only_from_the_side_that_it_proves() {
+    let workspace = Workspace::new();
+    for (number, (line, expected)) in (0..).zip([
+        ("verdict --board 2x3 --target 4", "at least 4"),
+        // A win in an easier game says nothing, and nor does a loss in a harder one or in a region.
+        ("verdict --board 2x3 --target 64 --spawn 2", "at least 4"),
+        ("verdict --board 2x3 --target 16 --loss board-full", "at least 4"),
+        ("odds --board 2x3 --target 16 --horizon 12", "at least 4"),
+        ("odds --from '8 8 . / . . .' --target 16", "at least 4"),
+        ("verdict --board 2x3 --target 8 --spawn 2,4,8", "at least 8"),
+        ("verdict --board 2x3 --target 128 --spawn-sequence 2,4", "8 to 64"),
+        ("odds --board 3x2 --target 32", "8 or 16"),
+        ("odds --board 2x3 --target 16 --spawn 2:1,4:1", "16"),
+    ]) {
+        workspace.json(&format!("{line} --out runs/{number}"), 0);
+        words_of_report(&workspace, "runs");
+        assert_eq!(guaranteed(&workspace, "2x3", "classic rules"), expected, "after {line}");
+    }
+}
+
 #[test]
 fn bounds_formations_and_won_starts_are_not_shown_as_plain_odds() {
     let workspace = Workspace::new();
