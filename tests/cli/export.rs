@@ -112,3 +112,18 @@ fn a_certificate_alone_is_looked_up_and_exported_like_its_run() {
     assert_eq!(exported(&workspace, "kept"), positions);
     assert_eq!(exported(&workspace, "kept/not-always-32.cert"), positions);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_large_certificate_and_a_long_batch_keep_the_memory_limit() {
+    let workspace = Workspace::new();
+    workspace.json("odds --board 2x3 --target 32 --out run", 0);
+    // The list is too long to hold with its answers, and the proof too large to check.
+    let row = format!("2 4 . / . 8 2,{}\n", "a note ".repeat(20));
+    workspace.write("long.csv", format!("position,note\n{}", row.repeat(100_000)));
+    workspace.verdict("--board 3x4 --target 32 --certificate --out proof");
+    for (line, code) in [("best run --batch long.csv", 0), ("export proof/always-32.cert all.npz", 3)] {
+        let (status, peak) = workspace.peak_memory(&format!("{line} --memory 45M --threads 1"));
+        assert!(status == Some(code) && peak <= 45 << 20, "{line}: {status:?}, {peak} bytes");
+    }
+}

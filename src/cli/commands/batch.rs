@@ -6,7 +6,8 @@ use std::process::ExitCode;
 
 use expectimax::Goal;
 use library::advisor::{Advice, MoveValue, Source, Status};
-use library::{Advisor, Limits, Result, Runner, input};
+use library::input::PositionList;
+use library::{Advisor, Limits, Result, Runner};
 use rules::{Grid, Move};
 use runtime::control::{Control, Work, base_bytes, step_of};
 use serde_json::Value;
@@ -33,12 +34,12 @@ pub fn stopped(why: &str) -> ExitCode {
 }
 
 /// Every line is read before any is answered, so that a bad one leaves no half of a table. The answers are
-/// written as they come, since they take far more room than the positions. `held` is the memory in use before.
+/// written as they come, as many at a time as the memory allows. `held` is the memory in use before.
 fn answer(advisor: &Advisor, path: &Path, control: &Control, held: u64, is_json: bool) -> Work<()> {
-    let states = input::read_positions(path, &advisor.rules)?;
-    let held = held + size_of_val(&states[..]) as u64;
     control.check_memory(held + POSITIONS_IN_HAND.0 * BYTES_IN_HAND)?;
     let in_hand = ((control.memory - held) / BYTES_IN_HAND).min(POSITIONS_IN_HAND.1) as usize;
+    let mut list = PositionList::read(path, &advisor.rules)?;
+    let has_positions = !list.is_empty();
     let has_bounds =
         advisor.gives_lower_bounds() || matches!(advisor.source, Source::Odds(Goal::Bounds { .. }, _));
     let (opening, ending) = match (is_json, has_bounds) {
@@ -50,8 +51,9 @@ fn answer(advisor: &Advisor, path: &Path, control: &Control, held: u64, is_json:
         ),
     };
     let (mut unwritten, mut separator, mut is_covered) = (opening, "\n", true);
-    for states in states.chunks(in_hand) {
-        let advice = advisor.advise_all(states)?;
+    while !list.is_empty() {
+        let states = list.take(in_hand)?;
+        let advice = advisor.advise_all(&states)?;
         is_covered &= advice.iter().all(|advice| advice.status != Status::NotCovered);
         output::print(std::mem::take(&mut unwritten))?;
         output::stream(|out| {
@@ -67,7 +69,7 @@ fn answer(advisor: &Advisor, path: &Path, control: &Control, held: u64, is_json:
         })?;
     }
     output::print(&format!("{unwritten}{ending}"))?;
-    if states.is_empty() {
+    if !has_positions {
         output::remark(&format!("warning: {} holds no position", path.display()));
     } else if !is_covered {
         output::remark("Some positions are not covered by this run: see their status.");
