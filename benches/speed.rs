@@ -18,8 +18,15 @@ const OWN_DISK: &str = "mkdir -p $OMPI_COMM_WORLD_RANK && cd $OMPI_COMM_WORLD_RA
 /// The eight widest layers of a long sweep, which far outweigh its move tables.
 const WIDE_LAYERS: &str =
     "--target 128 --method sweep --horizon 224 --past-horizon lost --from 5555444432110000";
-const ANSWERS: [&str; 6] =
-    ["verdict", "guaranteed_tile", "probability", "probability_at_least", "expected_score", "states"];
+const ANSWERS: [&str; 7] = [
+    "agreement",
+    "verdict",
+    "guaranteed_tile",
+    "probability",
+    "probability_at_least",
+    "expected_score",
+    "states",
+];
 
 /// A name, and a command. The cases marked `long` run only when they are asked for.
 const CASES: [(&str, &str); 22] = [
@@ -86,12 +93,17 @@ fn measure(name: &str, launcher: &[&str], line: &str, folder: &Path) -> Value {
         disk.join().expect("it only reads")
     });
     let (usage, seconds) = (child.wait4().expect("it ends"), started.elapsed().as_secs_f64());
-    assert!(usage.status.success(), "{line} gave no answer");
+    assert!(usage.status.success() || json.contains("\"finished\": true"), "{line} did not finish");
 
     let result: Value = serde_json::from_str(&json).expect("JSON");
     let attempts = result["attempts"].as_array().into_iter().flatten();
     let decided = attempts.filter_map(|attempt| attempt["afterstates"].as_f64()).sum();
-    let work = result["choices"].as_f64().or(result["boards"].as_f64()).unwrap_or(decided);
+    // A layer's count has both a board and its flip, which are decided as one.
+    let layers = result["layers"].as_array().into_iter().flatten();
+    let repeated = result
+        .get("agreement")
+        .map(|_| layers.filter_map(|layer| layer["boards"].as_f64()).sum::<f64>() / 2.0);
+    let work = result["choices"].as_f64().or(result["boards"].as_f64()).or(repeated).unwrap_or(decided);
     let answers = ANSWERS.iter().filter_map(|&field| result.get(field));
     let answer = answers.max_by_key(|answer| answer.is_number()).map_or(String::new(), Value::to_string);
     let cpu_seconds = (usage.rusage.utime + usage.rusage.stime).as_secs_f64();
@@ -126,6 +138,13 @@ fn case(name: &str, launcher: &[&str], line: &str) -> Option<()> {
     Some(())
 }
 
+/// Times the second solver on the result of a sweep.
+fn repeat_case(name: &str, result: impl FnOnce(&Path) -> String, flags: &str) -> Option<Value> {
+    let folder = is_wanted(name).then(|| tempfile::tempdir().expect("a scratch folder"))?;
+    std::fs::write(folder.path().join("result.json"), result(folder.path())).expect("room for a result");
+    Some(measure(name, &[], &format!("repeat result.json {flags}"), folder.path()))
+}
+
 fn main() {
     println!(
         "{:34} {:>12} {:>8} {:>8} {:>6} {:>8} {:>10} {:>8}  layers",
@@ -134,6 +153,11 @@ fn main() {
     for (name, line) in CASES {
         case(name, &[], line);
     }
+    let sweep = "verdict --target 64 --prune --horizon 104 --past-horizon safe --quiet --out swept";
+    let swept = |folder: &Path| measure("  its sweep", &[], sweep, folder).to_string();
+    repeat_case("repeat 4x4 to 64", swept, "--quiet");
+    let recorded = |_: &Path| include_str!("../results/recorded/4x4-to-512/result.json").into();
+    repeat_case("long: repeat 512, top 3 layers", recorded, "--layers 3 --memory 10G --quiet --out run");
     case("portable path, tidy endgame", &["env", "SOLVE2048_PORTABLE=1"], "verdict tidy.toml");
     for ranks in ["1", "2", "4"].into_iter().filter(|_| cfg!(feature = "mpi")) {
         let launcher =

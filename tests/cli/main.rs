@@ -23,6 +23,7 @@ mod play;
 #[cfg(unix)]
 mod recovery;
 mod repeat;
+mod repeat_saved;
 mod report;
 #[cfg(unix)]
 mod run_folders;

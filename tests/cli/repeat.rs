@@ -20,6 +20,8 @@ fn the_second_solver_agrees_with_the_sweep_under_every_rule() {
         "--board 3x2 --target 32 --prune --player any",
         "--board 2x4 --largest --prune --spawn-cells border --loss board-full",
         "--target 64 --prune --spawn 4:1,8:1 --from '2 16 . / . . 4'",
+        "--target 16 --prune --horizon 40 --past-horizon lost --large-tile 8 --spawn-cells border",
+        "--target 2048 --prune --horizon 160 --past-horizon safe --spawn 16 --loss board-full",
         "--board 1x9 --target 64 --method coarse --threshold 8 --spawn 2",
     ];
     for (index, question) in questions.iter().enumerate() {
@@ -102,16 +104,24 @@ fn blocks_of_a_stopped_run_are_checked_from_its_disk() {
 }
 
 #[test]
-fn layers_that_were_cut_short_are_said_to_prove_nothing() {
+fn a_cut_record_proves_nothing_and_fails_if_it_claims_a_verdict() {
     let workspace = Workspace::new();
-    for target in [16, 32] {
+    for (target, kept) in [(16, 2), (16, 9), (32, 2), (32, 20)] {
         let mut result = workspace.verdict(&format!("--board 2x3 --target {target} --method sweep"));
         workspace.write("whole.json", result.to_string());
         assert!(workspace.run("repeat whole.json").stdout.starts_with("SAME:"));
-        let layers = result["layers"].as_array_mut().unwrap();
-        layers.truncate(1 + layers.iter().position(|layer| layer["safe"] != 0).unwrap());
+        let cut = &result["layers"].as_array().unwrap()[kept..];
+        let first_cut = cut.iter().find(|layer| layer["boards"] != 0).unwrap().clone();
+        result["layers"].as_array_mut().unwrap().truncate(kept);
         workspace.write("cut.json", result.to_string());
-        assert_eq!(workspace.json("repeat cut.json", 0)["reaches_an_end"], false);
-        assert!(workspace.run("repeat cut.json").stdout.starts_with("SAME so far"));
+        let repeated = workspace.json("repeat cut.json", 1);
+        assert_eq!(repeated["difference"]["repeated"]["digest"], first_cut["digest"]);
+        assert!(repeated["reaches_an_end"] == false && repeated["complete"] == false);
+
+        result["attempts"][0]["verdict"] = json!("unknown");
+        workspace.write("stopped.json", result.to_string());
+        let repeated = workspace.json("repeat stopped.json", 0);
+        assert!(repeated["reaches_an_end"] == false && repeated["complete"] == false);
+        assert!(workspace.run("repeat stopped.json").stdout.starts_with("SAME so far"));
     }
 }

@@ -16,6 +16,7 @@
 //! | `audit` | checks by the second solver |
 //! | `run` | a pass from top to bottom, with checkpoints |
 //! | `handover` | finished layers for the second solver to start from |
+//! | `survivors` | the last safe boards of a pass, as positions |
 
 mod audit;
 mod cost;
@@ -27,6 +28,7 @@ mod layout;
 mod places;
 mod ranks;
 mod run;
+mod survivors;
 #[cfg(test)]
 mod tests;
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use indicatif::HumanCount;
 use library::limits::{parse_size, parse_time};
-use library::repeat::{Agreement, Difference, Layer, RecordedSweep, Repetition, Scope};
+use library::repeat::{Agreement, Difference, LAST_LAYERS, Layer, RecordedSweep, Repetition, Scope};
 use library::{Contents, Error, Limits, Result, Runner};
 use serde_json::json;
 
@@ -35,6 +35,9 @@ pub struct Repeat {
     /// Count the layers of this earlier repeat.json as confirmed. It can be given more than once
     #[arg(long, value_name = "FILE", requires = "out")]
     confirmed: Vec<PathBuf>,
+    /// Instead, check only the end of the proof, from the safe boards in last-layers.bin beside the result, or in FILE
+    #[arg(long, value_name = "FILE", require_equals = true, conflicts_with_all = ["layers", "out", "to_sum", "blocks"])]
+    last_layers: Option<Option<PathBuf>>,
     /// Instead, check up to N blocks of an unfinished run's last layer against the layers stored above it
     #[arg(long, value_name = "N", conflicts_with_all = ["layers", "out", "to_sum"])]
     blocks: Option<NonZero<usize>>,
@@ -69,6 +72,7 @@ impl Repeat {
             to_sum: self.to_sum,
             out: self.out.clone(),
             confirmed: self.confirmed.clone(),
+            last_layers: self.last_layers_file(),
             command: self.command(),
         };
         let repetition = sweep.repeat(&scope, &runner)?;
@@ -82,6 +86,13 @@ impl Repeat {
         })
     }
 
+    fn last_layers_file(&self) -> Option<PathBuf> {
+        let result = &self.result_or_run_dir;
+        let beside =
+            || if result.is_dir() { result.join(LAST_LAYERS) } else { result.with_file_name(LAST_LAYERS) };
+        self.last_layers.clone().map(|given| given.unwrap_or_else(beside))
+    }
+
     /// Without the limits, on which no answer depends.
     fn command(&self) -> String {
         let numbers = [
@@ -90,11 +101,12 @@ impl Repeat {
             ("to-sum", self.to_sum),
         ];
         let numbers = numbers.into_iter().filter_map(|(flag, number)| Some(format!(" --{flag} {}", number?)));
+        let last = self.last_layers_file().map(|path| format!(" --last-layers={}", output::quoted(&path)));
         let out = self.out.iter().map(|path| format!(" --out {}", output::quoted(path)));
         format!(
             "solve2048 repeat {}{}",
             output::quoted(&self.result_or_run_dir),
-            String::from_iter(numbers.chain(out))
+            String::from_iter(numbers.chain(out).chain(last))
         )
     }
 

@@ -218,7 +218,7 @@ impl Game {
         self.sums_below(u64::MAX)
     }
 
-    pub(super) fn sums_below(&self, above: u64) -> impl Iterator<Item = u64> + '_ {
+    pub fn sums_below(&self, above: u64) -> impl Iterator<Item = u64> + '_ {
         let (start, step) = (self.starting_tiles().sum::<u64>(), self.smallest_spawn());
         let steps = 0..self.ceiling().min(above).saturating_sub(start).div_ceil(step);
         steps.rev().map(move |steps| start + steps * step).filter(|&sum| self.has_layer(sum))

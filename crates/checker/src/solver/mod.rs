@@ -17,7 +17,7 @@ mod numbering;
 
 use game::Material;
 pub use game::{Game, Horizon, LargeTiles, Spawns, Start};
-pub use layers::{Layer, Layers, Layout, Size, Strike};
+pub use layers::{FewSafe, Layer, Layers, Layout, SafeBoards, Size, Strike};
 use moves::{Board, Frame, Slider, Turned, Turner, code_at, has_code, occupied};
 use numbering::{Half, Numbering, Weight, contents};
 pub use numbering::{Key, Place};
@@ -164,7 +164,20 @@ impl Solver {
 
     /// The board with its wall on the left, such as `X 4 . / 2 . .`, and in the coarse game its mass.
     pub fn describe(&self, sum: u64, place: Place) -> String {
-        let (FrameRules { frame, .. }, board) = self.board(place);
+        let (rules, board) = self.board(place);
+        self.in_words(sum, &place.key, rules.frame, board)
+    }
+
+    /// The same for the board and for its flip, each turned so that it has the game's rows and columns.
+    pub fn positions(&self, sum: u64, place: Place) -> [String; 2] {
+        let (rules, board) = self.board(place);
+        let direction = if rules.frame.lines == self.game.rows { 0 } else { 2 };
+        [board, rules.frame.flipped(board)].map(|board| {
+            self.in_words(sum, &place.key, rules.frame.turned(direction), rules.turner.turn(board)[direction])
+        })
+    }
+
+    fn in_words(&self, sum: u64, key: &Key, frame: Frame, board: Board) -> String {
         let face = |cell| match code_at(board, cell) {
             0 => ".".into(),
             code if self.game.is_coarse() && code == self.tile_weights.len() => "X".into(),
@@ -172,7 +185,7 @@ impl Solver {
         };
         let faces: Vec<String> = (0..frame.cells()).map(face).collect();
         let text = faces.chunks(frame.length).map(|line| line.join(" ")).collect::<Vec<_>>().join(" / ");
-        match self.mass(sum, &place.key) {
+        match self.mass(sum, key) {
             mass if mass > 0 && self.game.is_coarse() => format!("{text} (the X's add up to {mass})"),
             _ => text,
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use checker::solver::{Layer, Layers};
+use checker::solver::{FewSafe, Layer, Layers};
 use runtime::control::{Pause, to_milliseconds};
 use runtime::error::{Error, Result};
 use serde::{Deserialize, Serialize};
@@ -41,7 +41,7 @@ pub struct Journal<'a> {
     pub folder: Option<Folder>,
     pub history: History,
     record: &'a RecordedSweep,
-    command: &'a str,
+    scope: &'a Scope,
     built_from: Vec<Build>,
     /// The clock and the process's CPU seconds when the history's times were last brought up to date.
     counted_until: (Instant, f64),
@@ -54,7 +54,7 @@ impl<'a> Journal<'a> {
             folder: None,
             history: History::default(),
             record,
-            command: &scope.command,
+            scope,
             built_from: Vec::new(),
             counted_until: (Instant::now(), cpu_seconds()),
         };
@@ -214,8 +214,11 @@ impl<'a> Journal<'a> {
             difference,
             rules: record.sweep.rules.setup(),
             game: record.game,
-            solver: Layers::source_file(&record.solver).into(),
-            command: self.command.into(),
+            solver: match self.scope.last_layers {
+                Some(_) => FewSafe::SOURCE_FILE.into(),
+                None => Layers::source_file(&record.solver).into(),
+            },
+            command: self.scope.command.clone(),
             seconds: to_milliseconds(self.history.seconds),
             cpu_seconds: to_milliseconds(self.history.cpu_seconds),
             built_from: self.built_from.clone(),

@@ -6,6 +6,7 @@
 
 mod bits;
 mod journal;
+mod last_layers;
 mod record;
 mod report;
 mod supply;
@@ -15,9 +16,10 @@ use std::path::PathBuf;
 
 pub use checker::solver::Layer;
 use journal::Journal;
+pub use last_layers::FILE as LAST_LAYERS;
 pub use record::{RecordedSweep, SweptGame};
 pub use report::{Agreement, Difference, Repetition};
-use runtime::control::Stop;
+use runtime::control::step_of;
 use runtime::error::{Error, Result};
 
 use crate::runner::Runner;
@@ -37,6 +39,8 @@ pub struct Scope {
     pub out: Option<PathBuf>,
     /// Earlier reports, whose confirmed layers are not repeated again. They need `out`.
     pub confirmed: Vec<PathBuf>,
+    /// Instead of all the above: only the last layers, from the safe boards in this file.
+    pub last_layers: Option<PathBuf>,
     /// The command line that asks for this, for the report.
     pub command: String,
 }
@@ -63,10 +67,12 @@ impl RecordedSweep {
         journal.warnings().iter().for_each(|text| runner.observer.warning(text));
         earlier.into_iter().try_for_each(|earlier| journal.take_up(earlier))?;
         let note = &|text: &str| runner.observer.note(text);
-        let ending = runner.run(|control| match work::compare(self, sums, &mut journal, control, note) {
-            Ok(difference) => Ok(Ok(difference)),
-            Err(Stop::Paused(pause)) => Ok(Err(journal.explain(pause, control.memory))),
-            Err(Stop::Failed(error)) => Err(error),
+        let ending = runner.run(|control| {
+            let compared = match &scope.last_layers {
+                Some(path) => last_layers::compare(self, path, &mut journal, control),
+                None => work::compare(self, sums, &mut journal, control, note),
+            };
+            step_of(compared).map(|step| step.map_err(|pause| journal.explain(pause, control.memory)))
         })?;
         journal.close(ending)
     }

@@ -11,6 +11,7 @@ use store::Folder;
 
 use super::bits::Shelf;
 use super::journal::Journal;
+use super::last_layers;
 use super::record::RecordedSweep;
 use super::report::Difference;
 use super::supply::Supply;
@@ -59,6 +60,7 @@ pub fn compare(
     let shelf = Shelf::new((!fits).then_some(needs.widest as usize / 8));
     let mut work = Solving { record, layers, journal, control, shelf, checked: BTreeSet::new() };
 
+    let first_of_last_layers = last_layers::first_sum(record);
     let mut has_begun = false;
     for &sum in &waiting {
         let missing = work.missing_above(sum);
@@ -74,6 +76,9 @@ pub fn compare(
         if !has_begun || !missing.is_empty() {
             control.progress.begin("second solver".into(), done, Some(total));
             has_begun = true;
+        }
+        if Some(sum) == first_of_last_layers {
+            work.save_last_layers(sum)?;
         }
         control.progress.describe(format!("layer {} of {}, sum {sum}", due.range(sum..).count(), due.len()));
         if let Some(difference) = work.repeat(sum)? {
@@ -219,6 +224,20 @@ impl Solving<'_, '_> {
             })?;
         }
         Ok(draft.into_words(&mut self.shelf)?)
+    }
+
+    /// Writes out the safe boards that the layer `sum`, and so the end, follows from.
+    fn save_last_layers(&mut self, sum: u64) -> Work<()> {
+        if self.journal.folder.is_none() {
+            return Ok(());
+        }
+        let mut listed = Vec::new();
+        for above in last_layers::sums_above(self.record, sum) {
+            self.load(above)?;
+            listed.push((above, self.layers.safe_boards(above, self.shelf.get(above))));
+        }
+        let write = |folder: &Folder| folder.write_file(last_layers::FILE, &last_layers::encode(&listed));
+        Ok(self.journal.folder.as_ref().map_or(Ok(()), write)?)
     }
 
     /// Brings a layer above into memory.

@@ -79,13 +79,18 @@ impl Method for AnyGame<'_> {
     }
 
     fn strike<'s>(&'s self, sum: u64, tile: u64, safe: &'s [u64]) -> Box<Strike<'s>> {
-        let keys = self.blocks(sum).keys;
+        let keys = self.keys(sum);
         let above = self.blocks(sum + tile);
         Box::new(move |piece, words, should_stop| above.strike(&keys[piece], tile, words, safe, should_stop))
     }
 }
 
 impl AnyGame<'_> {
+    /// Of the blocks of a layer, ascending.
+    pub fn keys(&self, sum: u64) -> Vec<Key> {
+        self.blocks(sum).keys
+    }
+
     fn blocks(&self, sum: u64) -> Blocks<'_> {
         let mut sizes = Vec::new();
         if self.solver.game.has_layer(sum) {

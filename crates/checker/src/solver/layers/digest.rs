@@ -22,6 +22,9 @@ pub struct Layer {
     pub digest: String,
 }
 
+/// The safe boards of a layer, by block. A board's number is `row * columns + column`, as the digest counts those.
+pub type SafeBoards = Vec<(Key, Vec<u64>)>;
+
 impl Layer {
     /// A layer with no board.
     pub fn empty(sum: u64) -> Self {
@@ -36,7 +39,7 @@ impl Layer {
     }
 
     /// Adds up a layer's blocks, which come in ascending order of key.
-    pub(in crate::solver) fn of_blocks(solver: &Solver, sum: u64, blocks: &[Hashed]) -> Self {
+    pub(super) fn of_blocks(solver: &Solver, sum: u64, blocks: &[Hashed]) -> Self {
         let mut layer = Self::empty(sum);
         let mut digest = blake3::Hasher::new();
         for block in blocks.iter().filter(|block| block.boards > 0) {
@@ -56,7 +59,7 @@ impl Layer {
 }
 
 /// What a layer's description needs of one block.
-pub(in crate::solver) struct Hashed {
+pub(super) struct Hashed {
     key: Key,
     boards: u64,
     safe: u64,
@@ -64,6 +67,10 @@ pub(in crate::solver) struct Hashed {
 }
 
 impl Hashed {
+    pub fn all_lost(key: Key, rows: usize, columns: usize) -> Self {
+        Self { key, boards: rows as u64 * columns as u64, safe: 0, hash: blake3::Hash::from_bytes([0; 32]) }
+    }
+
     /// `fill` is given each row's number, and words of zeros in which to set the bits of its safe boards.
     pub fn new(key: Key, rows: usize, columns: usize, mut fill: impl FnMut(usize, &mut [u64])) -> Self {
         let mut hasher = blake3::Hasher::new();
@@ -107,6 +114,19 @@ impl Layers<'_> {
         let layer = Layer::of_blocks(self.solver, sum, &blocks.collect::<Option<Vec<_>>>()?);
         // The total is the method's own, so that "no board is safe" does not rest on this file.
         Some(Layer { safe: layout.count(words), ..layer })
+    }
+
+    /// Lists the safe boards of a layer with these words, which should be few.
+    pub fn safe_boards(&self, sum: u64, words: &[u64]) -> SafeBoards {
+        let layout = self.layout(sum);
+        let list = |key: Key| {
+            let Block { rows, columns } = layout.block(&key).expect("the layout lists it");
+            let bits = rows.iter().flat_map(|row| columns.iter().map(move |column| row + column));
+            let safe =
+                Vec::from_iter((0..).zip(bits).filter(|&(_, bit)| is_set(words, bit)).map(|(at, _)| at));
+            (!safe.is_empty()).then_some((key, safe))
+        };
+        layout.keys().into_par_iter().filter_map(list).collect()
     }
 
     /// Sets the bits of a block's safe boards, which `rows` has as the digest does. A block that the layer

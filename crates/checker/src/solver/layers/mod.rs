@@ -6,12 +6,14 @@
 
 mod any_game;
 mod digest;
+mod few_safe;
 mod four_by_four;
 
 use std::ops::Range;
 
 use any_game::AnyGame;
-pub use digest::Layer;
+pub use digest::{Layer, SafeBoards};
+pub use few_safe::FewSafe;
 use four_by_four::Bands;
 
 use super::{Key, Solver};
