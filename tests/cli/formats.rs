@@ -109,9 +109,12 @@ fn runs_with_checkpoints_of_version_3_open_and_resume() {
         workspace.copy_in(&sample.path(), &name);
         let (stored, mut status) =
             (read_json(&sample.path().join("result.json")), workspace.json(&format!("status {name}"), 0));
-        // The samples are older than this field.
-        for attempt in status.get_mut("attempts").and_then(|all| all.as_array_mut()).into_iter().flatten() {
-            assert_ne!(attempt.as_object_mut().unwrap().remove("pruned"), Some(true.into()));
+        // Some samples are older than this field.
+        if stored.get("pruned").is_none() {
+            for attempt in status.get_mut("attempts").and_then(|all| all.as_array_mut()).into_iter().flatten()
+            {
+                assert_ne!(attempt.as_object_mut().unwrap().remove("pruned"), Some(true.into()));
+            }
         }
         for (field, value) in stored.as_object().unwrap().iter().filter(|(field, _)| *field != "stopped") {
             assert_eq!(&status[field], value, "{name}: {field}");
@@ -125,10 +128,27 @@ fn runs_with_checkpoints_of_version_3_open_and_resume() {
             let fresh =
                 workspace.json(stored["command"].as_str().unwrap().strip_prefix("solve2048").unwrap(), 0);
             assert_eq!(layer_facts(&resumed), layer_facts(&fresh), "{name}");
-            for field in ["verdict", "probability", "fewest_moves", "largest_tile"] {
+            for field in ["verdict", "probability", "probability_at_least", "fewest_moves", "largest_tile"] {
                 assert_eq!(resumed[field], fresh[field], "{name}: {field}");
             }
         }
+    }
+}
+
+#[test]
+fn tables_with_checkpoints_of_version_3_give_the_moves_of_a_fresh_run() {
+    for (name, position) in [
+        ("grown", "'2 2 . / . . . / . . .'"),
+        ("formation", "110000001fff2fff"),
+        ("line", "'2 8 4 2 2 . . .'"),
+    ] {
+        let workspace = Workspace::new();
+        workspace.copy_in(&project_file("tests/data/v3").join(name), name);
+        let stored = read_json(&workspace.path(name).join("result.json"));
+        let command = stored["command"].as_str().unwrap().strip_prefix("solve2048").unwrap();
+        workspace.json(&format!("{command} --out fresh"), 0);
+        let [old, new] = [name, "fresh"].map(|run| workspace.json(&format!("best {run} {position}"), 0));
+        assert!(old["status"] == "covered" && old == new, "{old} {new}");
     }
 }
 
