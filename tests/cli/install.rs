@@ -1,4 +1,4 @@
-//! What comes with the binary. `.ci/install` tests the installing itself.
+//! What comes with the binary. `scripts/check-release.sh` tests the installing itself.
 
 use crate::harness::Workspace;
 

@@ -1,10 +1,15 @@
 #!/usr/bin/env bash
-# Installs the last commit as users do, from a git URL and from a source archive, and runs each binary
-# in an empty folder on an emulated processor that has no AVX2.
+# The checks that are too slow for .ci/run. Run it before each release. It needs chromium and qemu-user.
 #
-# The builds are unoptimised and share their dependencies, to keep CI short. Pass --release for the real thing.
+# It runs the slow tests. Then it installs the last commit as users do: the program from a git URL and from a
+# source archive, to run on an emulated processor that has no AVX2, and the Python package from a git URL.
+#
+# The builds are unoptimised and share their dependencies. Pass --release for the real thing.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+
+# The certificates of 3x4 take minutes. scripts/record-results.sh checks them as it records them.
+cargo test --locked --test cli -- --ignored --skip three_by_four
 
 project=$PWD
 scratch=$(mktemp -d)
@@ -17,7 +22,13 @@ git clone -q "$project" "$scratch/clone"
 cargo install -q --locked "${profile[@]}" --git "file://$scratch/clone" --root "$scratch/from-git" solve2048
 git archive --prefix solve2048-source/ HEAD | tar -x -C "$scratch"
 cargo install -q --locked "${profile[@]}" --path "$scratch"/solve2048-*/ --root "$scratch/from-archive"
+python3 -m venv "$scratch/python"
+MATURIN_PEP517_ARGS="--locked --profile dev" "$scratch/python/bin/pip" install -q "git+file://$scratch/clone"
 rm -rf "$scratch/clone" "$scratch"/solve2048-*/
+
+cd "$(mktemp -d -p "$scratch")"
+"$scratch/python/bin/python" -c 'import solve2048; print(solve2048.odds(board="2x2", target=16, out="run").result)' |
+  grep -F 0.96251125375
 
 emulator=()
 [ "$(uname -m)" != x86_64 ] || emulator=(qemu-x86_64 -cpu core2duo)
