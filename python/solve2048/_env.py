@@ -8,11 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._picture import picture
 from ._run import MOVES, Run
 from ._settings import StrPath, as_texts
 
 # Far above any tile that a game can make in practice.
 _LARGEST_FACE = 2**62
+_RENDER_MODES = ["ansi", "rgb_array"]
 
 
 class Env(gymnasium.Env[NDArray[np.int64], SupportsIndex]):
@@ -30,10 +32,12 @@ class Env(gymnasium.Env[NDArray[np.int64], SupportsIndex]):
     - `regret`: that of the move just made
     - `illegal`: whether that move was illegal
 
-    The regrets are there only if a run covers the position, and the last two only after a step.
+    The regrets are there only if a run settles them all, and the last two only after a step.
+
+    A deep copy or a pickle goes on from the same moment, and gets the same tiles for the same moves.
     """
 
-    metadata = {"render_modes": ["ansi"], "render_fps": 4}  # noqa: RUF012 (Gymnasium declares it so)
+    metadata = {"render_modes": _RENDER_MODES, "render_fps": 4}  # noqa: RUF012 (Gymnasium declares it so)
 
     def __init__(
         self,
@@ -47,8 +51,8 @@ class Env(gymnasium.Env[NDArray[np.int64], SupportsIndex]):
             raise ValueError(f"{', '.join(rules)}: a run brings its own rules")
         if reward not in ("score", "win"):
             raise ValueError(f"reward: give 'score' or 'win', not {reward!r}")
-        if render_mode not in (None, "ansi"):
-            raise ValueError(f"render_mode: give 'ansi' or None, not {render_mode!r}")
+        if render_mode not in (None, *_RENDER_MODES):
+            raise ValueError(f"render_mode: give 'ansi', 'rgb_array' or None, not {render_mode!r}")
         table = None if run is None else (run if isinstance(run, Run) else Run(run))._opponent
         self._game = _native.Game(table, as_texts(rules))
         self._rewards_points = reward == "score"
@@ -78,6 +82,8 @@ class Env(gymnasium.Env[NDArray[np.int64], SupportsIndex]):
         return board, float(reward), game.is_over(), False, info
 
     def render(self) -> Any:
+        if self.render_mode == "rgb_array":
+            return picture(self._game.board())
         return self._game.text() if self.render_mode == "ansi" else None
 
     def save(self, path: StrPath) -> None:

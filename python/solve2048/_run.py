@@ -106,8 +106,9 @@ def _faces(boards: ArrayLike) -> NDArray[np.int64]:
         raise ValueError(f"boards have the shape (n, rows, columns) or (rows, columns), not {given.shape}")
     if given.dtype.kind not in "iuf":
         raise ValueError(f"boards hold numbers, not {given.dtype}")
+    # The compiled module steps through an array in whole items, which a field of a packed record is not.
     with np.errstate(invalid="ignore"):
-        faces = given.astype(np.int64, copy=False)
+        faces: NDArray[np.int64] = np.require(given, np.int64, ["C_CONTIGUOUS", "ALIGNED"])
     if given.dtype.kind == "f" and not np.array_equal(faces, given):
         raise ValueError("boards hold whole numbers, with 0 for an empty cell")
     return faces

@@ -1,50 +1,75 @@
 //! The game behind the Gymnasium environment.
 
-use std::sync::Arc;
-
 use library::games::values::Values;
 use library::games::{GameFile, Match, PlayedBy, Refusal, Turn};
-use library::{Advisor, input};
+use library::input;
 use numpy::PyArray2;
 use pyo3::prelude::*;
-use rules::{Move, Player, Setup};
+use pyo3::types::PyType;
+use rules::setting::Settings;
+use rules::{Move, Player, Rules, Setup};
 
 use crate::convert::{Texts, array, exception, refusal, settings};
 use crate::table::Table;
 
+/// Those of [`Game::new`].
+type Arguments<'a> = (Option<&'a Py<Table>>, Texts);
+/// The seed, the actions since, and the board that they lead to.
+type State = (u64, Vec<usize>, String);
+
 #[pyclass(module = "solve2048._native")]
 pub struct Game {
-    advisor: Option<Arc<Advisor>>,
+    table: Option<Py<Table>>,
     game: Match,
+    seed: u64,
+    /// The legal ones since the game began.
+    actions: Vec<usize>,
 }
 
 #[pymethods]
 impl Game {
     /// With the rules and the tiles of the table, or else with these rules and random tiles.
     #[new]
-    fn new(table: Option<&Table>, rules: Texts) -> PyResult<Self> {
-        if let Some(Table(advisor)) = table {
-            return Ok(Self {
-                advisor: Some(advisor.clone()),
-                game: Match::for_agent(advisor, 0).map_err(exception)?,
-            });
+    fn new(table: Option<Py<Table>>, rules: Texts) -> PyResult<Self> {
+        let game = match &table {
+            Some(table) => Match::for_agent(&table.get().advisor, 0).map_err(exception)?,
+            None => Match::with_random_tiles(&rules_for_agent(&rules)?, 0).map_err(exception)?,
+        };
+        Ok(Self { table, game, seed: 0, actions: Vec::new() })
+    }
+
+    /// The copy shares the table, which never changes.
+    fn __deepcopy__(&self, py: Python, _memo: &Bound<PyAny>) -> Self {
+        let table = self.table.as_ref().map(|table| table.clone_ref(py));
+        Self { table, game: self.game.clone(), seed: self.seed, actions: self.actions.clone() }
+    }
+
+    /// A pickled game is played again from its seed, which also restores the tiles that are still to come.
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, Arguments<'_>, State) {
+        let rules = self.game.rules().setup().notable().into_iter();
+        let rules = rules.map(|(rule, text)| (rule.key.into(), text)).collect();
+        (py.get_type::<Self>(), (self.table.as_ref(), rules), (self.seed, self.actions.clone(), self.text()))
+    }
+
+    fn __setstate__(&mut self, state: State) -> PyResult<()> {
+        let (seed, actions, board) = state;
+        self.restart(seed)?;
+        actions.into_iter().try_for_each(|action| self.press(action).map(drop))?;
+        if self.text() != board {
+            return Err(refusal("the game cannot be restored: its run has changed since it was pickled"));
         }
-        let rules = input::with_positions_read(&settings::<Setup>(&rules)?)
-            .map_err(exception)?
-            .validate()
-            .map_err(refusal)?;
-        if rules.player != Player::Best {
-            return Err(refusal("player: here the agent chooses the moves"));
-        }
-        Ok(Self { advisor: None, game: Match::with_random_tiles(&rules, 0).map_err(exception)? })
+        Ok(())
     }
 
     fn restart(&mut self, seed: u64) -> PyResult<()> {
-        let game = match &self.advisor {
-            Some(advisor) => Match::against(advisor, seed),
+        let game = match &self.table {
+            Some(table) => Match::against(&table.get().advisor, seed),
             None => Match::with_random_tiles(self.game.rules(), seed),
         };
-        game.map(|game| self.game = game).map_err(exception)
+        self.game = game.map_err(exception)?;
+        self.seed = seed;
+        self.actions.clear();
+        Ok(())
     }
 
     /// Whether the move was legal. One that leaves a formation or a region is, and loses.
@@ -54,7 +79,9 @@ impl Game {
         if refused == Some(Refusal::NotAllowed) {
             self.game.resign();
         }
-        Ok(refused != Some(Refusal::Illegal))
+        let is_legal = refused != Some(Refusal::Illegal);
+        self.actions.extend(is_legal.then_some(action));
+        Ok(is_legal)
     }
 
     fn board<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<i64>>> {
@@ -84,8 +111,8 @@ impl Game {
 
     /// Of each move, with infinity for an illegal one. `None` unless the run knows those of all legal moves.
     fn regrets(&self) -> PyResult<Option<Vec<f64>>> {
-        let Some(advisor) = self.advisor.as_ref().filter(|_| !self.is_over()) else { return Ok(None) };
-        let values = Values::of(advisor, &self.game.now.board).map_err(exception)?;
+        let Some(table) = self.table.as_ref().filter(|_| !self.is_over()) else { return Ok(None) };
+        let values = Values::of(&table.get().advisor, &self.game.now.board).map_err(exception)?;
         let regret =
             |(towards, is_legal)| if is_legal { values.regret(towards) } else { Some(f64::INFINITY) };
         Ok(Move::ALL.into_iter().zip(self.legal()).map(regret).collect())
@@ -96,4 +123,13 @@ impl Game {
             .and_then(|mut file| file.save(&self.game.replay))
             .map_err(exception)
     }
+}
+
+fn rules_for_agent(texts: &Texts) -> PyResult<Rules> {
+    let setup = input::with_positions_read(&settings::<Setup>(texts)?).map_err(exception)?;
+    let rules = setup.validate().map_err(refusal)?;
+    if rules.player != Player::Best {
+        return Err(refusal("player: here the agent chooses the moves"));
+    }
+    Ok(rules)
 }

@@ -1,7 +1,12 @@
+import copy
+import multiprocessing
+import pickle
+import shutil
+
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env
+from gymnasium.utils.env_checker import check_env, data_equivalence
 
 import solve2048
 
@@ -56,12 +61,62 @@ def test_regrets_are_those_of_the_values_and_an_illegal_move_changes_nothing():
     assert info["regrets"].tolist() == np.nan_to_num(np.nanmax(values) - values, nan=np.inf).tolist()
 
 
-def test_leaving_a_region_loses_all_that_the_position_was_worth():
+def test_leaving_a_region_loses_and_its_lower_bounds_prove_no_regret():
     run = solve2048.odds(from_="16 8 . / . . 2", keep=8, target=32)
     env = solve2048.Env(run)
-    board, _ = env.reset()
+    env.reset()
     _, _, is_over, _, info = env.step(solve2048.MOVES.index("down"))
-    assert (is_over, info["won"], info["regret"]) == (True, False, np.nanmax(run.values(board)))
+    assert (is_over, info["won"], "regret" in info) == (True, False, False)
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_goes_on_from_the_same_moment(duplicate, run, recorded):
+    for settings in [
+        {"board": "3x3", "spawn_sequence": [2, 4], "target": 64},
+        {"formation": "0xff00ff", "from_": "0x12ff21ff", "target": 64},
+        {"run": run},
+        {"run": recorded / "2x3-largest"},
+    ]:
+        env = solve2048.Env(**settings)
+        env.reset(seed=3)
+        for action in (0, 0, 3, 0):
+            env.step(action)
+        twin = duplicate(env)
+        # The second game shows that the seeds of later games are the same too.
+        steps = [[*map(each.step, [3, 0, 1, 2] * 3), each.reset(), each.step(0)] for each in (env, twin)]
+        assert data_equivalence(*steps, exact=True), settings
+
+
+def test_a_pickle_whose_run_has_changed_is_refused():
+    env = solve2048.Env(solve2048.odds(from_="2 . / . 2", target=16, out="run"))
+    pickled = pickle.dumps(env)
+    shutil.rmtree("run")
+    solve2048.odds(from_="4 . / . 2", target=16, out="run")
+    with pytest.raises(ValueError, match="its run has changed"):
+        pickle.loads(pickled)
+
+
+def first_board(path):
+    return solve2048.Env(path).reset()[0].tolist()
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_worker_opens_a_certificate_that_its_parent_has_opened(recorded):
+    expected = first_board(recorded / "3x3-largest")
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        # The limit only turns a hang into a failure.
+        assert pool.apply_async(first_board, [recorded / "3x3-largest"]).get(60) == expected
+
+
+def test_the_image_that_training_libraries_ask_for_shows_the_tiles():
+    env = gymnasium.make(
+        "solve2048/Game-v0", render_mode="rgb_array", from_="2 . 65536 / 4 2 .", target=2**17
+    )
+    env.reset()
+    image = env.render()
+    assert (image.shape, image.dtype) == ((160, 240, 3), np.uint8)
+    cells = [cell.tobytes() for row in np.vsplit(image, 2) for cell in np.hsplit(row, 3)]
+    assert [cells.index(cell) for cell in cells] == [0, 1, 2, 3, 0, 1]
 
 
 def test_what_makes_no_environment_is_refused(run, recorded):

@@ -48,6 +48,10 @@ def test_any_layout_and_kind_of_number_is_read(run, exported):
     assert_array_equal(run.values(boards[::-3, :, ::-1]), values[::-3, [1, 0, 2, 3]])
     assert_array_equal(run.values(np.asfortranarray(boards, np.float32)), values)
     assert_array_equal(run.values(boards[:6].astype(">u2").reshape(3, 2, 2, 3)), values[:6].reshape(3, 2, 4))
+    for tag in ("u1", "i4"):
+        records = np.zeros(len(boards), [("board", "i8", (2, 3)), ("tag", tag)])
+        records["board"] = boards
+        assert_array_equal(run.values(records["board"]), values)
     assert run.values(boards[:0]).shape == (0, 4)
     assert np.isnan(run.values(np.zeros((2, 3)))).all()
 

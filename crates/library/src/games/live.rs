@@ -46,6 +46,7 @@ pub struct Moment {
     random: Rng,
 }
 
+#[derive(Clone)]
 pub struct Match {
     pub now: Moment,
     /// The moves so far.
