@@ -6,6 +6,7 @@ use library::input::Config;
 use library::{Limits, Result, Runner};
 use runtime::cluster::Cluster;
 
+use super::allocator;
 use super::progress::ProgressDisplay;
 
 pub struct Invocation {
@@ -19,19 +20,11 @@ impl Invocation {
     /// A runner that shows its progress, and that a signal stops.
     pub fn runner(&self, limits: &Limits, is_quiet: bool) -> Result<Runner> {
         library::cluster::check_launch(self.cluster.as_deref())?;
-        if is_tight(limits)? {
-            mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
-        }
         let mut runner = Runner::new(limits)?;
+        allocator::keep_within(&runner)?;
         runner.observer = Arc::new(ProgressDisplay::new(is_quiet));
         runner.cancel = runtime::machine::catch_signals()?;
         runner.cluster = self.cluster.clone();
         Ok(runner)
     }
-}
-
-/// Whether the freed memory that the allocator keeps for reuse, some megabytes for each thread, could break the
-/// limit. It must then go back to the system at once, which is slower.
-fn is_tight(limits: &Limits) -> Result<bool> {
-    Ok(limits.memory()? >> 20 < 256 + 32 * limits.threads()? as u64)
 }

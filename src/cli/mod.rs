@@ -1,5 +1,6 @@
 //! The command line: arguments become a typed request, the library answers it, and the answer is printed.
 
+mod allocator;
 mod arguments;
 mod commands;
 mod draw;
@@ -25,6 +26,8 @@ use runtime::cluster::Cluster;
 /// The status is 0 for an answer either way, 1 for a failure, 2 for bad usage and 3 for a stop
 /// without an answer. A command that computes takes over SIGINT, SIGTERM and SIGHUP for the process.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
+    // The other ranks of a cluster never learn of the limit, so they keep nothing.
+    allocator::give_back_at_once();
     let arguments = Vec::from_iter(arguments.into_iter().map(Into::into));
     // A launcher passes on the status of any rank that is not 0, so the other ranks report success.
     let led = library::cluster::join(|cluster| run_with(&arguments, cluster));
@@ -32,6 +35,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
 }
 
 fn run_with(arguments: &[OsString], cluster: Option<Arc<dyn Cluster>>) -> ExitCode {
+    allocator::keep_for_reuse();
     // A job's log should show that MPI has joined its tasks.
     if let Some(ranks) = cluster.as_ref().map(|cluster| cluster.ranks()).filter(|&ranks| ranks > 1) {
         output::remark(&format!("Running on {ranks} ranks."));

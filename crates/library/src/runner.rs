@@ -75,6 +75,7 @@ impl Runner {
 
     /// The time limit starts afresh with each call.
     pub fn run<T: Send>(&self, work: impl FnOnce(&Control) -> T + Send) -> T {
+        self.warn_of_less_memory();
         let mut control = Control::new(self.usable_memory(), self.time_limit, self.checkpoint_every);
         (control.signalled, control.cluster) = (self.cancel.clone(), self.cluster.clone());
         let (control, (sender, receiver)) = (&control, mpsc::channel());
@@ -96,13 +97,20 @@ impl Runner {
 
     /// Work that passed the system's limit would be killed, and lose all since its last checkpoint. A plan
     /// is still made for the memory that was given, since it may be meant for another machine.
-    fn usable_memory(&self) -> u64 {
-        let Some(allowed) = self.allowed_memory else { return self.memory };
+    pub fn usable_memory(&self) -> u64 {
+        self.allowed_memory.map_or(self.memory, with_margin)
+    }
+
+    pub fn threads(&self) -> usize {
+        self.pool.current_num_threads()
+    }
+
+    fn warn_of_less_memory(&self) {
+        let Some(allowed) = self.allowed_memory else { return };
         let [given, most, kept] = [self.memory, allowed, with_margin(allowed)].map(bytes_in_words);
         let warning =
             format!("memory: {given} was given, but the system allows only {most}, so the limit is {kept}");
         self.has_warned.call_once(|| self.observer.warning(&warning));
-        with_margin(allowed)
     }
 
     pub fn is_cancelled(&self) -> bool {
@@ -113,7 +121,7 @@ impl Runner {
         let ranks = self.cluster.as_ref().map_or(1, |cluster| cluster.ranks() as u64);
         Machine {
             memory: self.memory,
-            threads: self.pool.current_num_threads(),
+            threads: self.threads(),
             ranks,
             free_disk: free_disk(folder),
             is_measured: true,

@@ -50,6 +50,10 @@ impl Estimate {
     /// The most that one rank is likely to use of this limit.
     pub fn likely_memory(&self, memory: u64, threads: u64, ranks: u64) -> u64 {
         let memory = memory.max(self.least_memory(threads));
+        // Blocks then come and go all the time, and the allocator keeps what they leave while it has room.
+        if !self.fits_in_memory(memory, threads, ranks) {
+            return memory;
+        }
         let budget = self.budget(memory, threads, ranks);
         let used = total([
             base_bytes(threads),
@@ -57,7 +61,7 @@ impl Estimate {
             budget.threads as u64 * self.private_bytes(),
             budget.scratch_bytes,
             budget.table_bytes,
-            budget.own_bytes.min(self.held_boards / 8 / ranks),
+            self.held_boards / 8 / ranks,
             budget.result_bytes,
             budget.copy_bytes * ranks.min(2),
         ]);
