@@ -1,7 +1,7 @@
 //! Long work: other Python threads run meanwhile, progress is reported, and Ctrl-C stops it.
 
 use std::ffi::CString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
@@ -44,7 +44,7 @@ where
 {
     let request: Request<Q> = settings(texts)?;
     let question = request.question().map_err(exception)?;
-    let folder = out.unwrap_or_else(|| Path::new("results").join(question.spelling().folder_name()));
+    let folder = out.unwrap_or_else(|| library::usual_folder(&question));
     let preferences = &request.preferences;
     watched(py, &request.limits, progress, |runner| {
         Run::open(&folder, question, preferences)?.answer(runner)

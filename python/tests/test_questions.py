@@ -9,7 +9,8 @@ import pytest
 import solve2048
 
 # Far too long to finish, so that a test can stop it whenever it likes.
-ENDLESS = {"board": "2x6", "target": 2048, "threads": 1, "out": "long"}
+# With no time limit it would be refused.
+ENDLESS = {"board": "2x6", "target": 2048, "threads": 1, "time_limit": 600, "out": "long"}
 
 
 def test_each_question_answers_as_the_command_does(command):
@@ -77,7 +78,7 @@ def test_ctrl_c_saves_the_work_and_raises():
 
 
 def test_a_limit_returns_an_unfinished_run_and_progress_is_shown(capfd):
-    result = solve2048.odds(**ENDLESS, time_limit=2.5).result
+    result = solve2048.odds(**ENDLESS | {"time_limit": 2.5}).result
     assert (result["finished"], result["stopped"]) == (False, "the time limit was reached")
     assert " boards" in capfd.readouterr().err
 

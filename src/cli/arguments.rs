@@ -29,7 +29,14 @@ pub fn parse(arguments: &[OsString]) -> Result<(Command, Option<Config>), Refusa
     apply_config(&mut definition, &matches, &mut lists).map_err(Refusal::Config)?;
     let command =
         definition.try_get_matches_from(arguments).and_then(|matches| Command::from_arg_matches(&matches));
-    Ok((command.map_err(Refusal::Flags)?, lists))
+    match command.map_err(Refusal::Flags)? {
+        // Parsed again as `plan odds`, each flag means what it means to `odds`, or is refused as it is there.
+        Command::Plan(plan) if plan.implies_odds() => {
+            let (up_to_plan, flags) = arguments.split_at(2);
+            parse(&[up_to_plan, &["odds".into()], flags].concat())
+        }
+        command => Ok((command, lists)),
+    }
 }
 
 fn apply_config(

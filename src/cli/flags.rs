@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
-use library::Limits;
+use library::{Limits, Question};
 use rules::Setup;
 use rules::setting::{Form, Setting, Settings, Topic};
 
@@ -37,6 +37,10 @@ pub struct Out {
 }
 
 impl Out {
+    pub fn folder_for(&self, question: &impl Question) -> PathBuf {
+        self.out.clone().unwrap_or_else(|| library::usual_folder(question))
+    }
+
     pub fn folder(&self, usual_name: &str) -> PathBuf {
         self.out.clone().unwrap_or_else(|| Path::new("results").join(usual_name))
     }

@@ -80,11 +80,9 @@ impl Observer for ProgressDisplay {
 
 fn describe(task: &Task, done: u64) -> Option<String> {
     let rate = (done - task.done_before_start) as f64 / task.started?.elapsed().as_secs_f64();
-    // A sweep ends early at an empty layer, and skips what is lost, so this is an upper bound.
-    let left =
-        task.total.and_then(|total| Duration::try_from_secs_f64(total.checked_sub(done)? as f64 / rate).ok());
-    let left =
-        left.map_or("time left unknown".into(), |left| format!("up to {:#} left", HumanDuration(left)));
+    let left = task
+        .time_left
+        .map_or("time left unknown".into(), |left| format!("about {:#} left", HumanDuration(left)));
     let detail = if task.detail.is_empty() { String::new() } else { format!(", {}", task.detail) };
     Some(format!("{:.1} M/s, {left}, {} boards{detail}", rate / 1e6, HumanCount(done)))
 }

@@ -101,9 +101,11 @@ fn a_long_run_starts_with_the_same_line() {
         workspace.run(&format!("verdict {flags} --time-limit 5s")).stderr,
     );
     let figures = planned.split(", about").next().unwrap();
+    let (record, rest) = started.split_once("\n\n").unwrap();
+    assert!(record.ends_with("So 8192 is not-always."), "{started}");
     assert!(
-        figures.starts_with("coarse: ") && started.starts_with(&format!("plan: {figures}")),
-        "{planned}{started}"
+        figures.starts_with("coarse: ") && rest.starts_with(&format!("plan: {figures}")),
+        "{planned}{rest}"
     );
 }
 
@@ -118,4 +120,129 @@ fn classic_4x4_goes_straight_to_the_sweeps_that_settled_it() {
         let config = project_file(&format!("configs/4x4-to-{target}.toml"));
         assert_eq!(plan(format!("--target {target}")), plan(format!("'{}'", config.display())));
     }
+}
+
+#[test]
+fn a_run_that_cannot_finish_is_refused_with_one_that_can() {
+    for (line, instead) in [
+        ("odds", "odds --board 4x4 --target 2048 --grow"),
+        ("odds --objective score", "--grow"),
+        ("odds --from '2 4 8 16 / . . . . / . . . . / . . . .' --memory 1G", "--grow"),
+        ("count", "count --board 4x4 --max-sum"),
+        ("verdict --target 32768 --method sweep", "verdict --board 4x4 --target 32768"),
+        ("verdict --board 5x5", "--method search"),
+    ] {
+        let workspace = Workspace::new();
+        let refused = workspace.run(&format!("{line} --json"));
+        assert_eq!((refused.code, refused.stdout.as_str()), (Some(2), ""), "{line}: {}", refused.stderr);
+        assert!(refused.stderr.contains("of disk") && !workspace.path("results").exists(), "{line}");
+        let advised = refused.stderr.lines().find_map(|line| line.strip_prefix("  solve2048 ")).unwrap();
+        assert!(advised.contains(instead), "{line}: {advised}");
+        let plan = workspace.json(&format!("plan {advised} --memory 1G"), 0);
+        assert!(plan["disk_bytes"].as_u64() < plan["free_disk_bytes"].as_u64(), "{advised}");
+    }
+}
+
+#[test]
+fn a_time_limit_starts_what_cannot_finish_and_a_refusal_keeps_that_work() {
+    let workspace = Workspace::new();
+    let started = workspace.json("odds --time-limit 0.2 --out run", 3);
+    assert_eq!(started["stopped"], "the time limit was reached");
+    workspace.assert_fails("resume run", 2, "--grow");
+    assert_eq!(workspace.json("status run", 0)["boards"], started["boards"]);
+}
+
+#[test]
+fn a_small_game_on_a_large_board_is_not_refused() {
+    let workspace = Workspace::new();
+    let crowded = "--from '4 8 16 32 / 64 128 256 512 / 8 16 32 64 / 128 256 512 .'";
+    let plan = workspace.json(&format!("plan odds {crowded}"), 0);
+    let odds = workspace.json(&format!("odds {crowded}"), 0);
+    assert_eq!((&plan["fits"], &plan["boards"]), (&json!(true), &odds["boards"]));
+    assert_eq!(workspace.verdict(crowded)["verdict"], "not-always");
+}
+
+#[test]
+fn what_is_recorded_comes_first_and_is_not_the_answer() {
+    for (line, code, known) in [
+        ("verdict --time-limit 0", 3, "2048 is not-always"),
+        ("odds --time-limit 0", 3, "2048 is reached with probability at least 0.9997"),
+        ("plan odds --target 128", 0, "So 128 is reached with probability 1."),
+    ] {
+        let ran = Workspace::new().run(&format!("{line} --json"));
+        let opening = ran.stderr.split("\n\n").next().unwrap();
+        assert!(opening.starts_with("Recorded results") && opening.contains(known), "{}", ran.stderr);
+        let answer: Value = serde_json::from_str(&ran.stdout).unwrap();
+        assert!(
+            ran.code == Some(code) && answer["verdict"] != "not-always" && answer["probability"].is_null()
+        );
+    }
+}
+
+#[test]
+fn a_recorded_sweep_has_one_folder_by_flags_and_by_config() {
+    let config = |target| format!("'{}'", project_file(&format!("configs/4x4-to-{target}.toml")).display());
+    for (first, second, name) in [
+        ("--target 512".into(), config(512), "4x4-to-512"),
+        (config(256), "--target 256".into(), "4x4-to-256-sweep-horizon-448-past-horizon-lost"),
+        (String::new(), config(2048), "4x4-to-2048"),
+    ] {
+        let workspace = Workspace::new();
+        for flags in [&first, &second, &first] {
+            let asked = workspace.json(&format!("verdict {flags} --time-limit 0"), 3);
+            assert_eq!(workspace.json(&format!("status results/{name}"), 0)["command"], asked["command"]);
+        }
+        assert_eq!(std::fs::read_dir(workspace.path("results")).unwrap().count(), 1);
+    }
+    // A run that is after a certificate makes other sweeps.
+    let workspace = Workspace::new();
+    workspace.json("verdict --target 256 --certificate --time-limit 0", 3);
+    workspace.json(&format!("verdict {} --time-limit 0", config(256)), 3);
+    assert_eq!(std::fs::read_dir(workspace.path("results")).unwrap().count(), 2);
+}
+
+#[test]
+fn a_plan_that_names_no_command_heeds_or_refuses_every_flag() {
+    let workspace = Workspace::new();
+    workspace.write("bounded.toml", "objective = 'probability'\nhorizon = 100\n");
+    for flags in ["--objective probability --horizon 100", "bounded.toml"] {
+        let plan = workspace.json(&format!("plan {flags} --board 2x3 --target 64"), 0);
+        assert_eq!(plan["command"], "solve2048 odds --board 2x3 --target 64 --horizon 100");
+    }
+    workspace.assert_fails("plan --board 2x3 --grow 10 --method sweep", 2, "--method");
+    workspace.assert_fails("plan --board 2x3 --objective score --certificate", 2, "--certificate");
+}
+
+#[test]
+fn the_memory_that_a_stop_names_is_enough() {
+    for (line, too_little) in [
+        ("verdict --board 3x3 --target 64 --method sweep", "30M"),
+        ("verdict --target 32768", "50M"),
+        ("odds --board 1x16 --target 512", "38M"),
+        ("odds --board 3x3 --target 64 --beam 100000", "40M"),
+    ] {
+        let workspace = Workspace::new();
+        let stopped = workspace.json(&format!("{line} --threads 2 --memory {too_little} --out run"), 3);
+        let why = stopped["stopped"].as_str().unwrap();
+        let enough = why.strip_prefix("it needs ").and_then(|rest| rest.split_once(" of memory")).unwrap().0;
+        workspace.json(&format!("resume run --threads 2 --memory '{enough}'"), 0);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn odds_of_few_boards_take_about_the_planned_memory() {
+    let workspace = Workspace::new();
+    let line = "odds --board 3x4 --target 16 --threads 2";
+    let planned = workspace.json(&format!("plan {line}"), 0)["memory_bytes"].as_u64().unwrap();
+    let (status, peak) = workspace.peak_memory(line);
+    assert!(status == Some(0) && peak <= 2 * planned, "{peak} bytes, against {planned}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn freed_memory_does_not_pile_up_near_the_limit() {
+    // The sweep's own budget is four fifths of the limit. With freed memory kept, it peaks at 97%.
+    let (status, peak) = Workspace::new().peak_memory("verdict --target 16384 --memory 290M --threads 1");
+    assert!(status == Some(0) && peak <= 260 << 20, "{status:?}, {peak} bytes");
 }

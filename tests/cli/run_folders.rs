@@ -207,7 +207,8 @@ fn killed_at_any_moment_odds_and_counts_resume_to_the_same_bits() {
 #[test]
 fn a_signal_stops_odds_with_no_number() {
     let workspace = Workspace::new();
-    let child = start(&workspace, "odds --board 3x4 --out run --checkpoint-every 20ms --json");
+    let child =
+        start(&workspace, "odds --board 3x4 --time-limit 10m --out run --checkpoint-every 20ms --json");
     while !workspace.run("status run").stdout.contains("so far") {
         sleep(Duration::from_millis(5));
     }

@@ -29,6 +29,6 @@ mod value;
 
 pub use problem::{Goal, Problem};
 pub use snapshot::{Growth, ReleasedSnapshot, Snapshot, TABLE, Tally};
-pub use solve::solve;
+pub use solve::{numbering_bytes, solve};
 pub use table::{Lookup, Table};
 pub use value::{Chance, Worth};

@@ -72,6 +72,11 @@ impl Growth {
         Self::widths(most).take(Self::rounds(most) as usize).sum::<f64>() / most as f64
     }
 
+    /// The boards of the rounds that follow, for each one of the round in hand.
+    pub fn work_to_follow(&self, most: u64) -> f64 {
+        Self::widths(most).take(self.rounds_to_follow(most) as usize).sum::<f64>() / self.width(most) as f64
+    }
+
     /// From the last round back, without end.
     fn widths(most: u64) -> impl Iterator<Item = f64> {
         let before = |&width: &f64| Some(width / if width > SETTLED_WIDTH { 2.0 } else { 1.5 });
@@ -201,6 +206,10 @@ pub(crate) struct Gathering {
 }
 
 impl Snapshot {
+    pub fn listed_boards(&self) -> u64 {
+        self.layers.iter().map(|layer| layer.boards).sum()
+    }
+
     pub(crate) fn layer(&self, id: LayerId) -> Option<&Layer> {
         Layer::among(&self.layers, id)
     }

@@ -3,12 +3,14 @@
 use std::fs;
 
 use rules::board::Word;
+use runtime::Vectors;
 use runtime::control::{Control, Pause, Stop, Work};
 use runtime::error::Result;
 use store::Folder;
 
 use crate::growth::Grower;
-use crate::layers::Arrivals;
+use crate::layers::{Arrivals, Ranker};
+use crate::moves::Spawner;
 use crate::passes::{Backward, Census, Context, Openings, list, next_layer};
 use crate::per_thread::PerThread;
 use crate::problem::{Goal, Problem};
@@ -40,6 +42,15 @@ pub fn solve(
         let _ = fs::remove_file(folder.path().join(TABLE));
     }
     Ok(())
+}
+
+/// The memory that the tables for numbering keys take, if layers have up to so many boards and there is room.
+pub fn numbering_bytes(problem: &Problem, boards: u64) -> u64 {
+    if !problem.fits_nibbles() {
+        return 0;
+    }
+    let cells = Spawner::<u64>::new(problem, Vectors::PORTABLE).key_cells(problem);
+    Ranker::new(cells, u64::MAX).likely_bytes(boards)
 }
 
 /// The snapshot, with the way to make it the run's checkpoint.
@@ -98,7 +109,7 @@ impl Journal<'_, '_> {
     ) -> Work<()> {
         let (progress, held) = (&context.control.progress, held + arrivals.bytes());
         let (round, rounds) = (self.snapshot.growth.rounds_done + 1, Growth::rounds(most));
-        let listed = self.snapshot.layers.iter().map(|layer| layer.boards).sum();
+        let listed = self.snapshot.listed_boards();
         progress.begin(format!("growing the region, round {round} of {rounds}"), listed, None);
         let mut grower = Grower::new(context, self.folder.path(), self.snapshot, most)?;
         while let Some(id) = next_layer(context.problem, &self.snapshot.layers, arrivals) {
@@ -131,11 +142,7 @@ impl Journal<'_, '_> {
         arrivals: &mut Arrivals<W>,
     ) -> Work<()> {
         let (progress, buffers, held) = (&context.control.progress, PerThread::new(), openings.bytes());
-        progress.begin(
-            "listing the boards".into(),
-            self.snapshot.layers.iter().map(|layer| layer.boards).sum(),
-            None,
-        );
+        progress.begin("listing the boards".into(), self.snapshot.listed_boards(), None);
         let mut census = matches!(context.problem.goal, Goal::Count { .. }).then(|| Census::new(context));
         while !self.snapshot.is_listed {
             let is_uncounted = self.snapshot.layers.last().is_some_and(|last| last.tally.is_none());
@@ -146,6 +153,10 @@ impl Journal<'_, '_> {
             } else if let Some(id) = next_layer(context.problem, &self.snapshot.layers, arrivals) {
                 progress.describe(id.to_string());
                 self.step(context, |snapshot| list(context, id, snapshot, arrivals, &buffers, held))?;
+                if census.is_none() {
+                    // However many boards were planned, each that is listed has yet to be solved.
+                    progress.expect(|left| left.max(self.snapshot.listed_boards()));
+                }
             } else {
                 self.snapshot.is_listed = true;
             }
@@ -161,8 +172,17 @@ impl Journal<'_, '_> {
     ) -> Work<()> {
         let (progress, layers) = (&context.control.progress, &self.snapshot.layers);
         let unsolved = layers.partition_point(|layer| layer.values.is_none());
-        let [done, all] = [unsolved, 0].map(|first| layers[first..].iter().map(|layer| layer.boards).sum());
+        let [done, all]: [u64; 2] =
+            [unsolved, 0].map(|first| layers[first..].iter().map(|layer| layer.boards).sum());
         progress.begin("solving the boards".into(), done, Some(all));
+        match context.problem.goal {
+            Goal::Grown { width } if self.snapshot.growth.rounds_to_follow(width) > 0 => {
+                progress.expect(|_| (all as f64 * self.snapshot.growth.work_to_follow(width)) as u64);
+            }
+            // This is all that is left, and its own speed is the best guide.
+            Goal::Grown { .. } => progress.foresee(None),
+            _ => progress.expect(|_| all - done),
+        }
         let mut backward = Backward::<W, N>::new::<O>(context, arrivals, self.snapshot, openings.bytes())?;
         for at in (0..unsolved).rev() {
             progress.describe(self.snapshot.layers[at].id().to_string());

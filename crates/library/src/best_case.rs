@@ -129,6 +129,7 @@ impl Question for BestCaseQuestion {
         let (snapshot, effort) = (history.goals.clone(), history.effort());
         let recorder = &mut FolderRecorder { rules: &self.0, history, context, last_commit: Instant::now() };
         best_case::solve(&self.0, snapshot, effort, context.folder, context.control, recorder)
+            .map_err(|stop| stop.allowing_for_growth(0))
     }
 
     fn answer(&self, history: &History, folder: &Path) -> Result<Answer> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use runtime::control::bytes_in_words;
+use runtime::control::{Control, Pause, bytes_in_words};
 use serde::Serialize;
 
 /// Each thread after the first adds this much of the speed of one.
@@ -36,9 +36,34 @@ pub struct Cost {
     pub is_exact: bool,
     /// What the figures come from.
     pub basis: String,
+    /// The steps of a run that has several, in order.
+    #[serde(skip)]
+    pub(crate) stages: Vec<Stage>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Stage {
+    pub name: String,
+    pub seconds: f64,
 }
 
 impl Machine {
+    /// What work has that runs in this folder, on the current pool of threads.
+    pub(crate) fn at_work(control: &Control, folder: &Path) -> Self {
+        Self {
+            memory: control.memory,
+            threads: rayon::current_num_threads(),
+            ranks: control.ranks(),
+            free_disk: free_disk(folder),
+            is_measured: false,
+        }
+    }
+
+    /// The pause for work that would write more than the disk has free.
+    pub(crate) fn disk_shortage(&self, needed: u64) -> Option<Pause> {
+        self.free_disk.filter(|&free| free < needed).map(|free| Pause::Disk { needed, free })
+    }
+
     /// How many times as fast as one thread it is.
     pub(crate) fn cores(&self) -> f64 {
         1.0 + THREAD_GAIN * (self.threads - 1) as f64
@@ -46,6 +71,12 @@ impl Machine {
 }
 
 impl Cost {
+    /// The seconds of the stage of this name, and those of all that follow it.
+    pub(crate) fn seconds_of(&self, name: &str) -> Option<(f64, f64)> {
+        let mut stages = self.stages.iter().skip_while(|stage| stage.name != name);
+        Some((stages.next()?.seconds, stages.map(|stage| stage.seconds).sum()))
+    }
+
     pub fn line(&self) -> String {
         let boards = match self.boards {
             u64::MAX => "over 1.8e19".into(),

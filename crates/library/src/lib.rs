@@ -39,6 +39,7 @@ mod runner;
 mod spelling;
 mod storage;
 pub mod survey;
+mod usual_folder;
 pub mod verdict;
 
 pub use advisor::Advisor;
@@ -58,4 +59,5 @@ pub use runtime::error::{Error, Result};
 pub use spelling::Spelling;
 pub use storage::Build;
 pub use survey::Survey;
+pub use usual_folder::usual_folder;
 pub use verdict::VerdictQuestion;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use rules::Setup;
-use runtime::control::bytes_in_words;
+use runtime::control::{bytes_in_words, need_in_words};
 use runtime::error::{Error, Result};
 use serde::Serialize;
 
@@ -54,7 +54,7 @@ impl Plan {
         ];
         let shortages = Vec::from_iter(needs.into_iter().filter_map(|(what, needed, there)| {
             let there = there.filter(|&there| there < needed)?;
-            Some(format!("it needs {} of {what}, and has {}", bytes_in_words(needed), bytes_in_words(there)))
+            Some(format!("it needs {} of {what}, and has {}", need_in_words(needed), bytes_in_words(there)))
         }));
         Ok(Self {
             cost,

@@ -54,10 +54,27 @@ pub trait Question: Clone + Send + Sync {
         Ok(None)
     }
 
+    /// What to ask in place of a run that cannot finish on this machine.
+    fn alternative(&self, _machine: &Machine) -> Option<Alternative<Self>> {
+        None
+    }
+
+    /// Another question that is answered by the same work, so that the two can share a run folder.
+    fn twin(&self) -> Option<Self> {
+        None
+    }
+
+    /// Whether all that its twin has done is work that this question calls for too.
+    fn can_take_over(&self, _history: &Self::History) -> bool {
+        true
+    }
+
     /// Whether nothing is left to compute. The question may still be unsettled.
     fn is_finished(&self, history: &Self::History) -> bool;
 
     /// Goes on from the history until the run is finished or must pause, and saves it on the way.
+    /// Work that the disk cannot hold gives [`Pause::Disk`](runtime::control::Pause::Disk) before it starts,
+    /// unless it has a time limit.
     fn work(&self, history: &mut Self::History, context: &Context<Self::History>) -> Work<()>;
 
     /// What is known so far. It follows from the history alone; `folder` only completes the paths in it.
@@ -87,6 +104,13 @@ pub trait Question: Clone + Send + Sync {
     }
 }
 
+/// A question that is near to another, and costs less.
+pub struct Alternative<Q> {
+    /// What it gives, such as "a proved lower bound".
+    pub gives: &'static str,
+    pub question: Q,
+}
+
 /// What a run has done so far. It is stored by its field names, so it can gain fields that have a default.
 ///
 /// An engine's own account of unfinished work is stored apart, as an [`EngineRecord`]. Leave that field out
@@ -94,6 +118,11 @@ pub trait Question: Clone + Send + Sync {
 pub trait History: Default + Serialize + DeserializeOwned + Send {
     /// Wall time, over all the commands that worked on the run.
     fn seconds(&self) -> f64;
+
+    /// Whether an unfinished run has already proved something that its answer should show.
+    fn has_findings(&self) -> bool {
+        false
+    }
 
     fn engine_record(&self) -> Option<EngineRecord> {
         None
@@ -114,6 +143,8 @@ pub trait History: Default + Serialize + DeserializeOwned + Send {
 pub struct Context<'a, H> {
     pub folder: &'a Folder,
     pub control: &'a Control,
+    /// The cost of the whole run, if that has been worked out.
+    pub plan: Option<&'a Cost>,
     /// Tells the user what is about to happen.
     pub note: &'a dyn Fn(&str),
     /// Makes this history the run's checkpoint.

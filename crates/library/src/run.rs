@@ -1,16 +1,16 @@
 //! A question in its run folder: takes up earlier work, works until it must stop, and saves the answer.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use runtime::control::{Control, Pause, bytes_in_words, step_of};
-use runtime::error::Result;
+use runtime::error::{Error, Result};
 use serde_json::Value;
 use store::{CHECKPOINT, Folder, Part, RESULT};
 
 use crate::checkpoint::{self, Checkpoint};
-use crate::cost::{Machine, free_disk};
-use crate::question::{Context, History, Question};
+use crate::cost::{Cost, Machine};
+use crate::question::{Alternative, Context, History, Question};
 use crate::report::Report;
 use crate::runner::Runner;
 use crate::storage::{self, Build, EngineRecord, unsaved};
@@ -18,12 +18,22 @@ use crate::storage::{self, Build, EngineRecord, unsaved};
 /// A run that is likely to take longer than this states its cost as it starts.
 const LONG_SECONDS: f64 = 15.0;
 
+/// What one command has done to a run.
+struct Turn {
+    was_finished: bool,
+    pause: Option<Pause>,
+    /// An engine has unfinished work, and has saved no more of it.
+    is_stuck: bool,
+}
+
 /// It holds the folder's lock until it is dropped.
 pub struct Run<Q: Question> {
     folder: Folder,
     checkpoint: Checkpoint<Q>,
     /// About damaged files.
     warnings: Vec<String>,
+    /// For a new run: its folder and those above it, as far as they had to be made.
+    made_folders: Option<Vec<PathBuf>>,
 }
 
 impl<Q: Question> Run<Q> {
@@ -31,6 +41,8 @@ impl<Q: Question> Run<Q> {
     pub fn open(path: &Path, question: Q, preferences: &Q::Preferences) -> Result<Self> {
         // Preferences that will be refused must leave no folder behind.
         question.prefer(&mut Q::History::default(), preferences)?;
+        let missing = path.ancestors().take_while(|folder| folder.file_name().is_some() && !folder.exists());
+        let missing = Vec::from_iter(missing.map(PathBuf::from));
         let folder = Folder::lock(path)?;
         let earlier = earlier_run(&folder, &question)?;
         let is_new = earlier.is_none();
@@ -48,42 +60,61 @@ impl<Q: Question> Run<Q> {
                 .inspect_err(|_| unsaved::remember(&folder, preferences))?;
         }
         unsaved::forget::<Q::Preferences>(&folder);
-        Ok(Self { folder, checkpoint, warnings })
+        Ok(Self { folder, checkpoint, warnings, made_folders: is_new.then_some(missing) })
     }
 
     /// Works until the run is finished, or the runner stops it. Either way the report is saved and returned.
-    pub fn answer(self, runner: &Runner) -> Result<Report<Q>> {
+    ///
+    /// A run that the disk cannot hold is refused, unless the runner has a time limit.
+    pub fn answer(mut self, runner: &Runner) -> Result<Report<Q>> {
         let (observer, machine) = (&*runner.observer, runner.machine(self.folder.path()));
         self.folder.warnings().iter().chain(&self.warnings).for_each(|text| observer.warning(text));
         let states_cost = runner.has_room_to_plan() && !self.checkpoint.is_finished();
         runner.run(|control| {
-            if states_cost {
-                self.state_cost(&machine, &|text| observer.note(text))?;
+            let note = &|text: &str| observer.note(text);
+            let plan = if states_cost { self.state_cost(&machine, control, note)? } else { None };
+            let turn = self.take_turn(control, plan.as_ref(), note)?;
+            match turn.pause {
+                Some(shortage @ Pause::Disk { .. }) if !self.checkpoint.history.has_findings() => {
+                    Err(self.refuse(shortage, &machine))
+                }
+                _ => self.report(turn, control, note),
             }
-            self.work(control, &|text| observer.note(text))
         })
     }
 
     /// `answer` for one of a survey's many rows: it warns of damaged files, and is otherwise silent.
+    /// A row that the disk cannot hold is reported as stopped, so that the other rows have their turn.
     pub(crate) fn answer_as_row(self, runner: &Runner) -> Result<Report<Q>> {
         self.warnings.iter().for_each(|text| runner.observer.warning(text));
         runner.run(|control| self.work(control, &|_| ()))
     }
 
     /// `answer` for a caller that brings its own threads and limits.
-    pub fn work(self, control: &Control, note: &dyn Fn(&str)) -> Result<Report<Q>> {
-        let Self { folder, mut checkpoint, .. } = self;
-        let (was_finished, mut pause) = (checkpoint.is_finished(), None);
-        let work_before = saved_work(&checkpoint.history);
-        if !was_finished {
-            let Checkpoint { question, history, built_from } = &mut checkpoint;
-            let save = &|history: &_| checkpoint::write(&folder, question, history, built_from);
-            pause = step_of(question.work(history, &Context { folder: &folder, control, note, save }))?.err();
+    pub fn work(mut self, control: &Control, note: &dyn Fn(&str)) -> Result<Report<Q>> {
+        let turn = self.take_turn(control, None, note)?;
+        self.report(turn, control, note)
+    }
+
+    fn take_turn(&mut self, control: &Control, plan: Option<&Cost>, note: &dyn Fn(&str)) -> Result<Turn> {
+        if self.checkpoint.is_finished() {
+            return Ok(Turn { was_finished: true, pause: None, is_stuck: false });
         }
-        let mut report = Report::new(&checkpoint, folder.path())?;
+        let folder = &self.folder;
+        let Checkpoint { question, history, built_from } = &mut self.checkpoint;
+        let work_before = saved_work(history);
+        let save = &|history: &_| checkpoint::write(folder, question, history, built_from);
+        let pause = step_of(question.work(history, &Context { folder, control, plan, note, save }))?.err();
         // Loading earlier work and writing a certificate cannot be saved half-way, so a loop of short turns
         // could go on for ever.
-        let is_stuck = work_before.is_some() && work_before == saved_work(&checkpoint.history);
+        let is_stuck = work_before.is_some() && work_before == saved_work(history);
+        Ok(Turn { was_finished: false, pause, is_stuck })
+    }
+
+    fn report(self, turn: Turn, control: &Control, note: &dyn Fn(&str)) -> Result<Report<Q>> {
+        let Self { folder, checkpoint, .. } = self;
+        let Turn { was_finished, pause, is_stuck } = turn;
+        let mut report = Report::new(&checkpoint, folder.path())?;
         report.stopped = pause.map(|pause| match pause.in_words(control.memory) {
             why if pause == Pause::TimeLimit && is_stuck => why + " before any new work could be saved",
             why => why,
@@ -104,24 +135,47 @@ impl<Q: Question> Run<Q> {
     }
 
     /// Measuring the machine takes a second or two, so it is done only if a rough cost is high.
-    fn state_cost(&self, machine: &Machine, note: &dyn Fn(&str)) -> Result<()> {
+    fn state_cost(&self, machine: &Machine, control: &Control, note: &dyn Fn(&str)) -> Result<Option<Cost>> {
         let cost = |machine| self.checkpoint.question.cost(&self.checkpoint.history, machine);
-        let rough = Machine { is_measured: false, ..*machine };
-        if cost(&rough)?.is_some_and(|cost| cost.seconds > LONG_SECONDS)
-            && let Some(cost) = cost(machine)?
-        {
-            if cost.seconds > LONG_SECONDS {
-                note(&format!("plan: {}", cost.line()));
-            }
-            if let Some(free) = free_disk(self.folder.path()).filter(|&free| free < cost.disk_bytes) {
-                note(&format!("it may fill the disk, which has {} free", bytes_in_words(free)));
-            }
+        let unmeasured = Machine { is_measured: false, ..*machine };
+        let Some(rough) = cost(&unmeasured)? else { return Ok(None) };
+        let is_too_large = machine.disk_shortage(rough.disk_bytes).is_some();
+        // A run that is too large is about to be refused, unless a short search settles it first.
+        if rough.seconds <= LONG_SECONDS || is_too_large && control.time_left().is_none() {
+            return Ok(Some(rough));
         }
-        Ok(())
+        let cost = cost(machine)?.unwrap_or(rough);
+        if cost.seconds > LONG_SECONDS {
+            note(&format!("plan: {}", cost.line()));
+        }
+        if let Some(free) = machine.free_disk.filter(|&free| free < cost.disk_bytes) {
+            note(&format!("it may fill the disk, which has {} free", bytes_in_words(free)));
+        }
+        Ok(Some(cost))
+    }
+
+    /// The error for a run that cannot finish. A new one leaves nothing behind, so that its folder is free for
+    /// the question that is asked instead.
+    fn refuse(self, shortage: Pause, machine: &Machine) -> Error {
+        let Self { folder, checkpoint, made_folders, .. } = self;
+        if let Some(made_folders) = made_folders {
+            folder.abandon();
+            let _ = made_folders.iter().try_for_each(fs::remove_dir);
+        }
+        let advice = match checkpoint.question.alternative(&Machine { is_measured: false, ..*machine }) {
+            Some(Alternative { gives, question }) => {
+                format!("For {gives}, ask instead:\n  {}", question.spelling().command())
+            }
+            None => "Ask about a smaller board or target instead, or give --out a larger disk.".into(),
+        };
+        Error::Usage(format!(
+            "by its plan this run cannot finish: {}.\n{advice}\nWith --time-limit it starts all the same.",
+            shortage.in_words(machine.memory)
+        ))
     }
 }
 
-/// The run of this question that the folder holds, or `None` if the folder is free for one.
+/// The run of this question or of its twin that the folder holds, or `None` if the folder is free for one.
 pub(crate) fn earlier_run<Q: Question>(folder: &Folder, question: &Q) -> Result<Option<Checkpoint<Q>>> {
     match storage::read(folder)? {
         None if folder.holds_run_files() => {
@@ -133,10 +187,19 @@ pub(crate) fn earlier_run<Q: Question>(folder: &Folder, question: &Q) -> Result<
         }
         Some(stored) => {
             let checkpoint = Checkpoint::<Q>::from_stored(stored, folder)?;
-            match checkpoint.question.spelling().differences(&question.spelling()).as_str() {
-                "" => Ok(Some(checkpoint)),
-                differences => Err(folder.occupied(&format!("another run: {differences}"))),
+            let differences = |asked: &Q| checkpoint.question.spelling().differences(&asked.spelling());
+            if differences(question).is_empty() {
+                return Ok(Some(checkpoint));
             }
+            let is_twin = question.twin().is_some_and(|twin| differences(&twin).is_empty());
+            if !is_twin || !question.can_take_over(&checkpoint.history) {
+                return Err(folder.occupied(&format!("another run: {}", differences(question))));
+            }
+            // A finished run keeps the command that its result names.
+            if checkpoint.is_finished() {
+                return Ok(Some(checkpoint));
+            }
+            Ok(Some(Checkpoint { question: question.clone(), ..checkpoint }))
         }
     }
 }

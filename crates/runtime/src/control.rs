@@ -8,8 +8,9 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use crate::cluster::Cluster;
+pub use crate::forecast::Forecast;
 pub use crate::progress::{Progress, Task, lock};
-pub use crate::stop::{Pause, Step, Stop, Work, bytes_in_words, step_of};
+pub use crate::stop::{Pause, Step, Stop, Work, bytes_in_words, need_in_words, step_of};
 
 pub struct Control {
     /// Set by whoever wants the work to save and stop.

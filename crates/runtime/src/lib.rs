@@ -3,6 +3,7 @@
 pub mod cluster;
 pub mod control;
 pub mod error;
+mod forecast;
 pub mod machine;
 mod prefetch;
 mod progress;

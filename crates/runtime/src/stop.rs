@@ -8,9 +8,11 @@ pub enum Pause {
     CheckpointDue,
     Signal,
     TimeLimit,
-    /// Going on would take at least this many bytes.
+    /// Going on would take this many bytes.
     Memory(u64),
-    /// Going on would take at least so many bytes of the disk.
+    /// Work of unknown size has grown past the memory. This many bytes are likely to be enough.
+    Outgrown(u64),
+    /// By its plan, the work would take so many bytes of the disk.
     Disk {
         needed: u64,
         free: u64,
@@ -42,6 +44,19 @@ impl From<Error> for Stop {
     }
 }
 
+impl Stop {
+    /// For work that grows as it goes, where what the next step needs would only lead to the next stop.
+    /// A pause for memory then asks for twice that, or for what was `planned` if that is more.
+    pub fn allowing_for_growth(self, planned: u64) -> Self {
+        match self {
+            Self::Paused(Pause::Memory(needed)) => {
+                Pause::Outgrown(needed.saturating_mul(2).max(planned)).into()
+            }
+            other => other,
+        }
+    }
+}
+
 /// Separates a failure from a pause.
 pub fn step_of<T>(work: Work<T>) -> Result<Step<T>> {
     match work {
@@ -58,12 +73,16 @@ impl Pause {
             Self::Signal | Self::CheckpointDue => "it was interrupted".into(),
             Self::TimeLimit => "the time limit was reached".into(),
             Self::Disk { needed, free } => {
-                format!("it needs {} of disk, and {} are free", bytes_in_words(needed), bytes_in_words(free))
+                format!("it needs {} of disk, and {} are free", need_in_words(needed), bytes_in_words(free))
             }
             Self::Memory(needed) => format!(
                 "it needs {} of memory, and the limit is {}",
-                bytes_in_words(needed),
+                need_in_words(needed),
                 bytes_in_words(memory)
+            ),
+            Self::Outgrown(enough) => format!(
+                "{}. The need is an estimate, since the work grows as it goes",
+                Self::Memory(enough).in_words(memory)
             ),
         }
     }
@@ -73,5 +92,24 @@ pub fn bytes_in_words(bytes: u64) -> String {
     match bytes {
         u64::MAX => "an impossible amount".into(),
         _ => indicatif::BinaryBytes(bytes).to_string(),
+    }
+}
+
+/// Rounds up, so that the figure is enough when it is given back as a limit.
+pub fn need_in_words(bytes: u64) -> String {
+    // Whole mebibytes, and quarters of the larger units, print with no rounding.
+    let unit = 1u64 << (bytes.max(1).ilog2() / 10 * 10);
+    let step = (unit / 4).max(1 << 20);
+    bytes_in_words(bytes.checked_next_multiple_of(step).unwrap_or(u64::MAX))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_need_is_never_rounded_down() {
+        let needs = [64 << 20, (64 << 20) + 1, (1 << 30) - 1, (3 << 30) + 1, (1 << 40) + 1];
+        assert_eq!(needs.map(need_in_words), ["64.00 MiB", "65.00 MiB", "1.00 GiB", "3.25 GiB", "1.25 TiB"]);
     }
 }

@@ -84,6 +84,13 @@ impl Folder {
         Self { path: path.into(), _lock: None, can_sync: false, warnings: Vec::new() }
     }
 
+    /// Undoes a run that has written only its checkpoint and parts. What cannot be deleted does no harm.
+    pub fn abandon(self) {
+        let _ = self.delete_parts_but(&[]);
+        self.delete(CHECKPOINT);
+        self.delete(LOCK);
+    }
+
     /// What its file system cannot guarantee.
     pub fn warnings(&self) -> &[String] {
         &self.warnings

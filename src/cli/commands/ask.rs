@@ -35,8 +35,16 @@ impl<Q: Words> Ask<Q> {
         let Flags(request) = &self.request;
         let (question, runner) =
             (request.question()?, invocation.runner(&request.limits, self.printing.quiet)?);
-        let folder = self.out.folder(&question.spelling().folder_name());
+        let folder = self.out.folder_for(&question);
+        open_with_the_record(&question, &self.printing);
         Ok((Run::open(&folder, question, &request.preferences)?.answer(&runner)?, folder))
+    }
+}
+
+/// It goes to stderr, since stdout is for what this run finds.
+pub fn open_with_the_record<Q: Words>(question: &Q, printing: &Printing) {
+    if let Some(record) = Q::recorded(&question.setup()).filter(|_| !printing.quiet) {
+        output::remark(&format!("{record}\n"));
     }
 }
 

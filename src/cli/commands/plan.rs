@@ -2,13 +2,13 @@
 
 use std::process::ExitCode;
 
-use library::{OddsQuestion, Plan, Question, Request, Result, Runner, VerdictQuestion, odds};
+use library::{OddsQuestion, Plan, Result, Runner, VerdictQuestion, odds};
 
-use super::ask::Ask;
+use super::ask::{Ask, open_with_the_record};
 use super::count::Count;
 use crate::cli::flags::Flags;
 use crate::cli::output;
-use crate::cli::words::common;
+use crate::cli::words::common::{self, Words};
 
 // With no command's name it plans a verdict, or odds if it is given one of their options.
 #[derive(clap::Args)]
@@ -43,30 +43,26 @@ struct WithRanks<A: clap::Args> {
 }
 
 impl PlanArgs {
+    /// Whether it names no command, and has an option that only `odds` takes.
+    pub fn implies_odds(&self) -> bool {
+        self.named.is_none() && self.odds.0 != Default::default()
+    }
+
     pub fn run(self) -> Result<ExitCode> {
-        let WithRanks { line, ranks } = &self.unnamed;
-        match &self.named {
-            Some(Planned::Verdict(WithRanks { line, ranks })) => plan(&line.request.0, line, *ranks),
-            Some(Planned::Odds(WithRanks { line, ranks })) => plan(&line.request.0, line, *ranks),
-            Some(Planned::Count(WithRanks { line, ranks })) => plan(&line.ask.request.0, &line.ask, *ranks),
-            None if self.odds.0 == Default::default() => plan(&line.request.0, line, *ranks),
-            None => {
-                let Request { setup, limits, .. } = line.request.0.clone();
-                plan(
-                    &Request::<OddsQuestion> { setup, limits, options: self.odds.0, ..Request::default() },
-                    line,
-                    *ranks,
-                )
-            }
+        match self.named.unwrap_or(Planned::Verdict(self.unnamed)) {
+            Planned::Verdict(WithRanks { line, ranks }) => plan(&line, ranks),
+            Planned::Odds(WithRanks { line, ranks }) => plan(&line, ranks),
+            Planned::Count(WithRanks { line, ranks }) => plan(&line.ask, ranks),
         }
     }
 }
 
-/// `line` says where the run would go, and how to print.
-fn plan<Q: Question>(request: &Request<Q>, line: &Ask<impl Question>, ranks: u64) -> Result<ExitCode> {
-    let (question, runner) = (request.question()?, Runner::new(&request.limits)?);
-    let folder = line.out.folder(&question.spelling().folder_name());
-    let plan = Plan::new(&question, &request.preferences, &folder, &runner, ranks)?;
+fn plan<Q: Words>(line: &Ask<Q>, ranks: u64) -> Result<ExitCode> {
+    let Flags(request) = &line.request;
+    let question = request.question()?;
+    let runner = Runner::new(&request.limits)?;
+    open_with_the_record(&question, &line.printing);
+    let plan = Plan::new(&question, &request.preferences, &line.out.folder_for(&question), &runner, ranks)?;
     if line.printing.json {
         output::print_json(&plan)
     } else {

@@ -19,6 +19,11 @@ pub trait Words: Question {
     /// The paragraphs that follow the rules.
     fn details(report: &Report<Self>, folder: &Path) -> Vec<Option<String>>;
 
+    /// What the results that ship with the program say under these rules.
+    fn recorded(_rules: &Setup) -> Option<String> {
+        None
+    }
+
     /// What could settle a question that a finished run has left open.
     fn advice(_report: &Report<Self>) -> Option<String> {
         None
@@ -37,7 +42,9 @@ pub trait Words: Question {
 
 pub fn answer<Q: Words>(report: &Report<Q>, folder: &Path) -> Vec<Option<String>> {
     let opening = vec![decided_start(report), Some(Q::headline(report)), Some(rules(&report.rules))];
-    let ending = vec![next_step(report, folder), Some(saved(folder))];
+    // A run that has no answer of its own ends by repeating the record, which has long scrolled away.
+    let record = Q::recorded(&report.rules).filter(|_| !report.is_settled());
+    let ending = vec![record, next_step(report, folder), Some(saved(folder))];
     [opening, Q::details(report, folder), Q::asides(report), ending].concat()
 }
 

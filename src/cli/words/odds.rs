@@ -4,6 +4,7 @@ use std::path::Path;
 
 use expectimax::{Chance, Worth};
 use library::{OddsQuestion, Report};
+use rules::Setup;
 
 use super::common::{Words, in_full, number};
 use super::moves::between;
@@ -51,6 +52,10 @@ impl Words for OddsQuestion {
             _ => String::new(),
         };
         format!("{worth}\n{}{rounding}", answer.listing.reason)
+    }
+
+    fn recorded(rules: &Setup) -> Option<String> {
+        library::odds::recorded::quote(rules)
     }
 
     fn details(report: &Report<Self>, folder: &Path) -> Vec<Option<String>> {

@@ -57,10 +57,11 @@ impl Words for VerdictQuestion {
     }
 
     fn asides(report: &Report<Self>) -> Vec<Option<String>> {
-        vec![
-            report.answer.why_uncertified.map(|why| format!("No certificate: {why}.")),
-            recorded::quote(&report.rules),
-        ]
+        vec![report.answer.why_uncertified.map(|why| format!("No certificate: {why}."))]
+    }
+
+    fn recorded(rules: &Setup) -> Option<String> {
+        recorded::quote(rules)
     }
 
     fn steps(report: &Report<Self>) -> Vec<&str> {

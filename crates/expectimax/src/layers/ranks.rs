@@ -25,6 +25,11 @@ const CELLS: Range<usize> = 6..13;
 const MOST_WORDS_A_BOARD: u64 = 16;
 /// In a layer with fewer boards than one for this many high halves, filling `starts` takes too long.
 const HALVES_A_BOARD: u64 = 4;
+/// Nor may a table take more than this for each board. A half of six cells has 16 million places, however few
+/// of them the tiles can fill, and clearing them would take longer than ranks save.
+const MOST_TABLE_BYTES_A_BOARD: u64 = 256;
+/// The layer in hand, the two above it, and one that is being freed.
+const RANKED_LAYERS: u64 = 4;
 /// A large tile weighs more than all numbered ones, so that a weight also tells how many there are.
 const LARGE_WEIGHT: u64 = 1 << 32;
 
@@ -66,15 +71,18 @@ impl Ranker {
 
     /// Two bytes a low half for `places`, and at most two more for the lists of halves.
     pub fn most_bytes(&self) -> u64 {
-        self.cells.map_or(0, |cells| 4 << (4 * cells.count.div_ceil(2)))
+        self.cells.map_or(0, |cells| 2 * places_bytes(cells))
+    }
+
+    /// The most that it and the ranks of the layers in use hold, if layers have up to this many boards.
+    pub fn likely_bytes(&self, boards: u64) -> u64 {
+        let cells = self.cells.filter(|&cells| ranks_pay(cells, boards));
+        cells.map_or(0, |cells| places_bytes(cells) + RANKED_LAYERS * starts_bytes(cells))
     }
 
     /// For a layer of about this many boards. `fits` is told the bytes of `starts`, and the words of a bitmap.
     pub fn ranks(&self, sum: u64, boards: u64, fits: impl FnOnce(u64, u64) -> bool) -> Option<Ranks<'_>> {
-        let cells = self.cells?;
-        if boards * HALVES_A_BOARD < (codes(cells).count() as u64).pow(cells.count as u32 / 2) {
-            return None;
-        }
+        let cells = self.cells.filter(|&cells| ranks_pay(cells, boards))?;
         let halves = self.halves.get_or_init(|| Halves::new(cells));
         let total = sum + u64::from(cells.large_tiles) * LARGE_WEIGHT;
         let lows_of = |&(weight, _): &(u64, u64)| {
@@ -93,7 +101,7 @@ impl Ranker {
             .sum();
         let size = cells.frames << halves.high_bits;
         let most_words = (MOST_WORDS_A_BOARD * boards).min(u64::from(u32::MAX / WORD_BITS));
-        if words > most_words || !fits(4 * size as u64, words) {
+        if words > most_words || !fits(starts_bytes(cells), words) {
             return None;
         }
         let (mut starts, mut next) = (vec![0; size], 0);
@@ -103,6 +111,20 @@ impl Ranker {
         }
         Some(Ranks { halves, starts, lows, words: words as usize })
     }
+}
+
+fn ranks_pay(cells: KeyCells, boards: u64) -> bool {
+    let high_halves = (codes(cells).count() as u64).pow(cells.count as u32 / 2);
+    let table_bytes = starts_bytes(cells).max(places_bytes(cells));
+    boards >= high_halves.div_ceil(HALVES_A_BOARD) && boards >= table_bytes / MOST_TABLE_BYTES_A_BOARD
+}
+
+fn starts_bytes(cells: KeyCells) -> u64 {
+    ((size_of::<u32>() * cells.frames) as u64) << (4 * (cells.count / 2))
+}
+
+fn places_bytes(cells: KeyCells) -> u64 {
+    (size_of::<u16>() as u64) << (4 * cells.count.div_ceil(2))
 }
 
 /// What a cell can hold, ascending, with its weight.

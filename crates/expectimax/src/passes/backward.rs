@@ -17,6 +17,7 @@ use super::context::Context;
 use crate::layers::{Arrivals, Index, Room, Solved, Stored};
 use crate::moves::Spawner;
 use crate::per_thread::PerThread;
+use crate::problem::Goal;
 use crate::snapshot::{Layer, LayerId, Snapshot, Unfinished};
 use crate::value::Objective;
 
@@ -140,7 +141,7 @@ impl<'a, W: Word, const N: usize> Backward<'a, W, N> {
         successors: &Successors<W, N>,
         batch: usize,
     ) -> Work<Vec<Record>> {
-        let Context { log, control, spawner, .. } = self.context;
+        let Context { problem, log, control, spawner, .. } = self.context;
         control.check_stop()?;
         let mut keys = blocks[0].read(log)?;
         for block in &blocks[1..] {
@@ -153,7 +154,11 @@ impl<'a, W: Word, const N: usize> Backward<'a, W, N> {
         if let Some(room) = room {
             room.fill(&keys, &values);
         }
-        control.progress.advance(keys.len() as u64);
+        match problem.goal {
+            // To solve a board of a region takes little time beside choosing it.
+            Goal::Grown { .. } => control.progress.skip(keys.len() as u64),
+            _ => control.progress.advance(keys.len() as u64),
+        }
         let mut rest = &values[..];
         Ok(blocks.iter().filter_map(|block| rest.split_off(..block.count())).map(Stored::encode).collect())
     }

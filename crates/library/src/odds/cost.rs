@@ -4,10 +4,11 @@ use std::time::{Duration, Instant};
 
 use expectimax::{Goal, Problem, Snapshot};
 use rules::formation::large_cells;
-use rules::{Rules, Setup};
+use rules::{Player, Rules, Setup};
 use runtime::control::{Control, base_bytes};
 use store::Folder;
 
+use super::trial::{self, Trial};
 use crate::cost::{Cost, Machine};
 
 /// CPU seconds on the machine in `docs/performance.md`, for a 3x3 board in a layer that fits the cache.
@@ -25,7 +26,52 @@ const LONG_LINE: (f64, f64) = (34_619.0, 3.72);
 /// For each afterstate of a line, what the values of moves that kill a tile take in memory.
 const LINE_BYTES: f64 = 20.0;
 
+/// The formula knows nothing of how crowded a position is, or of how few boards a list of keys reaches.
+/// So before such a run is said not to fit the disk, its first boards are listed.
 pub fn of_problem(problem: &Problem, machine: &Machine) -> Cost {
+    let is_doubtful = problem.rules.from.is_some() || problem.rules.player != Player::Best;
+    let lists_all = !matches!(problem.goal, Goal::Bounds { .. } | Goal::Grown { .. });
+    let cost = by_formula(problem, machine);
+    if !is_doubtful || !lists_all || machine.disk_shortage(cost.disk_bytes).is_none() {
+        return cost;
+    }
+    let layers = layer_count(problem);
+    let tried = |all: f64, widest: u64, basis: &str| Cost {
+        basis: basis.into(),
+        ..of_boards(problem, all, widest as f64, machine)
+    };
+    match trial::of_problem(problem, machine.memory) {
+        Trial::Listed { boards, widest } => Cost {
+            is_exact: true,
+            ..tried(boards as f64, widest, "Play reaches few boards, and they were listed.")
+        },
+        Trial::Level { widest } => tried(
+            widest as f64 * layers,
+            widest,
+            "This is an estimate from the first layers, which were listed.",
+        ),
+        Trial::Growing => cost,
+    }
+}
+
+pub fn fits_disk(problem: &Problem, machine: &Machine) -> bool {
+    machine.disk_shortage(by_formula(problem, machine).disk_bytes).is_none()
+}
+
+fn by_formula(problem: &Problem, machine: &Machine) -> Cost {
+    let all = afterstates(problem);
+    of_boards(problem, all, WIDEST * all / layer_count(problem), machine)
+}
+
+fn layer_count(problem: &Problem) -> f64 {
+    let (rules, cells) = (&problem.rules, problem.rules.shape.cells() as f64);
+    let last_sum = (rules.target.value() as f64 * (cells / 8.0).max(1.0))
+        .min(max_sum(problem).unwrap_or(u64::MAX) as f64);
+    ((last_sum - *rules.start_sums().start() as f64) / rules.spawn.smallest().value() as f64).max(1.0)
+}
+
+/// For a game in which play reaches `all` afterstates, and `widest` of them in one layer.
+fn of_boards(problem: &Problem, all: f64, widest: f64, machine: &Machine) -> Cost {
     let least_memory_bytes = base_bytes(1) + (8 << 20);
     let (method, memory_bytes) = (problem.goal.method().into(), least_memory_bytes);
     if problem.is_settled_at_once() {
@@ -33,15 +79,9 @@ pub fn of_problem(problem: &Problem, machine: &Machine) -> Cost {
         return Cost { method, memory_bytes, least_memory_bytes, is_exact: true, basis, ..Cost::default() };
     }
     let (rules, cells) = (&problem.rules, problem.rules.shape.cells() as f64);
-    let last_sum = (rules.target.value() as f64 * (cells / 8.0).max(1.0))
-        .min(max_sum(problem).unwrap_or(u64::MAX) as f64);
-    let layers =
-        ((last_sum - *rules.start_sums().start() as f64) / rules.spawn.smallest().value() as f64).max(1.0);
-    let all = afterstates(problem);
+    let layers = layer_count(problem);
     let (boards, widest, bytes_on_disk, effort) = match problem.goal {
-        Goal::Bounds { beam } => {
-            (all.min(beam as f64 * layers), (WIDEST * all / layers).min(3.0 * beam as f64), 14.0, 2.5)
-        }
+        Goal::Bounds { beam } => (all.min(beam as f64 * layers), widest.min(3.0 * beam as f64), 14.0, 2.5),
         // Each board of each round takes five times the usual work.
         Goal::Grown { width } => {
             let layers = ((rules.target.value() as f64 + 128.0 - *rules.start_sums().start() as f64)
@@ -50,14 +90,14 @@ pub fn of_problem(problem: &Problem, machine: &Machine) -> Cost {
                 .min(layers);
             (
                 all.min(width as f64 * layers),
-                (WIDEST * all / layers).min(5.0 * width as f64),
+                widest.min(5.0 * width as f64),
                 12.0,
                 5.0 * expectimax::Growth::work_factor(width),
             )
         }
-        Goal::Count { .. } => (all, WIDEST * all / layers, 2.0, 2.0),
-        _ if problem.forgets_dead_tiles() => (all, WIDEST * all / layers, 12.5, 2.0),
-        Goal::Probability | Goal::Score => (all, WIDEST * all / layers, 8.5, 1.0),
+        Goal::Count { .. } => (all, widest, 2.0, 2.0),
+        _ if problem.forgets_dead_tiles() => (all, widest, 12.5, 2.0),
+        Goal::Probability | Goal::Score => (all, widest, 8.5, 1.0),
     };
     let effort = effort
         * (cells / 9.0).max(1.0)
@@ -70,7 +110,8 @@ pub fn of_problem(problem: &Problem, machine: &Machine) -> Cost {
     });
     let wanted = least_memory_bytes as f64
         + (base_bytes(machine.threads as u64) - base_bytes(1)) as f64
-        + widest * BYTES_IN_MEMORY;
+        + widest * BYTES_IN_MEMORY
+        + expectimax::numbering_bytes(problem, widest as u64) as f64;
     Cost {
         method,
         boards: boards as u64,
@@ -82,6 +123,7 @@ pub fn of_problem(problem: &Problem, machine: &Machine) -> Cost {
         basis: "The boards are not known until they are listed. This is an estimate from the number of ways to fill \
             the board, and the part of them that play reaches in the games solved so far."
             .into(),
+        stages: Vec::new(),
     }
 }
 

@@ -15,7 +15,10 @@ use super::answer::Listing;
 use super::cost;
 use super::history::{self, History};
 use crate::cost::{Cost, Machine};
-use crate::question::{Context, Question};
+use crate::question::{Alternative, Context, Question};
+
+/// How far past the start to count in place of a run that cannot finish. The first takes minutes on 4x4.
+const PROPOSED_SPANS: [u64; 3] = [64, 32, 16];
 
 rules::settings! {
     pub struct CountOptions {
@@ -104,6 +107,15 @@ impl Question for CountQuestion {
 
     fn cost(&self, _: &History, machine: &Machine) -> Result<Option<Cost>> {
         Ok(Some(cost::of_problem(&self.problem()?, machine)))
+    }
+
+    fn alternative(&self, machine: &Machine) -> Option<Alternative<Self>> {
+        let start = *self.rules.start_sums().end();
+        let up_to = |more| Self { max_sum: Some(start + more), ..self.clone() };
+        let fits =
+            |question: &Self| question.problem().is_ok_and(|problem| cost::fits_disk(&problem, machine));
+        let question = PROPOSED_SPANS.into_iter().map(up_to).find(fits)?;
+        Some(Alternative { gives: "the counts of the first layers", question })
     }
 
     fn is_finished(&self, history: &History) -> bool {

@@ -2,12 +2,14 @@
 
 use std::time::Instant;
 
-use expectimax::{Goal, Problem, ReleasedSnapshot, Snapshot};
+use expectimax::{Goal, Growth, Problem, ReleasedSnapshot, Snapshot};
 use rules::Rules;
-use runtime::control::Work;
+use runtime::control::{Forecast, Work};
 use runtime::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 
+use super::cost;
+use crate::cost::{Cost, Machine};
 use crate::question::{self, Context};
 use crate::storage::EngineRecord;
 
@@ -43,6 +45,16 @@ impl question::History for History {
 
 impl History {
     pub fn work(&mut self, problem: &Problem, context: &Context<Self>) -> Work<()> {
+        let control = context.control;
+        let machine = Machine::at_work(control, context.folder.path());
+        let plan = context.plan.cloned().unwrap_or_else(|| cost::of_problem(problem, &machine));
+        // A run that has listed all its boards is not held to an estimate of their number.
+        let is_open_ended = control.time_left().is_none() && !self.snapshot.is_listed;
+        let unwritten = plan.disk_bytes.saturating_sub(self.snapshot.bytes);
+        if let Some(shortage) = machine.disk_shortage(unwritten).filter(|_| is_open_ended) {
+            return Err(shortage.into());
+        }
+        control.progress.foresee(Some(self.forecast(problem.goal, &plan)));
         if !self.snapshot.layers.is_empty() {
             (context.note)(&format!("resuming, with {} layers of boards listed", self.snapshot.layers.len()));
         }
@@ -51,7 +63,25 @@ impl History {
             *self = Self { snapshot: snapshot.clone(), seconds: before + started.elapsed().as_secs_f64() };
             (context.save)(self)
         };
-        expectimax::solve(problem, &mut snapshot, context.folder, context.control, commit)
+        expectimax::solve(problem, &mut snapshot, context.folder, control, commit)
+            .map_err(|stop| stop.allowing_for_growth(plan.least_memory_bytes))
+    }
+
+    /// A board counts once as it is listed, and once more as it is solved. A count solves none, and a grown
+    /// region spends little of its time on that.
+    fn forecast(&self, goal: Goal, plan: &Cost) -> Forecast {
+        let planned = plan.boards.max(1) as f64;
+        let (whole, from_this_round) = match goal {
+            Goal::Count { .. } => (planned, planned),
+            Goal::Grown { width } => {
+                let growth = &self.snapshot.growth;
+                let this_round = planned * growth.width(width) as f64 / width as f64;
+                (planned * Growth::work_factor(width), this_round * (1.0 + growth.work_to_follow(width)))
+            }
+            _ => (2.0 * planned, 2.0 * planned),
+        };
+        let boards = (from_this_round - self.snapshot.listed_boards() as f64).max(1.0) as u64;
+        Forecast { boards, seconds: plan.seconds * boards as f64 / whole, later_seconds: 0.0 }
     }
 }
 

@@ -5,8 +5,10 @@ mod cost;
 mod count;
 mod history;
 mod question;
+pub mod recorded;
 mod simulation;
 mod study;
+mod trial;
 
 pub use answer::{Answer, Listing};
 pub(crate) use cost::reachable;

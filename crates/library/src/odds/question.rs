@@ -13,10 +13,12 @@ use super::answer::Answer;
 use super::cost;
 use super::history::{self, History};
 use crate::cost::{Cost, Machine};
-use crate::question::{Context, Question};
+use crate::question::{Alternative, Context, Question};
 
 /// A stop loses the layer in hand, which at this width is about a minute of one core.
 const WIDEST_REGION: u64 = 50_000_000;
+/// Regions to propose in place of a run that cannot finish. The first takes minutes for 2048 on 4x4.
+const PROPOSED_WIDTHS: [u64; 3] = [10_000, 1000, 100];
 
 keywords! {
     pub enum Objective { Probability = "probability", Score = "score" }
@@ -100,6 +102,15 @@ impl Question for OddsQuestion {
 
     fn cost(&self, _: &History, machine: &Machine) -> Result<Option<Cost>> {
         Ok(Some(cost::of_problem(&self.problem()?, machine)))
+    }
+
+    fn alternative(&self, machine: &Machine) -> Option<Alternative<Self>> {
+        let grown =
+            |width| Self::new(&self.setup(), &Options { grow: Some(width), ..Options::default() }).ok();
+        let fits =
+            |question: &Self| question.problem().is_ok_and(|problem| cost::fits_disk(&problem, machine));
+        let question = PROPOSED_WIDTHS.into_iter().filter_map(grown).find(fits)?;
+        Some(Alternative { gives: "a proved lower bound on the chance of a tile", question })
     }
 
     fn is_finished(&self, history: &History) -> bool {

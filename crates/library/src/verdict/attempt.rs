@@ -14,6 +14,9 @@ use sweep::{Estimate, Finding, Game, LayerRecord, Pass, Sweep};
 
 use super::line::{self, Line};
 use super::options::Method;
+use super::sweep_cost;
+use super::time_left::WorkLeft;
+use crate::cost::{Cost, Machine};
 use crate::storage::EngineRecord;
 
 keywords! {
@@ -64,6 +67,7 @@ pub struct Outcome {
 pub struct Workplace<'a> {
     pub folder: &'a Folder,
     pub control: &'a Control,
+    pub plan: Option<&'a Cost>,
     pub wants_proof: bool,
     /// Puts news in the run's checkpoint.
     pub commit: &'a mut dyn FnMut(News) -> Result<()>,
@@ -96,8 +100,11 @@ impl Attempt {
     /// Starts afresh, or from a snapshot. After a pause, all that was decided is on disk.
     pub fn run(&self, rules: &Rules, snapshot: Option<&Snapshot>, place: Workplace) -> Work<()> {
         let rules = rules.with_target(self.target);
+        place.control.progress.foresee(None);
         match self.engine {
-            Engine::Search { budget } => self.search(&rules, budget, snapshot, place),
+            Engine::Search { budget } => {
+                self.search(&rules, budget, snapshot, place).map_err(|stop| stop.allowing_for_growth(0))
+            }
             Engine::Sweep(pass) => self.sweep(&rules, pass, snapshot, place),
         }
     }
@@ -138,9 +145,25 @@ impl Attempt {
         place.wants_proof &= snapshot.is_none_or(sweep::Snapshot::has_every_layer);
         let game = Game::new(rules, pass).map_err(Error::Usage)?;
         let estimate = Estimate::new(&game, place.wants_proof);
+        let machine = Machine::at_work(control, place.folder.path());
+        let cost = sweep_cost::cost(&game, &estimate, &machine, 1.0);
+        // The widest layers come first, so a sweep that is past its middle needs no more disk than it has had.
+        let is_early = snapshot.is_none_or(|snapshot| snapshot.decided < estimate.boards / 2);
+        let unwritten = cost.disk_bytes.saturating_sub(bytes_in(place.folder));
+        if let Some(shortage) =
+            machine.disk_shortage(unwritten).filter(|_| is_early && control.time_left().is_none())
+        {
+            return Err(shortage.into());
+        }
         let mut sweep = Sweep::start(game, &estimate, place.folder, snapshot, control)?;
         control.progress.begin(self.to_string(), sweep.decided, Some(estimate.boards));
-        let finding = place.drive(&mut sweep, Sweep::advance)?;
+        let planned = place.plan.and_then(|plan| plan.seconds_of(&self.to_string()));
+        let (seconds, later_seconds) = planned.unwrap_or((cost.seconds, 0.0));
+        let work_left = WorkLeft::new(&sweep, &estimate, seconds, later_seconds, &control.progress);
+        let finding = place.drive(&mut sweep, |sweep, control| {
+            sweep.advance_watched(control, |sweep| work_left.update(sweep, &control.progress))
+        })?;
+        control.progress.foresee(None);
         let verdict = match sweep.game().proves(finding) {
             Some(true) => Verdict::Always,
             Some(false) => Verdict::NotAlways,
@@ -155,6 +178,10 @@ impl Attempt {
         (place.commit)(News::Released)?;
         sweep.delete_layers(control)
     }
+}
+
+fn bytes_in(folder: &Folder) -> u64 {
+    folder.names().filter_map(|name| folder.path().join(name).metadata().ok()).map(|file| file.len()).sum()
 }
 
 /// What an attempt needs of either engine.
@@ -256,7 +283,8 @@ impl Workplace<'_> {
         }
         self.control.progress.begin(format!("certificate for {}", rules.target), 0, None);
         let proof = self.drive(engine, |engine, control| {
-            engine.prove(rules, verdict == Verdict::Always, held, folder, control)
+            let proof = engine.prove(rules, verdict == Verdict::Always, held, folder, control);
+            proof.map_err(|stop| stop.allowing_for_growth(0))
         })?;
         Ok((self.commit)(News::Proved(proof))?)
     }

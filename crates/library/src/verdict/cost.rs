@@ -11,10 +11,10 @@ use sweep::{Estimate, Game};
 
 use super::attempt::{Engine, Outcome, Verdict};
 use super::history::{Ended, History};
-use super::planner::{Planner, is_long_shot};
+use super::planner::{Planner, is_endless_search, is_long_shot};
 use super::question::VerdictQuestion;
 use super::{recorded, sweep_cost};
-use crate::cost::{Cost, Machine};
+use crate::cost::{Cost, Machine, Stage};
 use crate::odds;
 
 /// A search that has not ended by then is taken to be long.
@@ -30,11 +30,10 @@ pub fn of_verdict(question: &VerdictQuestion, must_certify: bool, machine: &Mach
         (Planner::new(question, &control, *machine, must_certify), History::default());
     let (slowness, mut costs) =
         (LazyCell::new(|| if machine.is_measured { sweep_cost::slowness() } else { 1.0 }), Vec::new());
+    let mut stages = Vec::new();
     while let Ok(choice) = planner.choose(&history) {
         // The search of last resort only stands in for a sweep that is too large.
-        let fitting = choice.next.filter(|next| {
-            next.attempt.engine != Engine::Search { budget: None } || choice.too_large.is_empty()
-        });
+        let fitting = choice.next.clone().filter(|_| !choice.is_stuck());
         let Some(attempt) =
             fitting.or(choice.too_large.into_iter().next()).map(|candidate| candidate.attempt)
         else {
@@ -48,15 +47,17 @@ pub fn of_verdict(question: &VerdictQuestion, must_certify: bool, machine: &Mach
                 let estimate = Estimate::new(&game, must_certify);
                 let known = recorded::sweeps(&rules).find(|&(known, _)| known == attempt);
                 let verdict = known.map_or_else(|| likely_verdict(&game), |(_, verdict)| verdict);
-                match (sweep_cost::cost(&game, &estimate, machine, *slowness), verdict) {
-                    (cost, verdict) if must_certify && verdict != Verdict::Unknown => {
-                        (sweep_cost::certified(cost, machine, *slowness), verdict)
-                    }
-                    plain => plain,
+                let mut cost = sweep_cost::cost(&game, &estimate, machine, *slowness);
+                let sweeping = cost.seconds;
+                stages.push(Stage { name: attempt.to_string(), seconds: sweeping });
+                if must_certify && verdict != Verdict::Unknown {
+                    cost = sweep_cost::certified(cost, machine, *slowness);
+                    stages.push(Stage { name: "certificate".into(), seconds: cost.seconds - sweeping });
                 }
+                (cost, verdict)
             }
         };
-        let is_endless = attempt.engine == Engine::Search { budget: None } && verdict == Verdict::Unknown;
+        let is_endless = is_endless_search(attempt) && verdict == Verdict::Unknown;
         costs.push(cost);
         if is_endless {
             break;
@@ -81,6 +82,7 @@ pub fn of_verdict(question: &VerdictQuestion, must_certify: bool, machine: &Mach
         least_memory_bytes: most(|cost| cost.least_memory_bytes),
         disk_bytes: most(|cost| cost.disk_bytes),
         seconds: costs.iter().fold(0.0, |seconds, cost| seconds + cost.seconds),
+        stages,
         ..endless.or(main).cloned().unwrap_or(nothing)
     })
 }
@@ -125,15 +127,18 @@ fn search(rules: &Rules, budget: Option<u64>, machine: &Machine) -> (Cost, Verdi
     };
     let (table_bytes, disk_bytes) = search.bytes_for(boards);
     let memory_bytes = table_bytes.saturating_add(base_bytes(machine.threads as u64));
+    // The search stops at the memory limit, and has saved no more than it holds by then.
+    let held_share = (machine.memory as f64 / memory_bytes as f64).min(1.0);
     let cost = Cost {
         method: "search".into(),
         boards,
         memory_bytes,
         least_memory_bytes: memory_bytes,
-        disk_bytes,
+        disk_bytes: (disk_bytes as f64 * held_share) as u64,
         seconds,
         is_exact: verdict.is_some() || budget.is_some_and(|budget| budget == boards),
         basis: basis.into(),
+        stages: Vec::new(),
     };
     (cost, verdict.unwrap_or(Verdict::Unknown))
 }

@@ -66,6 +66,10 @@ impl crate::question::History for History {
         all.fold(0.0, |total, seconds| total + to_milliseconds(seconds))
     }
 
+    fn has_findings(&self) -> bool {
+        self.decisive().iter().any(Option::is_some)
+    }
+
     fn engine_record(&self) -> Option<EngineRecord> {
         self.snapshot().map(Snapshot::to_record)
     }

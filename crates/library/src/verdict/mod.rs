@@ -14,6 +14,7 @@ mod question;
 mod recheck;
 pub mod recorded;
 mod sweep_cost;
+mod time_left;
 mod work;
 
 use std::path::Path;
@@ -31,7 +32,7 @@ use runtime::error::{Error, Result};
 use store::Folder;
 
 use crate::cost::{Cost, Machine};
-use crate::question::{Context, Question};
+use crate::question::{Alternative, Context, Question};
 
 impl Question for VerdictQuestion {
     const COMMAND: &str = "verdict";
@@ -83,6 +84,48 @@ impl Question for VerdictQuestion {
 
     fn cost(&self, history: &History, machine: &Machine) -> Result<Option<Cost>> {
         cost::of_verdict(self, history.certificates == Certificates::Every, machine).map(Some)
+    }
+
+    fn alternative(&self, machine: &Machine) -> Option<Alternative<Self>> {
+        let with_method = |method| {
+            let options =
+                Options { largest: self.options.largest, method: Some(method), ..Options::default() };
+            Self::validate(&self.setup(), &options).ok()
+        };
+        let fits = |question: &Self| {
+            cost::of_verdict(question, false, machine)
+                .is_ok_and(|cost| machine.disk_shortage(cost.disk_bytes).is_none())
+        };
+        match with_method(Method::Auto).filter(fits) {
+            Some(question) => Some(Alternative { gives: "the cheapest way to a verdict", question }),
+            None => with_method(Method::Search).map(|question| Alternative {
+                gives: "a search, which ends only if one side wins easily",
+                question,
+            }),
+        }
+    }
+
+    /// `auto` goes straight to a recorded sweep, so it is the twin of the question that names that sweep.
+    fn twin(&self) -> Option<Self> {
+        let auto =
+            Self::validate(&self.setup(), &Options::default()).ok().filter(|_| !self.is_for_largest())?;
+        let named = Self::validate(&self.setup(), &recorded::options(&self.rules)?).ok()?;
+        if self.options == auto.options {
+            Some(named)
+        } else {
+            (self.options == named.options).then_some(auto)
+        }
+    }
+
+    /// `auto` turns to other attempts if the recorded sweep does not fit, or a certificate is wanted.
+    fn can_take_over(&self, history: &History) -> bool {
+        let in_hand = history.in_hand.iter().map(|in_hand| in_hand.attempt);
+        let mut attempts = history.ended.iter().map(|ended| ended.attempt).chain(in_hand);
+        let is_usual = |attempt| {
+            planner::is_quick_search(attempt)
+                || recorded::sweeps(&self.rules).any(|(known, _)| known == attempt)
+        };
+        history.certificates != Certificates::Every && attempts.all(is_usual)
     }
 
     fn is_finished(&self, history: &History) -> bool {

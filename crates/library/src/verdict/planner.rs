@@ -42,6 +42,19 @@ pub struct Choice {
     pub too_large: Vec<Candidate>,
 }
 
+impl Choice {
+    /// What would let one of the sweeps start: more memory if that is enough for any, or else more disk.
+    pub fn shortage(&self) -> Option<Pause> {
+        let shortages = || self.too_large.iter().filter_map(|candidate| candidate.shortage);
+        shortages().find(|shortage| matches!(shortage, Pause::Memory(_))).or_else(|| shortages().next())
+    }
+
+    /// Whether no sweep fits, so that only the search of last resort is left, if even that.
+    pub fn is_stuck(&self) -> bool {
+        !self.too_large.is_empty() && self.next.as_ref().is_none_or(|next| is_endless_search(next.attempt))
+    }
+}
+
 pub struct Planner<'a> {
     question: &'a VerdictQuestion,
     rules: &'a Rules,
@@ -90,9 +103,15 @@ impl<'a> Planner<'a> {
         Ok(Choice { next, too_large: candidates })
     }
 
+    /// From now on, a sweep fits whatever it would write.
+    pub fn ignore_the_disk(&mut self) {
+        self.machine.free_disk = None;
+        self.estimated.clear();
+    }
+
     /// The sweep to turn to, if the attempt in hand is the search of last resort and there is now memory for better.
     pub fn replacement(&mut self, history: &History, in_hand: Attempt) -> Step<Option<Candidate>> {
-        if in_hand.engine != (Engine::Search { budget: None }) || history.has_ended(in_hand) {
+        if !is_endless_search(in_hand) || history.has_ended(in_hand) {
             return Ok(None);
         }
         Ok(self.choose(history)?.next.filter(|next| next.attempt.pass().is_some()))
@@ -208,16 +227,12 @@ impl<'a> Planner<'a> {
         self.sweeps(target, passes)
     }
 
+    /// The disk comes first, since more memory would not make up for it.
     fn shortage(&self, estimate: &Estimate) -> Option<Pause> {
-        let Machine { memory, threads, ranks, free_disk, .. } = self.machine;
-        match (estimate.least_memory(threads as u64), free_disk) {
-            (needed, _) if needed > memory => Some(Pause::Memory(needed)),
-            (_, Some(free)) => {
-                let needed = estimate.least_disk(memory, threads as u64, ranks);
-                (needed > free).then_some(Pause::Disk { needed, free })
-            }
-            _ => None,
-        }
+        let Machine { memory, threads, ranks, .. } = self.machine;
+        let least_memory = estimate.least_memory(threads as u64);
+        let of_disk = self.machine.disk_shortage(estimate.disk_bytes(memory, threads as u64, ranks));
+        of_disk.or((least_memory > memory).then_some(Pause::Memory(least_memory)))
     }
 
     fn base_sum(&self, target: Tile) -> u64 {
@@ -249,6 +264,14 @@ impl<'a> Planner<'a> {
         }
         Ok(candidates)
     }
+}
+
+pub fn is_quick_search(attempt: Attempt) -> bool {
+    attempt.engine == Engine::Search { budget: Some(QUICK_BUDGET) }
+}
+
+pub fn is_endless_search(attempt: Attempt) -> bool {
+    attempt.engine == Engine::Search { budget: None }
 }
 
 /// Whether the pass can prove only the unlikely verdict.

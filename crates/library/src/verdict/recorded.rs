@@ -7,6 +7,9 @@ use serde::Deserialize;
 use sweep::{Pass, PastHorizon};
 
 use super::attempt::{Attempt, Engine, Verdict};
+use super::options::Options;
+
+pub(crate) const HEADING: &str = "Recorded results for these rules, which are not the outcome of this run:";
 
 /// The runs that bracket the largest guaranteed tile, by ascending target for each set of rules.
 const RESULTS: [&str; 5] = [
@@ -47,12 +50,47 @@ fn results_for(asked: &Rules) -> impl Iterator<Item = &'static (Rules, Recorded)
 
 /// A paragraph for a run under the same rules as the recorded ones, whatever its target.
 pub fn quote(asked: &Setup) -> Option<String> {
-    let line = |(rules, Recorded { verdict, command, .. }): &(Rules, Recorded)| {
-        format!("\n  {:>4} is {verdict:10}  ({command})", rules.target)
-    };
-    let lines: String = results_for(&asked.validate().ok()?).map(line).collect();
-    (!lines.is_empty())
-        .then(|| format!("Recorded results for these rules, which are not the outcome of this run:{lines}"))
+    let rules = asked.validate().ok()?;
+    let results = Vec::from_iter(results_for(&rules));
+    let mut lines = Vec::from_iter(results.iter().map(|&result| line(result)));
+    if asked.target.is_some() && results.iter().all(|(known, _)| known.target != rules.target) {
+        let implied = results.iter().find(|&&result| implies(result, rules.target));
+        lines.extend(implied.map(|(_, recorded)| format!("So {} is {}.", rules.target, recorded.verdict)));
+    }
+    (!lines.is_empty()).then(|| format!("{HEADING}\n  {}", lines.join("\n  ")))
+}
+
+/// The line of a result by which the target of these rules is always reached.
+pub(crate) fn certainty(asked: &Setup) -> Option<String> {
+    let rules = asked.validate().ok()?;
+    let win = results_for(&rules)
+        .find(|result| result.1.verdict == Verdict::Always && implies(result, rules.target))?;
+    Some(format!("{}\n  So {} is reached with probability 1.", line(win), rules.target))
+}
+
+fn line((rules, Recorded { verdict, command, .. }): &(Rules, Recorded)) -> String {
+    format!("{:>4} is {verdict:10}  ({command})", rules.target)
+}
+
+/// Whether the result's verdict holds for this target too.
+fn implies((rules, recorded): &(Rules, Recorded), target: Tile) -> bool {
+    match recorded.verdict {
+        Verdict::Always => target <= rules.target,
+        Verdict::NotAlways => target >= rules.target,
+        Verdict::Unknown => false,
+    }
+}
+
+/// The options that ask for the recorded sweep of these rules and their target.
+pub(super) fn options(asked: &Rules) -> Option<Options> {
+    let (_, recorded) = results_for(asked).find(|(rules, _)| rules.target == asked.target)?;
+    Some(Options {
+        threshold: recorded.threshold,
+        horizon: Some(recorded.horizon?),
+        past_horizon: recorded.past_horizon.filter(|_| recorded.threshold.is_none()),
+        prune: Some(recorded.pruned),
+        ..Options::default()
+    })
 }
 
 /// The sweeps that settled these rules, with their verdicts. They guide the planner and its estimates, and no answer.
@@ -89,6 +127,12 @@ mod tests {
             classic.contains("256 is always")
                 && classic.contains("512 is not-always")
                 && !classic.contains("border")
+        );
+        assert!(classic.ends_with("So 8 is always."));
+        assert!(
+            quote(&Setup { target: Some(8192), ..Setup::default() })
+                .unwrap()
+                .ends_with("So 8192 is not-always.")
         );
         let border =
             quote(&Setup { spawn_cells: text("border"), loss: text("board-full"), ..Setup::default() })

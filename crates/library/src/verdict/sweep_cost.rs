@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::cost::{Cost, Machine};
 use rules::{Loss, Rules, Setup, SpawnCells};
-use runtime::control::{Control, bytes_in_words};
+use runtime::control::{Control, need_in_words};
 use store::Folder;
 use sweep::{Estimate, Game, Pass, Sweep};
 
@@ -55,10 +55,14 @@ pub fn cost(game: &Game, estimate: &Estimate, machine: &Machine, slowness: f64) 
         disk_bytes: estimate.disk_bytes(memory, threads, ranks),
         seconds: computing + fetching,
         is_exact: true,
-        basis: format!(
-            "{basis} It runs in as little as {} of memory, more slowly, by using the disk.",
-            bytes_in_words(least_memory_bytes)
-        ),
+        basis: match least_memory_bytes {
+            u64::MAX => format!("{basis} Its tables are too large for any amount of memory."),
+            least => format!(
+                "{basis} It runs in as little as {} of memory, more slowly, by using the disk.",
+                need_in_words(least)
+            ),
+        },
+        stages: Vec::new(),
     }
 }
 
@@ -76,7 +80,7 @@ pub fn certified(cost: Cost, machine: &Machine, slowness: f64) -> Cost {
 
 /// The part of its planned boards that a sweep works through. A coarse one dies out sooner the
 /// fewer cells the tiles just below the target leave free.
-fn dense_share(game: &Game) -> f64 {
+pub fn dense_share(game: &Game) -> f64 {
     let rules = &game.rules;
     if !game.is_coarse() || rules.from.is_some() || game.pass.min_mass > 0 {
         return 1.0;

@@ -7,16 +7,14 @@ use runtime::error::Result;
 
 use super::attempt::{Attempt, Engine, News, Workplace};
 use super::history::{Certificates, Ended, History, InHand};
-use super::planner::{Candidate, Planner};
+use super::planner::{Candidate, Planner, is_endless_search};
 use super::question::VerdictQuestion;
-use crate::cost::{Machine, free_disk};
+use crate::cost::Machine;
 use crate::question::Context;
 
 pub fn work(question: &VerdictQuestion, history: &mut History, context: &Context<History>) -> Work<()> {
-    let Context { control, note, save, folder } = *context;
-    let (threads, free_disk) = (rayon::current_num_threads(), free_disk(folder.path()));
-    let machine =
-        Machine { memory: control.memory, threads, ranks: control.ranks(), free_disk, is_measured: false };
+    let Context { control, note, save, folder, .. } = *context;
+    let machine = Machine::at_work(control, folder.path());
     let mut planner = Planner::new(question, control, machine, history.certificates == Certificates::Every);
     let mut mentioned = Vec::new();
     if let Some(attempt) = history.in_hand.as_ref().map(|in_hand| in_hand.attempt) {
@@ -30,7 +28,17 @@ pub fn work(question: &VerdictQuestion, history: &mut History, context: &Context
     }
     loop {
         if let Some(in_hand) = history.in_hand.clone() {
-            finish(question, in_hand, history, context)?;
+            let attempt = in_hand.attempt;
+            let finished = finish(question, in_hand, history, context);
+            // A search cannot say how much memory is enough, but the sweep that it stands in for can.
+            if matches!(finished, Err(Stop::Paused(Pause::Outgrown(_))))
+                && is_endless_search(attempt)
+                && let Some(shortage @ Pause::Memory(needed)) = planner.choose(history)?.shortage()
+                && needed < u64::MAX
+            {
+                return Err(shortage.into());
+            }
+            finished?;
         }
         if let Some(&Ended { attempt, seconds, .. }) = history.uncertified() {
             note(&format!("repeating the {attempt}, for its certificate"));
@@ -39,14 +47,24 @@ pub fn work(question: &VerdictQuestion, history: &mut History, context: &Context
             continue;
         }
         let choice = planner.choose(history)?;
+        match choice.shortage().filter(|_| choice.is_stuck()) {
+            Some(shortage @ Pause::Disk { .. }) if control.time_left().is_none() => {
+                return Err(shortage.into());
+            }
+            Some(Pause::Disk { .. }) if choice.next.is_none() => {
+                planner.ignore_the_disk();
+                continue;
+            }
+            _ => {}
+        }
         let skipped = choice.too_large.first().and_then(|skipped| Some((skipped.attempt, skipped.shortage?)));
         if let Some((attempt, shortage)) = skipped.filter(|(attempt, _)| !mentioned.contains(attempt)) {
             note(&format!("the {attempt} does not fit: {}", shortage.in_words(control.memory)));
             mentioned.push(attempt);
         }
-        match (choice.next, skipped) {
-            (Some(next), _) => begin(&next, history, context)?,
-            (None, Some((_, shortage))) => return Err(shortage.into()),
+        match (&choice.next, choice.shortage()) {
+            (Some(next), _) => begin(next, history, context)?,
+            (None, Some(shortage)) => return Err(shortage.into()),
             (None, None) => {
                 history.is_finished = true;
                 return Ok(save(history)?);
@@ -74,7 +92,7 @@ fn finish(
     question: &VerdictQuestion,
     in_hand: InHand,
     history: &mut History,
-    &Context { folder, control, note, save }: &Context<History>,
+    &Context { folder, control, plan, note, save }: &Context<History>,
 ) -> Work<()> {
     let (attempt, planned, started) = (in_hand.attempt, in_hand.planned, Instant::now());
     let wants_proof = history.certificates.covers(attempt);
@@ -102,10 +120,10 @@ fn finish(
             }
             save(history)
         };
-        let workplace = Workplace { folder, control, wants_proof, commit };
+        let workplace = Workplace { folder, control, plan, wants_proof, commit };
         match (Attempt { engine, ..attempt }).run(&question.rules, in_hand.snapshot.as_ref(), workplace) {
             // A certificate that nobody asked for does not hold the run up.
-            Err(Stop::Paused(pause @ Pause::Memory(_)))
+            Err(Stop::Paused(pause @ (Pause::Memory(_) | Pause::Outgrown(_))))
                 if history.has_ended(attempt) && history.certificates != Certificates::Every =>
             {
                 note(&format!("no certificate for {}: {}", attempt.target, pause.in_words(control.memory)));

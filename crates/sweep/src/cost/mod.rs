@@ -94,15 +94,6 @@ impl Estimate {
         self.keeps_layers
     }
 
-    /// With less free disk the pass does not start. Layers often shrink much more than is allowed for.
-    pub fn least_disk(&self, memory: u64, threads: u64, ranks: u64) -> u64 {
-        if self.fits_in_memory(memory, threads, ranks) {
-            0
-        } else {
-            self.disk_bytes(memory, threads, ranks) / 2
-        }
-    }
-
     /// For one rank. The files of the last checkpoint stay until the next is whole.
     pub fn disk_bytes(&self, memory: u64, threads: u64, ranks: u64) -> u64 {
         let newer = if self.keeps_layers {

@@ -125,10 +125,16 @@ impl Sweep {
 
     /// Works until the pass ends or must pause.
     pub fn advance(&mut self, control: &Control) -> Work<Finding> {
+        self.advance_watched(control, |_| ())
+    }
+
+    /// `advance`, with a call to `watch` after each batch.
+    pub fn advance_watched(&mut self, control: &Control, watch: impl Fn(&Self)) -> Work<Finding> {
         loop {
             if let Some(finding) = self.step(control)? {
                 return Ok(finding);
             }
+            watch(self);
             control.check_pause()?;
         }
     }
@@ -203,23 +209,25 @@ impl Sweep {
         let boards = |material: &Material| own.census.listed_boards(material.weight);
         let mut waiting = self.game().materials(layer.sum);
         waiting.retain(|material| boards(material) > 0 && !layer.materials.contains_key(&material.weight));
-        let (mut batch, mut batch_boards, mut done) = (Vec::new(), 0, 0);
+        let (mut batch, mut batch_boards, mut hopeless) = (Vec::new(), 0, 0);
         let mut waiting = waiting.into_iter().peekable();
         let fits =
             |material: &Material, held: u64| held == 0 || held + boards(material) <= own.budget.batch_boards;
         while let Some(material) = waiting.next_if(|material| fits(material, batch_boards)) {
             if self.is_hopeless(layer.sum, material)? {
                 layer.materials.insert(material.weight, Decided::Hopeless);
-                done += boards(&material);
+                hopeless += boards(&material);
             } else {
                 batch.push(material);
                 batch_boards += boards(&material);
             }
         }
-        self.count(done, control);
+        self.decided += hopeless;
+        control.progress.skip(hopeless);
         if !batch.is_empty() {
             self.decide(layer, &batch, control)?;
-            self.count(batch_boards, control);
+            self.decided += batch_boards;
+            control.progress.advance(batch_boards);
         }
         // Until now the layer before this one could be checked against those above it.
         if !self.keeps_layers {
@@ -230,11 +238,6 @@ impl Sweep {
         }
         self.files.announce(&self.team, control)?;
         Ok(waiting.peek().is_none())
-    }
-
-    fn count(&mut self, boards: u64, control: &Control) {
-        self.decided += boards;
-        control.progress.advance(boards);
     }
 
     /// Whether some spawn leads only to materials that have no safe board.
