@@ -95,6 +95,30 @@ fn a_closed_top_part_settles_nothing() {
 }
 
 #[test]
+fn a_sweep_names_the_last_safe_boards() {
+    let workspace = Workspace::new();
+    for (board, target) in [("2x4", 64), ("3x3", 64), ("3x2", 32)] {
+        let result = workspace.verdict(&format!("--board {board} --target {target} --method sweep"));
+        let last = result["layers"].as_array().unwrap().iter().rfind(|layer| layer["safe"] != 0).unwrap();
+        let positions = result["last_safe_boards"].as_array().unwrap();
+        // A board that is not square is counted twice if it lies against both walls.
+        let counted = last["safe"].as_u64().unwrap().min(100) as usize;
+        let least = if board == "3x3" { counted } else { counted / 2 };
+        assert!((least..=counted).contains(&positions.len()), "{board}");
+        // The search agrees that the first of them survives a 2 in any empty cell.
+        let position = positions[0].as_str().unwrap();
+        let tiles = position.split(' ').filter_map(|tile| tile.parse::<u64>().ok());
+        assert_eq!(last["sum"], tiles.sum::<u64>());
+        for (at, _) in position.match_indices('.') {
+            let state = format!("{}2{}", &position[..at], &position[at + 1..]);
+            let flags = format!("--board {board} --from '{state}' --target {target} --method search");
+            assert_eq!(workspace.verdict(&flags)["verdict"], "always", "{state}");
+        }
+    }
+    assert!(workspace.verdict("--board 2x3 --target 16 --method sweep")["last_safe_boards"].is_null());
+}
+
+#[test]
 fn the_coarse_game_never_says_always() {
     let workspace = Workspace::new();
     for flags in [

@@ -40,7 +40,10 @@ fn saved_work_goes_on_and_ranges_add_up() {
         assert!(upper["complete"] == false && upper["rests_on"] == json!([]));
         let lower = workspace.json(&format!("repeat run --out lower --from-sum {below}"), 0);
         assert_eq!(layer_facts(&lower), layer_facts(&result)[middle..]);
-        assert!(lower["complete"] == false && lower["rests_on"] == json!([above + 2, above]));
+        assert!(
+            lower["complete"] == false
+                && lower["rests_on"] == json!(layer_facts(&result)[middle - 2..middle])
+        );
 
         fs::copy(workspace.path("upper/repeat.json"), workspace.path("kept.json")).unwrap();
         for (folder, flags) in [
@@ -110,6 +113,34 @@ fn layers_from_the_sweep_must_have_the_recorded_digests() {
 }
 
 #[test]
+fn layers_count_only_with_the_layers_that_they_were_decided_from() {
+    let workspace = Workspace::new();
+    let mut result = sweep(&workspace, GAMES[0]);
+    let from = sum(&result, 30);
+    workspace.json(&format!("repeat run --out lower --from-sum {from} --layers 2"), 0);
+    result["layers"][29]["digest"] = json!("0");
+    workspace.write("other.json", result.to_string());
+    let cause = format!("another layer at the sum {}", from + 2);
+    workspace.assert_fails("repeat other.json --out joined --confirmed lower", 1, &cause);
+    workspace.assert_fails("repeat other.json --out lower", 2, &cause);
+}
+
+#[test]
+fn a_loss_is_claimed_only_where_the_layers_prove_it() {
+    for (flags, proves) in [
+        ("--target 32", json!("not-always")),
+        ("--target 16", json!(null)),
+        ("--target 16 --horizon 16 --past-horizon lost", json!(null)),
+    ] {
+        let workspace = Workspace::new();
+        sweep(&workspace, &format!("--board 2x3 --method sweep {flags}"));
+        let repeated = workspace.json("repeat run", 0);
+        assert!(repeated["complete"] == true && repeated["proves"] == proves, "{flags}");
+        assert_eq!(workspace.run("repeat run").stdout.contains("prevented"), !proves.is_null());
+    }
+}
+
+#[test]
 fn a_folder_that_holds_something_else_is_left_alone() {
     let workspace = Workspace::new();
     workspace.verdict("--board 2x3 --target 16 --method sweep --out small");
@@ -163,8 +194,7 @@ fn with_a_folder_one_layer_in_memory_is_enough() {
         let mebibytes: f64 = stopped.as_str().unwrap().split(' ').nth(2).unwrap().parse().unwrap();
         (mebibytes * 1024.0 + 20.0) as u64 * 1024
     };
-    let tables = needs("", 40 << 20);
-    let least = needs("--out work", tables);
+    let least = needs("--out work", 40 << 20);
     assert!(needs("", least) > least);
     let (code, peak) = workspace.peak_memory(&format!("{line} --out work --memory {least}"));
     assert!(code == Some(0) && peak <= least, "{code:?}: {peak} of {least}");

@@ -1,11 +1,12 @@
-//! The exact game on 4x4, from its rules to the number of safe boards. This file uses no other code of
-//! solve2048, so it is all that a sceptic needs to read. `examples/four_by_four.rs` runs it alone.
+//! The exact game on 4x4, from its rules to the number of safe boards in a layer. It uses no other code of
+//! solve2048. `examples/four_by_four.rs` adds the loop over the layers, and the two are a whole program.
 //!
-//! A *board* here is the position after a move, turned so that the move was leftward. A *layer* is the
-//! boards with one tile sum, and has one bit for each. A board is *safe* if, after every spawn, the player
-//! has a move that makes the target or gives a safe board. A spawn raises the sum and a move keeps it,
-//! so a layer follows from the layers above it: it starts with [`Band::every_board`], and for each tile
-//! that can spawn, [`Moves::strike`] clears the boards that some spawn of that tile defeats.
+//! A *board* here is the position after a move, turned or reflected so that the move was leftward. It has an
+//! empty cell. A board is *safe* if, after every spawn, the player has a move that makes the target or gives a
+//! safe board. A *layer* is the boards with one tile sum. A spawn raises the sum and a move keeps it, so a
+//! layer follows from the layers above it: it starts with [`Band::every_board`], and for each tile that can
+//! spawn, [`Moves::strike`] clears the boards that some spawn of that tile defeats. The caller supplies the
+//! topmost layers, as all safe or all lost.
 //!
 //! A board is cut into two halves, and a half into two quadrants. Each part is read from its own corner
 //! of the board, in the order of these numbers:
@@ -27,12 +28,13 @@
 //! | up | A C and B D, each quadrant transposed |
 //! | down | C A and D B, each quadrant transposed |
 //!
-//! Exchanging the halves turns a board upside down, which does not change whether it is safe.
+//! Exchanging the halves gives the board's *flip*, its mirror image from top to bottom. Both are safe or
+//! neither is, so they usually share one bit.
 
 use std::ops::Range;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// 0 for an empty cell, 1 for a 2, 2 for a 4, 3 for an 8, and so on.
 pub type Tile = u8;
@@ -55,6 +57,29 @@ pub struct Rules {
     pub is_pruned: bool,
 }
 
+impl Rules {
+    /// Every way to fill four cells, by ascending sum. They serve both as lines and as quadrants.
+    fn fours(&self) -> Vec<[Tile; 4]> {
+        let cells = Vec::from_iter([0].into_iter().chain(self.tiles.clone()));
+        let digits = |number| [0, 1, 2, 3].map(|digit| cells[number / cells.len().pow(digit) % cells.len()]);
+        let mut fours = Vec::from_iter((0..cells.len().pow(4)).map(digits));
+        fours.sort_by_key(|four| sum(four));
+        fours
+    }
+
+    /// The lines that a board can have.
+    pub fn lines(&self) -> Vec<Line> {
+        let mut lines = self.fours();
+        if self.is_pruned {
+            let slid: FxHashSet<Line> = lines.iter().map(|&line| slide(line)).collect();
+            lines.retain(|line| slid.contains(line));
+        } else {
+            lines.retain(|line| line.is_sorted_by_key(|&tile| tile == 0));
+        }
+        lines
+    }
+}
+
 /// Moves the tiles to the wall, and merges equal neighbours from there on, each tile at most once.
 fn slide(line: Line) -> Line {
     let mut slid = [0; 4];
@@ -73,7 +98,7 @@ fn slide(line: Line) -> Line {
     slid
 }
 
-fn sum(tiles: &[Tile]) -> u64 {
+pub fn sum(tiles: &[Tile]) -> u64 {
     tiles.iter().filter(|&&tile| tile != 0).map(|&tile| 1 << tile).sum()
 }
 
@@ -118,27 +143,15 @@ pub struct FourByFour {
 
 impl FourByFour {
     pub fn new(rules: Rules) -> Self {
-        // Every way to fill four cells: these are the lines, and also the quadrants.
-        let cells = Vec::from_iter([0].into_iter().chain(rules.tiles.clone()));
-        let mut fours =
-            Vec::from_iter((0..cells.len().pow(4)).map(|number| {
-                [0, 1, 2, 3].map(|digit| cells[number / cells.len().pow(digit) % cells.len()])
-            }));
-        fours.sort_by_key(|four| sum(four));
-
-        let mut lines = fours.clone();
-        if rules.is_pruned {
-            lines.retain(|&line| fours.iter().any(|&source| slide(source) == line));
-        } else {
-            lines.retain(|line| line.is_sorted_by_key(|&tile| tile == 0));
-        }
+        let fours = rules.fours();
+        let lines = rules.lines();
         let mut halves =
             Vec::from_iter(lines.iter().flat_map(|&outer| lines.iter().map(move |&inner| [outer, inner])));
         halves.retain(|half| sum(half.as_flattened()) <= rules.largest_sum);
         // The last two keys only make similar halves neighbours, which helps the processor's cache.
         halves.par_sort_by_cached_key(|&half| {
-            let [wall, open] = split(half);
-            (sum(half.as_flattened()), gaps(half) == 0, sum(&wall), (gaps(half) as u8, wall, open))
+            let [first, second] = split(half);
+            (sum(half.as_flattened()), gaps(half) == 0, sum(&first), (gaps(half) as u8, first, second))
         });
 
         let numbers: FxHashMap<Half, u32> = halves.iter().copied().zip(0..).collect();
@@ -182,7 +195,7 @@ impl FourByFour {
                         rows: first..rows.end.min(first + BAND_ROWS),
                         columns: columns.clone(),
                         words: start..end,
-                        has_flips: 2 * light_sum == total,
+                        stores_both_flips: 2 * light_sum == total,
                     });
                     start = end;
                 }
@@ -205,7 +218,7 @@ impl FourByFour {
         for band in self.bands(total) {
             for (word, half) in (band.words.start..).zip(band.rows) {
                 offsets[NEAR][half] = 64 * word as u64;
-                if !band.has_flips {
+                if !band.stores_both_flips {
                     offsets[FAR][half] = offsets[NEAR][half];
                 }
             }
@@ -215,7 +228,7 @@ impl FourByFour {
 
     /// The moves into the finished layer `total`, whose bits are `safe`.
     pub fn moves_into<'a>(&'a self, total: u64, safe: &'a [u64]) -> Moves<'a> {
-        let slides = self.offsets(total).map(|offsets| {
+        let offsets = self.offsets(total).map(|offsets| {
             let offset = |slid: &Slid| match *slid {
                 Slid::Wins => WINS,
                 Slid::Gives { number, has_changed: true } => offsets[number as usize],
@@ -224,7 +237,7 @@ impl FourByFour {
             };
             self.slid.par_iter().map(offset).collect()
         });
-        Moves { game: self, slides, safe }
+        Moves { game: self, offsets, safe }
     }
 }
 
@@ -232,7 +245,7 @@ impl FourByFour {
 pub const NEAR: usize = 0;
 pub const FAR: usize = 1;
 
-const BAND_ROWS: usize = 512;
+pub const BAND_ROWS: usize = 512;
 
 /// The boards that have a near half from `rows` and a far half from `columns`. Its first [`BAND_ROWS`] words
 /// are the first 64 columns, a word for each row. The next 64 columns follow, and so on.
@@ -240,8 +253,8 @@ pub struct Band {
     pub rows: Range<usize>,
     pub columns: Range<usize>,
     pub words: Range<usize>,
-    /// The halves have equal sums. Then the flip of each board has a bit of its own.
-    has_flips: bool,
+    /// True if the halves have equal sums. Otherwise each bit also stands for the flip of its board.
+    stores_both_flips: bool,
 }
 
 impl Band {
@@ -257,37 +270,42 @@ impl Band {
     /// How many boards have their bit set in the band's words, flips included.
     pub fn count(&self, words: &[u64]) -> u64 {
         let set: u64 = words.iter().map(|word| u64::from(word.count_ones())).sum();
-        if self.has_flips { set } else { 2 * set }
+        if self.stores_both_flips { set } else { 2 * set }
     }
 }
 
-// A move is the sum of two slides. Each slide is an offset, with these marks above it.
+// The outcome of a move is one number: the offsets of the two halves that it gives, added up. The low bits
+// then say where the new board's bit is, and these marks add up in the high ones.
+
 /// No layer is this large, so reading such a bit panics.
 const NOWHERE: u64 = 1 << 44;
+/// Added for each half that the move leaves as it is.
 const UNCHANGED: u64 = 1 << 48;
+/// Stands for a half in which the move makes the target.
 const WINS: u64 = 1 << 52;
 
 /// Says which moves are safe, for the positions that have the sum of one finished layer.
 pub struct Moves<'a> {
     game: &'a FourByFour,
-    /// [`FourByFour::slid`] as offsets into that layer: for a near half, and for a far one.
-    slides: [Vec<u64>; 2],
+    /// [`FourByFour::slid`] as marked offsets into that layer: for a near half, and for a far one.
+    offsets: [Vec<u64>; 2],
     safe: &'a [u64],
 }
 
-/// What the four moves need to know of one half of a position.
+/// One half of a position, with what the four moves need to know of it.
 #[derive(Clone, Copy, Default)]
-struct Side {
+struct Prepared {
+    /// Its marked offsets after those two moves.
     left: u64,
     right: u64,
     /// The numbers of its two quadrants, transposed.
-    wall: u32,
-    open: u32,
+    first: u32,
+    second: u32,
 }
 
-/// Up to 64 far halves. Bit `i` of `members` says whether `sides[i]` is one.
-struct Sides {
-    sides: [Side; 64],
+/// Up to 64 far halves. Bit `i` of `members` says whether `halves[i]` is in use.
+struct Fars {
+    halves: [Prepared; 64],
     members: u64,
 }
 
@@ -297,13 +315,18 @@ impl Moves<'_> {
     pub fn strike(&self, band: &Band, tile: Tile, words: &mut [u64]) {
         let nears = Vec::from_iter(self.game.halves[band.rows.clone()].iter().map(|&half| {
             let spawned = (0..8).filter_map(|cell| self.spawn(half, cell, tile));
-            (gaps(half), self.side(NEAR, half), Vec::from_iter(spawned.map(|half| self.side(NEAR, half))))
+            (
+                gaps(half),
+                self.prepare(NEAR, half),
+                Vec::from_iter(spawned.map(|half| self.prepare(NEAR, half))),
+            )
         }));
         for (halves, words) in
             self.game.halves[band.columns.clone()].chunks(64).zip(words.chunks_mut(BAND_ROWS))
         {
-            let fars = self.far_sides(halves, Some);
-            let fars_spawned = (0..8).map(|cell| self.far_sides(halves, |half| self.spawn(half, cell, tile)));
+            let fars = self.prepare_fars(halves, Some);
+            let fars_spawned =
+                (0..8).map(|cell| self.prepare_fars(halves, |half| self.spawn(half, cell, tile)));
             let fars_spawned = Vec::from_iter(fars_spawned.filter(|fars| fars.members != 0));
 
             for ((near_gaps, near, near_spawned), boards) in nears.iter().zip(words) {
@@ -332,12 +355,14 @@ impl Moves<'_> {
 
     /// Of the positions that `near` makes with the chosen ones of `fars`, those in which no move is safe.
     #[inline(never)]
-    fn without_safe_move(&self, near: &Side, fars: &Sides, chosen: u64) -> u64 {
-        let far = &fars.sides;
-        let up =
-            |i: usize| self.slide(NEAR, near.wall, far[i].wall) + self.slide(FAR, near.open, far[i].open);
-        let down =
-            |i: usize| self.slide(NEAR, far[i].wall, near.wall) + self.slide(FAR, far[i].open, near.open);
+    fn without_safe_move(&self, near: &Prepared, fars: &Fars, chosen: u64) -> u64 {
+        let far = &fars.halves;
+        let up = |i: usize| {
+            self.offset(NEAR, near.first, far[i].first) + self.offset(FAR, near.second, far[i].second)
+        };
+        let down = |i: usize| {
+            self.offset(NEAR, far[i].first, near.first) + self.offset(FAR, far[i].second, near.second)
+        };
         let mut stuck = chosen & fars.members;
         stuck = those(stuck, |i| !self.is_safe_move(up(i)));
         stuck = those(stuck, |i| !self.is_safe_move(down(i)));
@@ -345,38 +370,38 @@ impl Moves<'_> {
         those(stuck, |i| !self.is_safe_move(near.right + far[i].right))
     }
 
-    /// `both` is the sum of the slides of the two halves. If neither half changes, it is no move.
+    /// If neither half changes, it is no move.
     #[inline]
-    fn is_safe_move(&self, both: u64) -> bool {
-        if both >= 2 * UNCHANGED {
-            return both >= WINS;
+    fn is_safe_move(&self, outcome: u64) -> bool {
+        if outcome >= 2 * UNCHANGED {
+            return outcome >= WINS;
         }
-        let bit = both % UNCHANGED;
+        let bit = outcome % UNCHANGED;
         self.safe[(bit / 64) as usize] >> (bit % 64) & 1 == 1
     }
 
-    /// The slide of the half that these two quadrants make, towards the first.
+    /// The marked offset of the half that these two quadrants make, once it has slid towards the first.
     #[inline]
-    fn slide(&self, role: usize, towards: u32, other: u32) -> u64 {
-        self.slides[role][towards as usize * self.game.quadrants.len() + other as usize]
+    fn offset(&self, role: usize, towards: u32, other: u32) -> u64 {
+        self.offsets[role][towards as usize * self.game.quadrants.len() + other as usize]
     }
 
-    fn side(&self, role: usize, half: Half) -> Side {
+    fn prepare(&self, role: usize, half: Half) -> Prepared {
         let number = |quadrant| self.game.quadrants[&quadrant] as u32;
-        let [wall, open] = split(half);
-        Side {
-            left: self.slide(role, number(wall), number(open)),
-            right: self.slide(role, number(open), number(wall)),
-            wall: number(transpose(wall)),
-            open: number(transpose(open)),
+        let [first, second] = split(half);
+        Prepared {
+            left: self.offset(role, number(first), number(second)),
+            right: self.offset(role, number(second), number(first)),
+            first: number(transpose(first)),
+            second: number(transpose(second)),
         }
     }
 
-    fn far_sides(&self, halves: &[Half], change: impl Fn(Half) -> Option<Half>) -> Sides {
-        let mut fars = Sides { sides: [Side::default(); 64], members: 0 };
+    fn prepare_fars(&self, halves: &[Half], change: impl Fn(Half) -> Option<Half>) -> Fars {
+        let mut fars = Fars { halves: [Prepared::default(); 64], members: 0 };
         for (i, &half) in halves.iter().enumerate() {
             if let Some(changed) = change(half) {
-                fars.sides[i] = self.side(FAR, changed);
+                fars.halves[i] = self.prepare(FAR, changed);
                 fars.members |= 1 << i;
             }
         }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use solve2048_checker::solver::{
-    Game, Horizon, Key, LargeTiles, Layer, Layers, Place, Solver, Spawns, Start,
+    Game, Horizon, Key, LargeTiles, Layer, Layers, Place, Sizes, Solver, Spawns, Start,
 };
 
 /// Lines of face values from the wall. The coarse game's X is written as the threshold.
@@ -383,7 +383,12 @@ fn the_method_for_four_by_four_equals_that_for_any_game() {
     ] {
         let solver = Solver::new(game.clone()).unwrap();
         assert!(Layers::source_file(&solver).ends_with("four_by_four.rs"));
-        let layers = Vec::from_iter(Layers::new(&solver).solve());
+        let method = Layers::new(&solver);
+        let sizes = Sizes::new(&solver);
+        for sum in game.sums().flat_map(|sum| game.within_a_spawn(sum)) {
+            assert_eq!(sizes.of(sum).bits, 8 * method.layout(sum).words() as u64, "{game:?} {sum}");
+        }
+        let layers = Vec::from_iter(method.solve());
         assert_eq!(layers, Vec::from_iter(Layers::for_any_game(&solver).solve()), "{game:?}");
         assert!(
             layers.iter().any(|layer| (1..layer.boards).contains(&layer.safe)),

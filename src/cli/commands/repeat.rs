@@ -21,8 +21,8 @@ pub struct Repeat {
     /// The result.json of a sweep, or its run folder
     result_or_run_dir: PathBuf,
     /// Repeat only the top N layers [default: all]
-    #[arg(long, value_name = "N")]
-    layers: Option<NonZero<usize>>,
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    layers: Option<u64>,
     /// Save the work in this folder, and go on from there. It keeps --memory by using the disk
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -36,7 +36,7 @@ pub struct Repeat {
     #[arg(long, value_name = "FILE", requires = "out")]
     confirmed: Vec<PathBuf>,
     /// Instead, check only the end of the proof, from the safe boards in last-layers.bin beside the result, or in FILE
-    #[arg(long, value_name = "FILE", require_equals = true, conflicts_with_all = ["layers", "out", "to_sum", "blocks"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["layers", "out", "to_sum", "blocks"])]
     last_layers: Option<Option<PathBuf>>,
     /// Instead, check up to N blocks of an unfinished run's last layer against the layers stored above it
     #[arg(long, value_name = "N", conflicts_with_all = ["layers", "out", "to_sum"])]
@@ -67,7 +67,7 @@ impl Repeat {
         }
         let sweep = RecordedSweep::open(&self.result_or_run_dir)?;
         let scope = Scope {
-            layers: self.layers.map(NonZero::get),
+            layers: self.layers.map(|count| count as usize),
             from_sum: self.from_sum,
             to_sum: self.to_sum,
             out: self.out.clone(),
@@ -78,7 +78,7 @@ impl Repeat {
         let repetition = sweep.repeat(&scope, &runner)?;
         match self.printing.json {
             true => output::print_json(&repetition),
-            false => output::print_paragraphs(words(&repetition)),
+            false => output::print_paragraphs(words(&repetition, self.out.is_some())),
         }?;
         Ok(match repetition.agreement {
             Agreement::Different => ExitCode::from(output::FAILED),
@@ -95,11 +95,7 @@ impl Repeat {
 
     /// Without the limits, on which no answer depends.
     fn command(&self) -> String {
-        let numbers = [
-            ("layers", self.layers.map(|count| count.get() as u64)),
-            ("from-sum", self.from_sum),
-            ("to-sum", self.to_sum),
-        ];
+        let numbers = [("layers", self.layers), ("from-sum", self.from_sum), ("to-sum", self.to_sum)];
         let numbers = numbers.into_iter().filter_map(|(flag, number)| Some(format!(" --{flag} {}", number?)));
         let last = self.last_layers_file().map(|path| format!(" --last-layers={}", output::quoted(&path)));
         let out = self.out.iter().map(|path| format!(" --out {}", output::quoted(path)));
@@ -141,26 +137,34 @@ impl Repeat {
     }
 }
 
-fn words(repetition: &Repetition) -> [Option<String>; 4] {
+fn words(repetition: &Repetition, is_saved: bool) -> [Option<String>; 6] {
     let Repetition { layers, recorded_layers, rests_on, .. } = repetition;
-    let agreed = layers.first().zip(layers.last()).map(|(top, last)| {
+    let agreed = layers.last().map(|last| {
         format!(
-            "{} of {recorded_layers} layers are confirmed, between the tile sums {} and {}, with {} boards. In the \
-             lowest of them, {} of {} boards are safe.",
+            "Confirmed: {} of the {recorded_layers} layers of the {}, with {} boards. The lowest has the tile sum {}, \
+             and {} of its {} boards are safe.",
             layers.len(),
-            top.sum,
-            last.sum,
+            repetition.sweep,
             HumanCount(layers.iter().map(|layer| layer.boards).fold(0, u64::saturating_add)),
+            last.sum,
             HumanCount(last.safe),
             HumanCount(last.boards),
         )
     });
     let assumed = (!rests_on.is_empty()).then(|| {
+        let sums = rules::text::join(rests_on.iter().map(|layer| layer.sum), ", ");
         format!(
-            "They rest on layers that have the recorded digests, but have not been repeated: those of the sums {}.",
-            rules::text::join(rests_on, ", ")
+            "That rests on what has the recorded digest but has not been repeated, at the tile sum {sums}."
         )
     });
+    let proof = repetition.complete.then(|| match (repetition.proves, repetition.rules.target) {
+        (Some(_), Some(target)) => {
+            format!("The adversary can steer play to that sum, so {target} can be prevented.")
+        }
+        _ => "This confirms the layers. It does not judge which verdict follows from them, if any.".into(),
+    });
+    let way_on =
+        (is_saved && repetition.stopped.is_some()).then(|| format!("To go on:\n  {}", repetition.command));
     let verdict = match (&repetition.difference, &repetition.stopped) {
         (Some(Difference { recorded, repeated }), _) => format!(
             "DIFFERENT: the second solver disagrees with this result at the tile sum {}.\n\n  \
@@ -169,7 +173,8 @@ fn words(repetition: &Repetition) -> [Option<String>; 4] {
             facts(recorded),
             facts(repeated)
         ),
-        (None, Some(why)) => format!("NOT REPEATED: {why}."),
+        (None, Some(why)) if layers.is_empty() => format!("NOT REPEATED: {why}."),
+        (None, Some(why)) => format!("NOT FINISHED: {why}."),
         (None, None) if repetition.complete => {
             "SAME: the second solver agrees with every layer of this result.".into()
         }
@@ -182,7 +187,7 @@ fn words(repetition: &Repetition) -> [Option<String>; 4] {
                 .into()
         }
     };
-    [Some(verdict), agreed, assumed, Some(common::rules(&repetition.rules))]
+    [Some(verdict), agreed, assumed, proof, way_on, Some(common::rules(&repetition.rules))]
 }
 
 fn facts(layer: &Layer) -> String {

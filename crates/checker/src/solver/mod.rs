@@ -17,7 +17,7 @@ mod numbering;
 
 use game::Material;
 pub use game::{Game, Horizon, LargeTiles, Spawns, Start};
-pub use layers::{FewSafe, Layer, Layers, Layout, SafeBoards, Size, Strike};
+pub use layers::{FewSafe, Layer, Layers, Layout, SafeBoards, Size, Sizes, Strike};
 use moves::{Board, Frame, Slider, Turned, Turner, code_at, has_code, occupied};
 use numbering::{Half, Numbering, Weight, contents};
 pub use numbering::{Key, Place};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use checker::solver::{FewSafe, Layer, Layers};
-use runtime::control::{Pause, to_milliseconds};
+use runtime::control::{Pause, need_in_words, to_milliseconds};
 use runtime::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -17,6 +17,7 @@ use super::report::{Agreement, Difference, FILE, FORMAT, Repetition, VERSION};
 use super::{COMMAND, Scope};
 use crate::checkpoint::typed;
 use crate::storage::{self, Build, EngineRecord, Stored};
+use crate::verdict::{Attempt, Engine, Verdict};
 
 const SWEEP_RECORD: &str = "sweep-2";
 
@@ -24,9 +25,12 @@ const SWEEP_RECORD: &str = "sweep-2";
 pub type Ending = std::result::Result<Option<Difference>, String>;
 
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct History {
     /// By sum.
     pub confirmed: BTreeMap<u64, Layer>,
+    /// The layers that confirmed ones were decided from, and that were not confirmed themselves. By sum.
+    assumed: BTreeMap<u64, Layer>,
     /// The bits of the layers that the next ones follow from, by sum.
     pub saved: BTreeMap<u64, Part>,
     /// The sum down to which `sweep` is making layers to start from.
@@ -40,6 +44,8 @@ pub struct History {
 pub struct Journal<'a> {
     pub folder: Option<Folder>,
     pub history: History,
+    /// What would be enough with a folder, if the work was refused for lack of one.
+    pub least_memory: Option<u64>,
     record: &'a RecordedSweep,
     scope: &'a Scope,
     built_from: Vec<Build>,
@@ -53,6 +59,7 @@ impl<'a> Journal<'a> {
         let mut journal = Self {
             folder: None,
             history: History::default(),
+            least_memory: None,
             record,
             scope,
             built_from: Vec::new(),
@@ -84,6 +91,11 @@ impl<'a> Journal<'a> {
                 journal.history.sweep = snapshot.transpose().map_err(|why| storage::too_new(&folder, why))?;
             }
         }
+        if let Some(sum) = record.first_other(journal.history.assumed.values()) {
+            return Err(
+                folder.occupied(&format!("the repeat of a result with another layer at the sum {sum}"))
+            );
+        }
         folder.tidy(&journal.parts())?;
         journal.folder = Some(folder);
         journal.write_checkpoint()?;
@@ -96,19 +108,18 @@ impl<'a> Journal<'a> {
 
     /// Counts the layers of an earlier report as confirmed. Its cost counts too, in the share of them that is new.
     pub fn take_up(&mut self, earlier: Repetition) -> Result<()> {
+        if let Some(sum) = self.record.first_other(earlier.rests_on.iter().chain(&earlier.layers)) {
+            return Err(Error::Contradiction(format!(
+                "a report that was given with --confirmed has another layer at the sum {sum} than this result"
+            )));
+        }
         let mut boards = 0.0;
         let mut new_boards = 0.0;
         for layer in earlier.layers {
-            if *self.record.find(layer.sum).unwrap_or(&layer) != layer {
-                return Err(Error::Contradiction(format!(
-                    "a report that was given with --confirmed has another layer at the sum {} than this result",
-                    layer.sum
-                )));
-            }
             boards += layer.boards as f64;
             if self.record.find(layer.sum).is_some() && !self.history.confirmed.contains_key(&layer.sum) {
                 new_boards += layer.boards as f64;
-                self.history.confirmed.insert(layer.sum, layer);
+                self.add(layer);
             }
         }
         if new_boards > 0.0 {
@@ -122,6 +133,18 @@ impl<'a> Journal<'a> {
     /// Adds a layer that this build has found the same.
     pub fn confirm(&mut self, layer: Layer) {
         Build::current().join(&mut self.built_from);
+        self.add(layer);
+    }
+
+    /// The layer holds only for the layers above that it was decided from, so those are noted too.
+    fn add(&mut self, layer: Layer) {
+        for tile in self.record.solver.game().spawns_to_try(layer.sum) {
+            let above = self.record.find(layer.sum + tile);
+            if let Some(above) = above.filter(|above| !self.history.confirmed.contains_key(&above.sum)) {
+                self.history.assumed.insert(above.sum, above.clone());
+            }
+        }
+        self.history.assumed.remove(&layer.sum);
         self.history.confirmed.insert(layer.sum, layer);
     }
 
@@ -139,11 +162,9 @@ impl<'a> Journal<'a> {
 
     pub fn explain(&self, pause: Pause, memory: u64) -> String {
         let why = pause.in_words(memory);
-        match pause {
-            Pause::Memory(_) if self.folder.is_none() => {
-                why + ". With `--out DIR` it holds only one layer in memory"
-            }
-            _ => why,
+        match self.least_memory.filter(|&least| Pause::Memory(least) != pause) {
+            Some(least) => format!("{why}. With `--out DIR`, {} would do", need_in_words(least)),
+            None => why,
         }
     }
 
@@ -191,25 +212,23 @@ impl<'a> Journal<'a> {
         let record = self.record;
         let is_confirmed = |layer: &&Layer| self.history.confirmed.get(&layer.sum) == Some(layer);
         let layers = Vec::from_iter(record.layers.iter().filter(is_confirmed).cloned());
-        let spawned = |layer: &Layer| {
-            let sum = layer.sum;
-            record.solver.game().spawns_to_try(sum).into_iter().map(move |tile| sum + tile)
-        };
-        let is_open = |&sum: &u64| record.find(sum).is_some_and(|layer| !is_confirmed(&layer));
-        let rests_on = std::collections::BTreeSet::from_iter(layers.iter().flat_map(spawned).filter(is_open));
         let (agreement, difference, stopped) = match ending {
             Ok(None) => (Agreement::Same, None, None),
             Ok(difference) => (Agreement::Different, difference, None),
             Err(why) => (Agreement::Unknown, None, Some(why)),
         };
+        let complete = agreement == Agreement::Same && self.is_complete();
         Repetition {
             format: FORMAT.into(),
             version: VERSION,
             agreement,
-            complete: agreement == Agreement::Same && self.is_complete(),
+            complete,
+            proves: (complete && record.shows_a_loss()).then_some(Verdict::NotAlways),
+            sweep: Attempt { target: record.sweep.rules.target, engine: Engine::Sweep(record.sweep.pass) }
+                .to_string(),
             recorded_layers: record.layers.len(),
             reaches_an_end: record.reaches_an_end(),
-            rests_on: rests_on.into_iter().rev().collect(),
+            rests_on: self.history.assumed.values().rev().cloned().collect(),
             stopped,
             difference,
             rules: record.sweep.rules.setup(),

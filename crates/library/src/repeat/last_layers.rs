@@ -105,7 +105,7 @@ pub fn compare(
     control: &Control,
 ) -> Work<Option<Difference>> {
     let Some(first) = first_sum(record) else {
-        let why = "this result has no last layers to check: its safe boards do not die out below the target";
+        let why = "this result has no last layers to check: that takes a last layer with no safe board, and a sum that no spawn raises to the target or the horizon";
         return Err(Error::Usage(why.into()).into());
     };
     let given = read(path)?;

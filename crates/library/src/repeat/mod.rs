@@ -29,7 +29,7 @@ pub(crate) const COMMAND: &str = "repeat";
 /// Which layers to repeat, and where the work is kept.
 #[derive(Default)]
 pub struct Scope {
-    /// Only the top so many.
+    /// Only the top so many of those that the sums leave.
     pub layers: Option<usize>,
     /// None with a larger sum. It needs `out`.
     pub from_sum: Option<u64>,
@@ -51,7 +51,7 @@ impl RecordedSweep {
             (scope.to_sum.unwrap_or(0)..=scope.from_sum.unwrap_or(u64::MAX)).contains(&layer.sum)
         };
         let asked =
-            Vec::from_iter(self.layers.iter().take(scope.layers.unwrap_or(usize::MAX)).filter(is_asked));
+            Vec::from_iter(self.layers.iter().filter(is_asked).take(scope.layers.unwrap_or(usize::MAX)));
         let Some(lowest) = asked.last() else {
             return Err(Error::Usage(format!(
                 "that leaves no layer to repeat: the result has those from the sum {} down to {}",

@@ -6,7 +6,7 @@ use checker::solver::{Layer, Solver};
 use rules::{Player, Setup, Tile};
 use runtime::error::{Error, Result};
 use serde::{Deserialize, Serialize};
-use sweep::{Game, Pass, PastHorizon, second_solver_game};
+use sweep::{Finding, Game, Pass, PastHorizon, second_solver_game};
 
 use crate::input;
 
@@ -37,6 +37,12 @@ pub struct SweptGame {
 impl RecordedSweep {
     /// `path` is a `result.json`, or the run folder that holds one.
     pub fn open(path: &Path) -> Result<Self> {
+        if path.join(super::report::FILE).exists() && !path.join(store::RESULT).exists() {
+            let name = path.display();
+            return Err(Error::Usage(format!(
+                "{name} holds the work of `repeat`. To go on with it: repeat RESULT --out {name}"
+            )));
+        }
         let path = if path.is_dir() { path.join(store::RESULT) } else { path.into() };
         let text = input::read_list(&path).map_err(Error::Usage)?;
         Self::parse(&text)
@@ -81,6 +87,19 @@ impl RecordedSweep {
 
     pub(super) fn reaches_an_end(&self) -> bool {
         self.sweep.reaches_an_end(self.last().sum, self.last().safe)
+    }
+
+    /// Whether the last layer has no safe board, in a game in which that proves a real loss.
+    pub(super) fn shows_a_loss(&self) -> bool {
+        let Layer { sum, safe, .. } = *self.last();
+        self.sweep.is_dead_end(sum, safe) && self.sweep.proves(Finding::EmptyLayer(sum)) == Some(false)
+    }
+
+    /// The sum of the first of these layers that the record has otherwise. Those below its last are not judged.
+    pub(super) fn first_other<'a>(&self, mut layers: impl Iterator<Item = &'a Layer>) -> Option<u64> {
+        layers
+            .find(|layer| layer.sum >= self.last().sum && **layer != self.expects(layer.sum))
+            .map(|layer| layer.sum)
     }
 
     pub(super) fn find(&self, sum: u64) -> Option<&Layer> {

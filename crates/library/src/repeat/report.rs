@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::record::{RecordedSweep, SweptGame};
 use crate::input;
 use crate::storage::Build;
+use crate::verdict::Verdict;
 
 pub const FILE: &str = "repeat.json";
 pub const FORMAT: &str = "solve2048-repeat";
@@ -27,13 +28,17 @@ pub struct Repetition {
     pub agreement: Agreement,
     /// Every layer is confirmed, and they reach an end.
     pub complete: bool,
+    /// `NotAlways` if it is complete, and the layers alone show that. No other verdict is judged here.
+    pub proves: Option<Verdict>,
+    /// In words: the sweep that was repeated.
+    pub sweep: String,
     /// How many layers the result has.
     pub recorded_layers: usize,
     /// Whether a verdict can be drawn from them: they go down to the start, or to a layer that the adversary
     /// can steer to and that has no safe board.
     pub reaches_an_end: bool,
-    /// The sums of the layers that confirmed ones were decided from, and that are not confirmed themselves.
-    pub rests_on: Vec<u64>,
+    /// The layers that confirmed ones were decided from, and that are not confirmed themselves.
+    pub rests_on: Vec<Layer>,
     /// Why the work ended early, or did not begin.
     pub stopped: Option<String>,
     /// The first layer that differs. The layers below it depend on it, and are not repeated.

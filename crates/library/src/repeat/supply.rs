@@ -4,7 +4,7 @@
 //! of each layer that it is handed, and that must be the recorded one.
 
 use bytemuck::cast_slice;
-use checker::solver::Layers;
+use checker::solver::{Layers, Sizes};
 use runtime::control::{Control, Pause, Stop, Work};
 use runtime::error::Error;
 use sweep::{Estimate, Sweep};
@@ -15,6 +15,7 @@ use super::record::RecordedSweep;
 pub struct Supply<'a> {
     pub record: &'a RecordedSweep,
     pub layers: &'a Layers<'a>,
+    pub sizes: &'a Sizes<'a>,
     pub control: &'a Control,
     /// The memory that the second solver holds meanwhile.
     pub held_bytes: u64,
@@ -33,7 +34,7 @@ impl Supply<'_> {
             journal.save()?;
         }
         let estimate = Estimate::new(&self.record.sweep, false);
-        let widest = sums.iter().map(|&sum| self.layers.size(sum).bits).max().unwrap_or(0);
+        let widest = sums.iter().map(|&sum| self.sizes.of(sum).bits).max().unwrap_or(0);
         let least = estimate.least_memory(rayon::current_num_threads() as u64);
         self.control.check_memory(least.saturating_add(self.held_bytes + widest))?;
         self.sweep_to(lowest, &estimate, journal)?;

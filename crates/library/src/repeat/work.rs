@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use checker::solver::{Layer, Layers};
+use checker::solver::{Layer, Layers, Sizes};
 use runtime::control::{Control, Pause, Work, base_bytes};
 use runtime::error::Error;
-use store::Folder;
+use store::{Folder, damaged};
 
 use super::bits::Shelf;
 use super::journal::Journal;
@@ -27,12 +27,9 @@ pub fn compare(
 ) -> Work<Option<Difference>> {
     control.check_stop()?;
     let threads = rayon::current_num_threads() as u64;
-    let table_bytes = base_bytes(threads) + Layers::table_bytes(&record.solver);
-    control.check_memory(table_bytes)?;
-    control.progress.begin("second solver: making its tables".into(), 0, None);
-    let layers = &Layers::new(&record.solver);
-
-    let due = due_sums(record, layers, sums, control)?;
+    let sizes = &Sizes::new(&record.solver);
+    let table_bytes = base_bytes(threads) + sizes.table_bytes();
+    let due = due_sums(record, sizes, sums, control)?;
     let confirmed = &journal.history.confirmed;
     let mut compared =
         confirmed.values().rev().filter(|layer| layer.sum >= record.last().sum || due.contains(&layer.sum));
@@ -40,25 +37,31 @@ pub fn compare(
         return Ok(Some(Difference { recorded: record.expects(repeated.sum), repeated: repeated.clone() }));
     }
     let waiting = Vec::from_iter(due.iter().rev().copied().filter(|sum| !confirmed.contains_key(sum)));
+    if waiting.is_empty() {
+        return Ok(None);
+    }
     let boards = |sum: &u64| record.expects(*sum).boards;
     let total = due.iter().map(boards).fold(0, u64::saturating_add);
     let mut done = total - waiting.iter().map(boards).fold(0, u64::saturating_add);
 
-    let needs = Needs::of(record, layers, &waiting, threads, control)?;
+    let needs = Needs::of(record, sizes, &waiting, threads, control)?;
     let fits = table_bytes.saturating_add(needs.all_in_memory) <= control.memory;
     let held_bytes = table_bytes.saturating_add(needs.beside_one_layer);
     if let Some(folder) = &journal.folder {
         control.check_memory(held_bytes.saturating_add(needs.widest))?;
-        let saved = journal.history.saved.keys().map(|&sum| layers.size(sum).bits).sum();
+        let saved = journal.history.saved.keys().map(|&sum| sizes.of(sum).bits).sum();
         let needed = needs.disk.saturating_sub(saved);
         if let Some(free) = free_disk(folder.path()).filter(|&free| free < needed) {
             return Err(Pause::Disk { needed, free }.into());
         }
     } else if !fits {
+        journal.least_memory = Some(held_bytes.saturating_add(needs.widest));
         return Err(Pause::Memory(table_bytes.saturating_add(needs.all_in_memory)).into());
     }
+    control.progress.begin("second solver: making its tables".into(), 0, None);
+    let layers = &Layers::new(&record.solver);
     let shelf = Shelf::new((!fits).then_some(needs.widest as usize / 8));
-    let mut work = Solving { record, layers, journal, control, shelf, checked: BTreeSet::new() };
+    let mut work = Solving { record, layers, sizes, journal, control, shelf, checked: BTreeSet::new() };
 
     let first_of_last_layers = last_layers::first_sum(record);
     let mut has_begun = false;
@@ -69,7 +72,7 @@ pub fn compare(
                 "the sweep is making the layers above the sum {sum}, for the second solver to start from"
             ));
             work.shelf.drop_above(0);
-            let supply = Supply { record, layers, control, held_bytes };
+            let supply = Supply { record, layers, sizes, control, held_bytes };
             supply.make(&missing, work.journal)?;
             work.checked.extend(&missing);
         }
@@ -92,7 +95,7 @@ pub fn compare(
 /// The sums to compare: those that the result has, and those that it leaves out though they may have boards.
 fn due_sums(
     record: &RecordedSweep,
-    layers: &Layers,
+    sizes: &Sizes,
     sums: RangeInclusive<u64>,
     control: &Control,
 ) -> Work<BTreeSet<u64>> {
@@ -104,7 +107,7 @@ fn due_sums(
         control.check_stop()?;
         if sum < *sums.start() && (!is_cut || due.first() < Some(sums.start())) {
             break;
-        } else if !due.contains(&sum) && layers.size(sum).bits > 0 {
+        } else if !due.contains(&sum) && sizes.of(sum).bits > 0 {
             due.insert(sum);
         }
     }
@@ -124,18 +127,18 @@ struct Needs {
 impl Needs {
     fn of(
         record: &RecordedSweep,
-        layers: &Layers,
+        sizes: &Sizes,
         waiting: &[u64],
         threads: u64,
         control: &Control,
     ) -> Work<Self> {
         let mut needs = Self::default();
-        let mut sizes = std::collections::BTreeMap::new();
+        let mut known = std::collections::BTreeMap::new();
         for &sum in waiting.iter().filter(|&&sum| record.solver.game().has_layer(sum)) {
             control.check_stop()?;
             let mut bits = 0u64;
             for held in record.solver.game().within_a_spawn(sum) {
-                let size = *sizes.entry(held).or_insert_with(|| layers.size(held));
+                let size = *known.entry(held).or_insert_with(|| sizes.of(held));
                 bits = bits.saturating_add(size.bits);
                 needs.widest = needs.widest.max(size.bits);
                 // Three layouts are in use at once, and each thread has a piece.
@@ -152,6 +155,7 @@ impl Needs {
 struct Solving<'a, 'j> {
     record: &'a RecordedSweep,
     layers: &'a Layers<'a>,
+    sizes: &'a Sizes<'a>,
     journal: &'a mut Journal<'j>,
     control: &'a Control,
     shelf: Shelf,
@@ -166,7 +170,7 @@ impl Solving<'_, '_> {
         let is_held = |above: u64| self.shelf.has(above) || self.journal.history.saved.contains_key(&above);
         let above = game.within_a_spawn(sum).rev().filter(|&above| above > sum && game.has_layer(above));
         above
-            .filter(|&above| game.has_layer(sum) && !is_held(above) && self.layers.size(above).bits > 0)
+            .filter(|&above| game.has_layer(sum) && !is_held(above) && self.sizes.of(above).bits > 0)
             .collect()
     }
 
@@ -245,20 +249,27 @@ impl Solving<'_, '_> {
         if self.shelf.has(sum) {
             return Ok(());
         }
-        let mut words = self.shelf.make_room(self.layers.size(sum).bits as usize / 8);
+        let mut words = self.shelf.make_room(self.sizes.of(sum).bits as usize / 8);
         if let Some(is_safe) = self.record.solver.game().verdict_above_layers(sum) {
             words.fill(if is_safe { u64::MAX } else { 0 });
         } else if !words.is_empty() {
             let folder = self.journal.folder.as_ref().expect("without a folder, layers stay in memory");
-            folder.read_part(&self.journal.history.saved[&sum], |input| {
-                input.read_exact(cast_slice_mut(&mut words))
-            })?;
+            folder
+                .read_part(&self.journal.history.saved[&sum], |input| {
+                    input.read_exact(cast_slice_mut(&mut words))
+                })
+                .map_err(|error| match error {
+                    Error::Io { path, kind: std::io::ErrorKind::NotFound, .. } => {
+                        damaged(&path, "it is missing")
+                    }
+                    other => other,
+                })?;
             if self.checked.insert(sum)
                 && describe(self.layers, sum, &words, self.control)? != self.record.expects(sum)
             {
                 let why =
                     format!("its layer of the sum {sum} does not have the digest that the result records");
-                return Err(Error::Damaged { path: folder.path().into(), why }.into());
+                return Err(damaged(folder.path(), &why).into());
             }
         }
         self.shelf.put(sum, words);

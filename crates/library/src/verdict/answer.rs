@@ -36,6 +36,9 @@ pub struct Answer {
     /// Of the attempt that `method` names, if it is a sweep.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub layers: Option<Vec<LayerRecord>>,
+    /// Of the same sweep, if its safe boards died out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    last_safe_boards: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<Line>,
 }
@@ -162,6 +165,10 @@ impl Answer {
             attempts,
             pass,
             layers: pass.and(main).map(|(_, layers)| layers.to_vec()),
+            last_safe_boards: decisive
+                .or(ended.last())
+                .filter(|_| history.unfinished().is_none())
+                .and_then(|ended| ended.outcome.last_safe_boards.clone()),
             line: lowest_loss.and_then(|ended| {
                 ended
                     .outcome

@@ -61,6 +61,9 @@ pub struct Outcome {
     pub finding: Option<Finding>,
     pub layers: Vec<LayerRecord>,
     pub line: Option<Line>,
+    /// For a sweep that ended at a layer with no safe board.
+    #[serde(default)]
+    pub last_safe_boards: Option<Vec<String>>,
 }
 
 /// What an attempt runs in.
@@ -127,8 +130,14 @@ impl Attempt {
             Conclusion::NotAlways(play) => (Verdict::NotAlways, Some(Line::new(&play, true))),
             Conclusion::OverBudget => (Verdict::Unknown, None),
         };
-        let outcome =
-            Outcome { verdict, afterstates: search.settled(), finding: None, layers: Vec::new(), line };
+        let outcome = Outcome {
+            verdict,
+            afterstates: search.settled(),
+            finding: None,
+            layers: Vec::new(),
+            line,
+            last_safe_boards: None,
+        };
         let held = search.bytes();
         place.conclude(rules, outcome, &mut search, held)
     }
@@ -169,11 +178,20 @@ impl Attempt {
             Some(false) => Verdict::NotAlways,
             None => Verdict::Unknown,
         };
+        let last_safe_boards =
+            matches!(finding, Finding::EmptyLayer(_)).then(|| sweep.last_safe_boards()).transpose()?;
         let held = sweep.shrink(control)?;
         let line =
             (verdict == Verdict::NotAlways).then(|| line::find(rules, control.memory.saturating_sub(held)));
         let (afterstates, layers) = (sweep.decided, sweep.records().to_vec());
-        let outcome = Outcome { verdict, afterstates, finding: Some(finding), layers, line: line.flatten() };
+        let outcome = Outcome {
+            verdict,
+            afterstates,
+            finding: Some(finding),
+            layers,
+            line: line.flatten(),
+            last_safe_boards,
+        };
         place.conclude(rules, outcome, &mut sweep, held)?;
         (place.commit)(News::Released)?;
         sweep.delete_layers(control)

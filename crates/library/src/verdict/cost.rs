@@ -62,7 +62,14 @@ pub fn of_verdict(question: &VerdictQuestion, must_certify: bool, machine: &Mach
         if is_endless {
             break;
         }
-        let outcome = Outcome { verdict, afterstates: 0, finding: None, layers: Vec::new(), line: None };
+        let outcome = Outcome {
+            verdict,
+            afterstates: 0,
+            finding: None,
+            layers: Vec::new(),
+            line: None,
+            last_safe_boards: None,
+        };
         history.end(Ended { attempt, seconds: 0.0, outcome })?;
     }
     let most = |of: fn(&Cost) -> u64| costs.iter().map(of).max().unwrap_or(0);

@@ -21,6 +21,7 @@ use std::path::Path;
 
 pub use answer::{Answer, Decision};
 pub use attempt::Verdict;
+pub(crate) use attempt::{Attempt, Engine};
 use history::{Certificates, History};
 pub use line::Line;
 pub use options::{Method, Options, Preferences};

@@ -172,9 +172,7 @@ impl Sweep {
     /// Decides one batch, or finishes a layer or the pass.
     pub(crate) fn step(&mut self, control: &Control) -> Work<Option<Finding>> {
         let (game, last) = (self.game(), self.records.last());
-        if let Some(last) =
-            last.filter(|last| last.safe == 0 && last.sum < game.rules.target.value() && game.holds_start())
-        {
+        if let Some(last) = last.filter(|last| game.is_dead_end(last.sum, last.safe)) {
             return Ok(Some(Finding::EmptyLayer(last.sum)));
         }
         let Some(sum) = self.next_sum() else {

@@ -12,8 +12,6 @@ use crate::solver::{Key, Place, Solver};
 
 /// A block's entries in a layout, and its hash while the digest is made.
 const BYTES_PER_BLOCK: u64 = 320;
-/// The solver's own tables, which do not depend on the layer.
-pub const TABLE_BYTES: u64 = 16 << 20;
 
 pub struct AnyGame<'a> {
     solver: &'a Solver,
@@ -61,19 +59,6 @@ impl<'a> AnyGame<'a> {
 }
 
 impl Method for AnyGame<'_> {
-    fn size(&self, sum: u64) -> Size {
-        let mut size = Size::default();
-        if self.solver.game.has_layer(sum) {
-            self.each_size(sum, |_, masks, _, rows, columns| {
-                let block = rows.saturating_mul(columns).div_ceil(64).saturating_mul(8);
-                size.bits = size.bits.saturating_add(block.saturating_mul(masks.len() as u64));
-                size.index += BYTES_PER_BLOCK * masks.len() as u64;
-                size.largest_piece = size.largest_piece.max(block);
-            });
-        }
-        size
-    }
-
     fn layout(&self, sum: u64) -> Box<dyn Layout + '_> {
         Box::new(self.blocks(sum))
     }
@@ -86,6 +71,19 @@ impl Method for AnyGame<'_> {
 }
 
 impl AnyGame<'_> {
+    pub fn size(&self, sum: u64) -> Size {
+        let mut size = Size::default();
+        if self.solver.game.has_layer(sum) {
+            self.each_size(sum, |_, masks, _, rows, columns| {
+                let block = rows.saturating_mul(columns).div_ceil(64).saturating_mul(8);
+                size.bits = size.bits.saturating_add(block.saturating_mul(masks.len() as u64));
+                size.index += BYTES_PER_BLOCK * masks.len() as u64;
+                size.largest_piece = size.largest_piece.max(block);
+            });
+        }
+        size
+    }
+
     /// Of the blocks of a layer, ascending.
     pub fn keys(&self, sum: u64) -> Vec<Key> {
         self.blocks(sum).keys

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{Block, Layout, Method, Size, Strike};
-use crate::four_by_four::{Band, FAR, FourByFour, Half, NEAR, Rules, Tile};
+use super::{Block, Layout, Method, Strike};
+use crate::four_by_four::{BAND_ROWS, Band, FAR, FourByFour, Half, NEAR, Rules, Tile, sum};
 use crate::solver::game::Material;
 use crate::solver::moves::Frame;
 use crate::solver::numbering::{self, Weight};
@@ -14,6 +14,8 @@ use crate::solver::{Key, Solver};
 
 /// The tables grow with the eighth power of this. Ten tiles, 2 to 1024, take 5 GiB.
 const MOST_TILES: usize = 10;
+/// Halves are looked up for every even sum up to this. Only a game whose least tile is large goes further.
+const LARGEST_SUM: u64 = 1 << 14;
 const FULL_MASK: u32 = 0xff;
 
 /// `None` for a game that has more to it than these rules can say.
@@ -28,7 +30,8 @@ pub fn rules(solver: &Solver) -> Option<Rules> {
     let tiles = game.unit().ilog2() as Tile..target.min(largest_sum.max(1).ilog2() as Tile + 1);
     let is_taken = [game.rows, game.columns] == [4, 4]
         && !(game.is_coarse() || game.any_player || leaves_boards_out)
-        && tiles.len() <= MOST_TILES;
+        && tiles.len() <= MOST_TILES
+        && largest_sum <= LARGEST_SUM;
     is_taken.then_some(Rules {
         tiles,
         target,
@@ -39,11 +42,48 @@ pub fn rules(solver: &Solver) -> Option<Rules> {
     })
 }
 
-pub fn table_bytes(rules: &Rules) -> u64 {
-    let tiles = rules.tiles.len() as u64;
-    let lines = (0..=4).map(|length| tiles.pow(length)).sum::<u64>();
-    // Three tables of 8 bytes for each pair of quadrants. A half is listed twice, and has offsets in two layers.
-    24 * (tiles + 1).pow(8) + 12 * lines.pow(2)
+/// How large the bands will be, without the tables that [`Bands`] needs.
+pub struct BandSizes {
+    /// By sum: how many halves have a gap, and how many are full.
+    halves: BTreeMap<u64, [u64; 2]>,
+    pub table_bytes: u64,
+}
+
+impl BandSizes {
+    pub fn new(rules: &Rules) -> Self {
+        let mut lines = BTreeMap::<(u64, bool), u64>::new();
+        for line in rules.lines() {
+            *lines.entry((sum(&line), !line.contains(&0))).or_default() += 1;
+        }
+        let mut halves = BTreeMap::<u64, [u64; 2]>::new();
+        for ((outer_sum, is_outer_full), outers) in &lines {
+            for ((inner_sum, is_inner_full), inners) in &lines {
+                let is_full = is_outer_full & is_inner_full;
+                halves.entry(outer_sum + inner_sum).or_default()[usize::from(is_full)] += outers * inners;
+            }
+        }
+        let pairs_of_quadrants = (rules.tiles.len() as u64 + 1).pow(8);
+        // Three tables have 8 bytes for each pair. A half takes 12 bytes, and 16 in each of two layouts.
+        let table_bytes = 24 * pairs_of_quadrants + 48 * halves.values().flatten().sum::<u64>();
+        Self { halves, table_bytes }
+    }
+
+    /// The bytes of all the bands of a layer, and of the largest.
+    pub fn of(&self, total: u64) -> (u64, u64) {
+        let mut all = 0;
+        let mut largest = 0;
+        for (light_sum, [light_with_gap, light_full]) in self.halves.range(..=total / 2) {
+            let [heavy_with_gap, heavy_full] = self.halves.get(&(total - light_sum)).unwrap_or(&[0; 2]);
+            for (rows, columns) in
+                [(heavy_with_gap, light_with_gap + light_full), (heavy_full, *light_with_gap)]
+            {
+                let band = 8 * columns.div_ceil(64) * BAND_ROWS as u64;
+                all += rows.div_ceil(BAND_ROWS as u64) * band;
+                largest = largest.max(band);
+            }
+        }
+        (all, largest)
+    }
 }
 
 pub struct Bands<'a> {
@@ -100,17 +140,6 @@ fn order(solver: &Solver, half: Half) -> (u32, Weight, Weight, [Tile; 4], [Tile;
 }
 
 impl Method for Bands<'_> {
-    fn size(&self, sum: u64) -> Size {
-        let bytes = Vec::from_iter(self.game.bands(sum).iter().map(|band| 8 * band.words.len() as u64));
-        let mut blocks = 0;
-        self.each_key(sum, |_| blocks += 1);
-        Size {
-            bits: bytes.iter().sum(),
-            largest_piece: bytes.into_iter().max().unwrap_or(0),
-            index: 16 * self.game.halves.len() as u64 + 160 * blocks,
-        }
-    }
-
     fn layout(&self, sum: u64) -> Box<dyn Layout + '_> {
         let bands = self.game.bands(sum);
         let pieces = bands.iter().map(|band| band.words.clone()).collect();

@@ -8,6 +8,7 @@ mod any_game;
 mod digest;
 mod few_safe;
 mod four_by_four;
+mod sizes;
 
 use std::ops::Range;
 
@@ -15,20 +16,12 @@ use any_game::AnyGame;
 pub use digest::{Layer, SafeBoards};
 pub use few_safe::FewSafe;
 use four_by_four::Bands;
+pub use sizes::{Size, Sizes};
 
 use super::{Key, Solver};
 
 /// Takes the number of a piece and its words. If the last argument says to stop, it may leave them unfinished.
 pub type Strike<'a> = dyn Fn(usize, &mut [u64], &dyn Fn() -> bool) + Sync + 'a;
-
-/// What a layer takes, in bytes.
-#[derive(Clone, Copy, Default)]
-pub struct Size {
-    pub bits: u64,
-    pub largest_piece: u64,
-    /// Its [`Layout`].
-    pub index: u64,
-}
 
 /// Where the boards of one layer have their bits.
 pub trait Layout: Sync {
@@ -66,7 +59,6 @@ pub struct Block {
 
 /// One of the two ways to lay out and decide a layer.
 trait Method: Sync {
-    fn size(&self, sum: u64) -> Size;
     fn layout(&self, sum: u64) -> Box<dyn Layout + '_>;
     fn strike<'s>(&'s self, sum: u64, tile: u64, safe: &'s [u64]) -> Box<Strike<'s>>;
 }
@@ -77,7 +69,7 @@ pub struct Layers<'a> {
 }
 
 impl<'a> Layers<'a> {
-    /// It works on the current rayon pool. For a large game this takes some seconds, and [`Self::table_bytes`].
+    /// It works on the current rayon pool. For a large game this takes some seconds, and [`Sizes::table_bytes`].
     pub fn new(solver: &'a Solver) -> Self {
         match four_by_four::rules(solver) {
             Some(rules) => Self { solver, method: Box::new(Bands::new(solver, rules)) },
@@ -90,12 +82,6 @@ impl<'a> Layers<'a> {
         Self { solver, method: Box::new(AnyGame::new(solver)) }
     }
 
-    /// The most that [`Self::new`] and one [`Self::strike`] hold for tables.
-    pub fn table_bytes(solver: &Solver) -> u64 {
-        any_game::TABLE_BYTES
-            + four_by_four::rules(solver).map_or(0, |rules| four_by_four::table_bytes(&rules))
-    }
-
     /// The source file that decides this game's boards.
     pub fn source_file(solver: &Solver) -> &'static str {
         match four_by_four::rules(solver) {
@@ -105,10 +91,6 @@ impl<'a> Layers<'a> {
     }
 
     /// `sum` is that of a layer, or one that a spawn leads to.
-    pub fn size(&self, sum: u64) -> Size {
-        self.method.size(sum)
-    }
-
     pub fn layout(&self, sum: u64) -> Box<dyn Layout + '_> {
         self.method.layout(sum)
     }
