@@ -26,6 +26,10 @@ pub fn attend(view: &mut impl View) -> Result<()> {
         screen.draw(&view.lines()).map_err(broken)?;
         match event::read().map_err(broken)? {
             Event::Key(key) if is_quit(key) => return Ok(()),
+            #[cfg(unix)]
+            Event::Key(KeyEvent { code: KeyCode::Char('z'), modifiers: KeyModifiers::CONTROL, .. }) => {
+                screen.suspend().map_err(broken)?
+            }
             Event::Key(key) if key.kind != KeyEventKind::Release => view.press(key.code)?,
             _ => {}
         }
