@@ -72,3 +72,36 @@ fn a_run_marks_no_move_as_best_when_all_lose_or_are_unknown() {
         assert!(printed.contains("right") && !printed.contains("<- best"), "{printed}");
     }
 }
+
+#[test]
+fn the_other_moves_of_a_position_that_can_win_at_once_have_their_values() {
+    let workspace = Workspace::new();
+    let position = "'16 16 8 / 2 4 .'";
+    workspace.json("odds --board 2x3 --target 32 --out whole", 0);
+    workspace.json(&format!("odds --from {position} --target 32 --out own"), 0);
+    let [whole, own] =
+        ["whole", "own"].map(|run| workspace.json(&format!("best {run} {position}"), 0)["moves"].take());
+    assert!(own["down"].is_f64(), "{own}");
+    assert_eq!(own, whole);
+
+    let position = "'1024 1024 . . / . . . . / . . . . / . . . 2'";
+    workspace.json(&format!("odds --from {position} --out large"), 0);
+    let text = workspace.run(&format!("best large {position}")).stdout;
+    assert!(text.contains("not solved") && !text.contains("not covered"), "{text}");
+}
+
+#[test]
+fn a_larger_tile_is_not_called_the_target() {
+    let workspace = Workspace::new();
+    let position = "'1024 2 / . 4'";
+    for line in [
+        format!("odds --from {position} --target 512 --out run"),
+        format!("verdict --from {position} --target 512"),
+        format!("best run {position}"),
+        format!("best {position} --target 512"),
+    ] {
+        let text = workspace.run(&line).stdout;
+        assert!(text.contains("it has 1024, which is above the target of 512"), "{line}: {text}");
+    }
+    assert!(workspace.run("best run '1024 512 / . 4'").stdout.contains("it has 512."));
+}

@@ -10,6 +10,7 @@ use nix::poll::{PollFd, PollFlags, poll};
 use nix::pty::{Winsize, openpty};
 use nix::sys::signal::{Signal, kill};
 use nix::sys::termios::{Termios, tcgetattr};
+use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::Pid;
 
 use crate::harness::{Workspace, project_file};
@@ -261,4 +262,50 @@ fn a_signal_or_a_failure_restores_the_terminal() {
     workspace.write("run/not-always-32.table", "");
     terminal.master.write_all(ARROWS.concat().as_bytes()).unwrap();
     terminal.assert_is_restored(1);
+}
+
+#[test]
+fn a_suspended_game_gives_the_terminal_back_and_goes_on_where_it_was() {
+    let workspace = Workspace::new();
+    workspace.verdict("--board 2x3 --target 32 --out run");
+    let mut terminal = Terminal::start(&workspace, "play run");
+    let process = Pid::from_raw(terminal.child.id() as i32);
+    let shown = terminal.text();
+    for by_key in [true, false] {
+        if by_key {
+            terminal.master.write_all(b"\x1a").unwrap();
+        } else {
+            kill(process, Signal::SIGTSTP).unwrap();
+        }
+        terminal.read_until(b"\x1b[?1049l");
+        assert!(matches!(waitpid(process, Some(WaitPidFlag::WUNTRACED)), Ok(WaitStatus::Stopped(..))));
+        assert_eq!(tcgetattr(&terminal.slave).unwrap(), terminal.before);
+
+        kill(process, Signal::SIGCONT).unwrap();
+        terminal.read_until(FRAME_END);
+        assert_eq!(terminal.text(), shown);
+        assert_ne!(tcgetattr(&terminal.slave).unwrap(), terminal.before);
+    }
+    terminal.quit("q");
+}
+
+#[test]
+fn the_trainer_calls_no_move_worse_for_a_lower_bound() {
+    let workspace = Workspace::new();
+    workspace.json("odds --board 2x3 --target 32 --grow 3 --out run", 0);
+    let mut terminal = Terminal::start(&workspace, "play run --seed 1");
+    let screens = String::from_iter(ARROWS.iter().cycle().take(12).map(|key| terminal.press(key)));
+    terminal.quit("q");
+    assert!(screens.contains("bounds do not show") && !screens.contains("was better"), "{screens}");
+}
+
+#[test]
+fn the_viewer_marks_an_illustration_which_reaches_the_certain_tile_of_its_rules() {
+    let run = project_file("results/recorded/4x4-border-to-2048");
+    let workspace = Workspace::new();
+    let mut terminal = Terminal::start(&workspace, &format!("show '{}'", run.display()));
+    assert!(terminal.text().contains("an illustration"));
+    let end = terminal.press("\x1b[F");
+    assert!(end.split_whitespace().any(|word| word == "128"), "{end}");
+    terminal.quit("q");
 }

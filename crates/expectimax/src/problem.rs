@@ -52,6 +52,8 @@ pub struct Problem {
     /// Where play goes on to the end, the target is a tile that is out of reach.
     pub rules: Rules,
     pub goal: Goal,
+    /// Whether to solve the other moves of a start that is won in one move. Its own value does not need them.
+    pub solves_every_move: bool,
     pub(crate) layout: Layout,
 }
 
@@ -88,7 +90,12 @@ impl Problem {
                 "they have more than {MOST_OPENINGS} openings. Give fewer start-tiles"
             ));
         }
-        let problem = Self { rules: rules.with_target(limit), goal, layout: layout(rules, goal) };
+        let problem = Self {
+            rules: rules.with_target(limit),
+            goal,
+            solves_every_move: false,
+            layout: layout(rules, goal),
+        };
         if problem.key_bits(5) > 128 {
             return too_large("on a board of 25 cells, a list holds at most 8 keys".into());
         }
@@ -100,7 +107,8 @@ impl Problem {
         let rules = &self.rules;
         let flow = rules.for_each_start(|start| {
             let replies = rules.replies(&start, 0);
-            let wins = rules.is_won(&start) || replies.iter().any(|(_, after, _)| rules.is_won(after));
+            let wins = rules.is_won(&start)
+                || !self.solves_every_move && replies.iter().any(|(_, after, _)| rules.is_won(after));
             if wins || replies.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         flow.is_continue() && rules.first_seed().is_none() && !matches!(self.goal, Goal::Count { .. })

@@ -262,7 +262,7 @@ impl Snapshot {
             layout => layout,
         };
         let rules = problem.rules.with_target(self.cap.unwrap_or(problem.rules.target));
-        Problem { rules, goal: problem.goal, layout }
+        Problem { rules, layout, ..*problem }
     }
 
     /// On the relative error of any value of the run.

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use library::{Question, Report, Start};
-use rules::Setup;
 use rules::setting::{Form, Settings};
 use rules::text::join;
+use rules::{Setup, Tile, notation};
 use store::RESULT;
 
+use super::moves::winning_tile;
 use crate::cli::draw;
 use crate::cli::output::quoted;
 
@@ -64,10 +65,15 @@ pub fn decided_start<Q: Question>(report: &Report<Q>) -> Option<String> {
     let Setup { target, from, .. } = &report.rules;
     let ending = report.start.map(|start| match start {
         Start::Lost => "The start is already lost: there is no move to make.".into(),
-        Start::Won => format!(
-            "The start is already won: it holds a tile of {} or more, so no move was played.",
-            target.unwrap_or_default()
-        ),
+        Start::Won => {
+            let target = target.unwrap_or_default();
+            let position = from.as_ref().and_then(|position| notation::parse(position, None).ok());
+            let tile = match position.zip(Tile::try_from(target).ok()) {
+                Some((position, target)) => winning_tile(&position, target),
+                None => format!("a tile of {target} or more"),
+            };
+            format!("The start is already won: it has {tile}, so no move was played.")
+        }
     });
     // In a code 32768 is `f`, which some tools write for the four or more cells outside a smaller board.
     let walls = from.as_ref().map(|position| position.matches("32768").count()).filter(|&walls| walls >= 4);

@@ -16,6 +16,9 @@ use crate::storage::EngineRecord;
 /// The names of the layouts of [`Snapshot`] and of [`ReleasedSnapshot`].
 const RECORD_FORMAT: &str = "expectimax-2";
 const RELEASED_FORMAT: &str = "expectimax-1";
+/// A game of about this many afterstates takes seconds. In a larger one, a position that can win at once gets
+/// its answer at once, and not after the values of its other moves.
+const QUICK_GAME: f64 = 3e7;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct History {
@@ -86,5 +89,7 @@ impl History {
 }
 
 pub fn problem(rules: &Rules, has_target: bool, goal: Goal) -> Result<Problem> {
-    Problem::new(rules, has_target, goal).map_err(Error::Usage)
+    let mut problem = Problem::new(rules, has_target, goal).map_err(Error::Usage)?;
+    problem.solves_every_move = rules.from.is_some() && cost::afterstates(&problem) <= QUICK_GAME;
+    Ok(problem)
 }
