@@ -9,10 +9,6 @@ use expectimax::Worth;
 use library::verdict::{Decision, Verdict};
 use library::{Limits, OddsQuestion, Question as _, Report, Request, Run, Runner, VerdictQuestion};
 use rules::setting::Settings;
-use rules::text::choose;
-
-/// Keys of a config that only say where and how the command line puts its answer.
-const IGNORED_KEYS: [&str; 3] = ["out", "quiet", "json"];
 
 /// Why there is no answer. Its text names the cause.
 #[derive(Debug, PartialEq, Eq)]
@@ -81,9 +77,8 @@ impl Question {
     /// expected score. A run that is stopped gives `None`.
     pub fn odds(&self, folder: impl AsRef<Path>) -> Result<Option<f64>, Error> {
         let request = self.request::<OddsQuestion>()?;
-        if request.options.beam.is_some() {
-            return Err(Error::Usage("beam: it gives bounds, and not one number".into()));
-        } else if request.options.grow.is_some()
+        if request.options.beam.is_some()
+            || request.options.grow.is_some()
             || request.question().map_err(Error::of)?.rules().is_restricted()
         {
             return Err(Error::Usage("a region gives a lower bound, and not the odds".into()));
@@ -97,7 +92,7 @@ impl Question {
 
     fn request<Q: library::Question>(&self) -> Result<Request<Q>, Error> {
         let mut request = Request::default();
-        for (key, value) in self.0.iter().filter(|(key, _)| choose(key, &IGNORED_KEYS).is_err()) {
+        for (key, value) in &self.0 {
             request.set(key, value).map_err(|why| Error::Usage(why.to_string()))?;
         }
         Ok(request)

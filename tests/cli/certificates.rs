@@ -20,7 +20,7 @@ fn the_search_certifies_by_default_and_the_sweep_on_request() {
         let result = workspace.verdict(&format!("--board 3x3 {flags} --out a"));
         let paths =
             Vec::from_iter(result["certificates"].as_array().unwrap().iter().map(|each| &each["path"]));
-        assert_eq!((&json!(paths), &result["certificate"]), (&names, &names[0]), "{flags}");
+        assert_eq!(json!(paths), names, "{flags}");
         let files = fs::read_dir(workspace.path("a"))
             .unwrap()
             .flatten()
@@ -43,11 +43,11 @@ fn a_certificate_can_be_asked_for_afterwards_and_again() {
     };
     for _ in 0..2 {
         let later = workspace.json("resume run --certificate", 0);
-        assert_eq!(later["certificate"], "run/not-always-64.cert");
+        assert_eq!(later["certificates"][0]["path"], "run/not-always-64.cert");
         assert_eq!((untimed(&later), &later["layers"]), (untimed(&first), &first["layers"]));
         assert!(later["seconds"].as_f64() > std::mem::replace(&mut seconds, later["seconds"].as_f64()));
         fs::remove_file(workspace.path("run/not-always-64.cert")).unwrap();
-        assert_eq!(workspace.json("resume run", 0)["certificate"], Value::Null);
+        assert_eq!(workspace.json("resume run", 0)["certificates"], json!([]));
     }
 }
 
@@ -59,8 +59,11 @@ fn a_damaged_proof_is_not_offered_and_is_made_again() {
         let mut bytes = fs::read(workspace.path(name)).unwrap();
         bytes[20] ^= 1;
         workspace.write(name, &bytes[..bytes.len() - cut]);
-        assert_eq!(workspace.json("resume run", 0)["certificate"], Value::Null);
-        assert_eq!(workspace.json("resume run --certificate", 0)["certificate"], "run/always-16.cert");
+        assert_eq!(workspace.json("resume run", 0)["certificates"], json!([]));
+        assert_eq!(
+            workspace.json("resume run --certificate", 0)["certificates"][0]["path"],
+            "run/always-16.cert"
+        );
         assert_eq!(workspace.json("best run 110000", 0)["status"], "covered");
     }
 }

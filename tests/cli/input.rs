@@ -75,7 +75,7 @@ fn spellings_of_the_same_rules_share_a_run() {
         "start-tiles": 2, "loss": "no-move", "from": null, "player": "best",
     });
     assert_eq!(
-        (&first["rules"], &first["certificate"]),
+        (&first["rules"], &first["certificates"][0]["path"]),
         (&rules, &json!("my résultats/été 1/always-8.cert"))
     );
 }

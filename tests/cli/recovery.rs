@@ -67,7 +67,7 @@ fn a_certificate_that_was_asked_for_is_remembered_after_a_full_disk() {
         let ran = Ran::from(command.output().unwrap());
         assert!(ran.code == Some(1) && ran.stderr.contains("cannot write"), "{}", ran.stderr);
         let resumed = workspace.json(&format!("resume {folder}"), 0);
-        assert_eq!(resumed["certificate"], format!("{folder}/not-always-64.cert"));
+        assert_eq!(resumed["certificates"][0]["path"], format!("{folder}/not-always-64.cert"));
         assert!(names(&workspace, folder).iter().all(|name| !name.starts_with("unsaved")));
     }
 }

@@ -211,17 +211,19 @@ fn saved_work(history: &impl History) -> Option<(Option<EngineRecord>, Vec<Part>
 }
 
 fn contradicts(saved: &[u8], result: &Value) -> bool {
-    !serde_json::from_slice(saved).is_ok_and(|saved| is_part_of(&saved, result))
+    !serde_json::from_slice(saved).is_ok_and(|saved| agrees(&saved, result))
 }
 
-/// A result of an earlier release lacks some fields, at any depth.
-fn is_part_of(saved: &Value, whole: &Value) -> bool {
-    match (saved, whole) {
-        (Value::Object(fields), _) => fields.iter().all(|(key, value)| is_part_of(value, &whole[key])),
-        (Value::Array(saved), Value::Array(whole)) => {
-            saved.len() == whole.len()
-                && saved.iter().zip(whole).all(|(saved, whole)| is_part_of(saved, whole))
+/// Releases differ in the fields that they write and in their wording, so only the facts that both have count.
+fn agrees(saved: &Value, result: &Value) -> bool {
+    match (saved, result) {
+        (Value::Object(saved), Value::Object(result)) => saved.iter().all(|(key, saved)| {
+            key == "reason" || result.get(key).is_none_or(|result| agrees(saved, result))
+        }),
+        (Value::Array(saved), Value::Array(result)) => {
+            saved.len() == result.len()
+                && saved.iter().zip(result).all(|(saved, result)| agrees(saved, result))
         }
-        _ => saved == whole,
+        _ => saved == result,
     }
 }

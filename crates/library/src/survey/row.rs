@@ -45,8 +45,6 @@ pub enum RowQuestion {
 #[derive(Serialize)]
 pub struct RowReport {
     pub question: Subject,
-    #[serde(flatten)]
-    flat_rules: Setup,
     pub status: RowStatus,
     pub guaranteed_tile: Option<Tile>,
     pub probability: Option<f64>,
@@ -195,7 +193,6 @@ impl Row {
     fn blank(&self) -> RowReport {
         RowReport {
             question: self.subject,
-            flat_rules: self.setup.clone(),
             status: RowStatus::Refused,
             guaranteed_tile: None,
             probability: None,

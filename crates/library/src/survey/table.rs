@@ -41,7 +41,7 @@ impl Table {
     }
 
     pub fn to_csv(&self) -> Vec<u8> {
-        let rows = Vec::from_iter(self.rows.iter().map(|row| json!(row)));
+        let rows = Vec::from_iter(self.rows.iter().map(flattened));
         // The rules come first, in the order of their declaration. A field that no row has gets no column.
         let mut keys = Vec::from_iter(Axes::declared().into_iter().map(|setting| setting.key));
         keys.retain(|key| rows.iter().any(|row| row.get(key).is_some()));
@@ -58,6 +58,15 @@ impl Table {
         }
         writer.into_inner().expect("memory can be written to")
     }
+}
+
+/// A row with each of its rules as a field of its own.
+fn flattened(row: &RowReport) -> Value {
+    let mut flat = json!(row);
+    for (key, value) in json!(row.rules).as_object().into_iter().flatten() {
+        flat[key] = value.clone();
+    }
+    flat
 }
 
 fn cell(value: &Value) -> String {
