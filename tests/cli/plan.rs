@@ -53,7 +53,7 @@ fn a_run_that_is_said_to_fit_does_not_stop_for_memory() {
     let [too_little, enough] = [least - 1, least].map(|bytes| format!("{flags} --memory {bytes}"));
     assert_eq!(workspace.json(&format!("plan {too_little}"), 0)["fits"], false);
     assert_eq!(workspace.json(&format!("plan {enough}"), 0)["fits"], true);
-    assert!(workspace.verdict(&enough)["certificate"].is_string());
+    assert!(workspace.verdict(&enough)["certificates"][0]["path"].is_string());
 }
 
 #[test]

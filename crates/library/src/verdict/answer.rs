@@ -22,8 +22,6 @@ pub struct Answer {
     pub decision: Decision,
     /// Of the attempt that decided, or else of the latest.
     pub method: Method,
-    /// The path of the first of `certificates`.
-    certificate: Option<String>,
     pub certificates: Vec<CertificateReport>,
     /// Why there is no certificate, though one was asked for.
     #[serde(skip)]
@@ -158,7 +156,6 @@ impl Answer {
         Self {
             decision,
             method,
-            certificate: certificates.first().map(|first| first.path.clone()),
             certificates,
             why_uncertified: is_uncertified.then_some(NO_COARSE_CERTIFICATE),
             reason: if reasons.is_empty() { "Nothing has been computed.".into() } else { reasons.join(" ") },
