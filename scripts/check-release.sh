@@ -1,8 +1,10 @@
 #!/usr/bin/env bash
-# The checks that are too slow for .ci/run. Run it before each release. It needs chromium and qemu-user.
+# The checks that are too slow for .ci/run. Run it before each release. It needs chromium, qemu-user
+# and what check-platforms.sh needs.
 #
-# It runs the slow tests. Then it installs the last commit as users do: the program from a git URL and from a
-# source archive, to run on an emulated processor that has no AVX2, and the Python package from a git URL.
+# It runs the slow tests and the checks for other platforms. Then it installs the last commit as users do: the
+# program from a git URL and from a source archive, to run on an emulated processor that has no AVX2, and the
+# Python package from a git URL.
 #
 # The builds are unoptimised and share their dependencies. Pass --release for the real thing.
 set -euo pipefail
@@ -10,6 +12,7 @@ cd "$(dirname "$0")/.."
 
 # The certificates of 3x4 take minutes. scripts/record-results.sh checks them as it records them.
 cargo test --locked --test cli -- --ignored --skip three_by_four
+scripts/check-platforms.sh
 
 project=$PWD
 scratch=$(mktemp -d)
