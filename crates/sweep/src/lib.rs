@@ -2,15 +2,15 @@
 //!
 //! A slide keeps the tile sum and a spawn raises it, so a *layer*, the afterstates of one sum, is
 //! decided from the layers one spawn above it. That costs about a nanosecond a board, whether or
-//! not play can reach the board. `docs/sweep.md` is the guide. Each module uses only those above it:
+//! not play can reach the board. `docs/sweep.md` is the guide. Each module uses only those in the rows above its own:
 //!
 //! | Module | Job |
 //! |---|---|
 //! | `game` | which boards a pass holds, and what its end proves |
 //! | `layout` | where a board's bit is |
 //! | `kernel` | deciding boards |
-//! | `layers` | finished layers: their index, their digests, and their bits in memory or on disk |
 //! | `cost` | what a pass needs, and how it shares out its memory |
+//! | `layers` | finished layers: their index, their digests, and their bits in memory or on disk |
 //! | `places` | the same games and boards, in the second solver's terms |
 //! | `ranks` | the processes that share a pass, and their messages |
 //! | `audit` | checks by the second solver |

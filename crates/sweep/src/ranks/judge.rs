@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use checker::solver::Place;
+use checker::solver::{Place, Solver};
 use rayon::prelude::*;
 use runtime::control::{Control, Work};
 use runtime::error::Result;
@@ -13,8 +13,9 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use store::BlockId;
 
-use super::rank::Rank;
-use crate::layers::{Content, Layer, Resident};
+use super::messages::WantedBits;
+use crate::kernel::Tables;
+use crate::layers::{Content, Layer, Resident, Window};
 use crate::layout::Address;
 use crate::places;
 
@@ -22,6 +23,9 @@ const BOARDS_A_TASK: usize = 256;
 
 /// A bit of a stored matrix: its block, row and column.
 type Stored = (BlockId, u32, u32);
+
+/// Reads bits from the rank that holds them. `None` stands for this rank.
+type LookUp<'a> = dyn Fn(Option<usize>, WantedBits) -> Work<Vec<Vec<bool>>> + 'a;
 
 /// A bit that the index gives at once, or where to fetch it.
 #[derive(Clone, Copy)]
@@ -38,7 +42,9 @@ pub struct Judged {
 }
 
 pub struct Judge<'a> {
-    rank: &'a Rank,
+    tables: &'a Tables,
+    window: &'a Window,
+    solver: &'a Solver,
     layer: &'a Layer,
     above: Vec<Arc<Layer>>,
 }
@@ -50,19 +56,25 @@ struct AtHand<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(rank: &'a Rank, layer: &'a Layer) -> Self {
-        let mut above = rank.window.layers();
-        above.retain(|above| layer.sum < above.sum && above.sum <= rank.tables.game.last_needed(layer.sum));
-        Self { rank, layer, above }
+    pub fn new(tables: &'a Tables, window: &'a Window, solver: &'a Solver, layer: &'a Layer) -> Self {
+        let mut above = window.layers();
+        above.retain(|above| layer.sum < above.sum && above.sum <= tables.game.last_needed(layer.sum));
+        Self { tables, window, solver, layer, above }
     }
 
     /// A lost board is usually lost at the first spawn. So if most are lost, the bits for that spawn are fetched first.
-    pub fn judge(&self, places: &[Place], are_mostly_lost: bool, control: &Control) -> Work<Vec<Judged>> {
+    pub fn judge(
+        &self,
+        places: &[Place],
+        are_mostly_lost: bool,
+        look_up: &LookUp,
+        control: &Control,
+    ) -> Work<Vec<Judged>> {
         let mut judged = vec![None; places.len()];
         let (mut fetched, mut wants_every_spawn) = (FxHashMap::default(), !are_mostly_lost);
         while judged.iter().any(Option::is_none) {
             control.check_stop()?;
-            let resident = self.rank.window.resident(self.layers());
+            let resident = self.window.resident(self.layers());
             let at_hand = AtHand { resident, fetched: &fetched };
             let tasks = places.par_chunks(BOARDS_A_TASK).zip(judged.par_chunks_mut(BOARDS_A_TASK));
             let wanted = tasks.map(|(places, judged)| {
@@ -78,7 +90,7 @@ impl<'a> Judge<'a> {
             let wanted = wanted.collect::<Result<Vec<_>>>()?.concat();
             // The cache must be free to drop its matrices while others are read.
             drop(at_hand);
-            self.fetch(wanted, &mut fetched)?;
+            self.fetch(wanted, look_up, &mut fetched)?;
             wants_every_spawn = true;
         }
         Ok(judged.into_iter().flatten().collect())
@@ -110,7 +122,7 @@ impl<'a> Judge<'a> {
             })
         };
         let by_sweep = read(self.layer.sum, place);
-        let by_solver = self.rank.solver.is_safe(self.layer.sum, place, read);
+        let by_solver = self.solver.is_safe(self.layer.sum, place, read);
         fault.map(|()| (wanted.len() == wanted_before).then_some(Judged { by_sweep, by_solver }))
     }
 
@@ -123,13 +135,12 @@ impl<'a> Judge<'a> {
             Err(error) => fault = Err(error),
         };
         want(self.layer.sum, place);
-        self.rank.solver.successors(self.layer.sum, place, want);
+        self.solver.successors(self.layer.sum, place, want);
         fault
     }
 
     fn address(&self, place: Place) -> Result<Address> {
-        let tables = &self.rank.tables;
-        places::address(&tables.game, &tables.layout, place)
+        places::address(&self.tables.game, &self.tables.layout, place)
             .ok_or_else(|| self.layer.fault("the second solver has a board that the sweep lacks"))
     }
 
@@ -144,17 +155,22 @@ impl<'a> Judge<'a> {
         })
     }
 
-    fn fetch(&self, mut wanted: Vec<Stored>, fetched: &mut FxHashMap<Stored, bool>) -> Work<()> {
+    fn fetch(
+        &self,
+        mut wanted: Vec<Stored>,
+        look_up: &LookUp,
+        fetched: &mut FxHashMap<Stored, bool>,
+    ) -> Work<()> {
         wanted.par_sort_unstable();
         wanted.dedup();
         let mut by_holder = FxHashMap::<_, Vec<&[Stored]>>::default();
         for same in wanted.chunk_by(|a, b| a.0 == b.0) {
-            by_holder.entry(self.rank.window.holder(same[0].0)).or_default().push(same);
+            by_holder.entry(self.window.holder(same[0].0)).or_default().push(same);
         }
         for (holder, blocks) in by_holder {
             let list =
                 |same: &&[Stored]| (same[0].0, same.iter().map(|&(_, row, column)| (row, column)).collect());
-            let bits = self.rank.look_up_at(holder, blocks.iter().map(list).collect())?;
+            let bits = look_up(holder, blocks.iter().map(list).collect())?;
             fetched.extend(blocks.into_iter().flatten().copied().zip(bits.into_iter().flatten()));
         }
         Ok(())

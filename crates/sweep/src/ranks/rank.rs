@@ -122,8 +122,14 @@ impl Rank {
                 let places =
                     Vec::from_iter(boards.into_iter().map(|(key, row, column)| Place { key, row, column }));
                 let layer = lock(&self.in_audit);
-                let judge = Judge::new(self, layer.as_ref().ok_or_else(not_begun)?);
-                return Ok(encode(&judge.judge(&places, are_mostly_lost, control)?));
+                let judge = Judge::new(
+                    &self.tables,
+                    &self.window,
+                    &self.solver,
+                    layer.as_ref().ok_or_else(not_begun)?,
+                );
+                let look_up = |holder, wanted| self.look_up_at(holder, wanted);
+                return Ok(encode(&judge.judge(&places, are_mostly_lost, &look_up, control)?));
             }
         }
         Ok(Vec::new())
@@ -141,7 +147,7 @@ impl Rank {
     }
 
     /// `None` stands for this rank.
-    pub(super) fn look_up_at(&self, holder: Option<usize>, wanted: WantedBits) -> Work<Vec<Vec<bool>>> {
+    fn look_up_at(&self, holder: Option<usize>, wanted: WantedBits) -> Work<Vec<Vec<bool>>> {
         if let Some((rank, cluster)) = holder.zip(self.cluster.as_ref()) {
             return decode(&unwrap(rank, cluster.call(rank, encode(&Request::LookUp(wanted))))?);
         }

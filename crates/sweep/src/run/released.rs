@@ -24,7 +24,7 @@ struct LayerRecord(u64, u64, u64, BTreeMap<u32, u64>, BTreeMap<u32, u64>, String
 #[derive(Deserialize)]
 pub struct Snapshot(Vec<LayerRecord>, u64, Layers);
 
-impl From<LayerRecord> for crate::LayerRecord {
+impl From<LayerRecord> for crate::layers::LayerRecord {
     fn from(
         LayerRecord(sum, boards, safe, safe_by_large_tiles, boards_by_large_tiles, digest, audited): LayerRecord,
     ) -> Self {
@@ -42,7 +42,7 @@ impl From<LayerRecord> for crate::LayerRecord {
     }
 }
 
-impl From<Snapshot> for crate::Snapshot {
+impl From<Snapshot> for super::Snapshot {
     fn from(Snapshot(records, decided, layers): Snapshot) -> Self {
         let mut snapshot = Self::default();
         (snapshot.records, snapshot.decided, snapshot.released) =
