@@ -85,15 +85,26 @@ fn a_near_certain_win_is_not_printed_as_1() {
 }
 
 #[test]
-fn the_portable_path_gives_the_same_bits() {
-    let workspace = Workspace::new();
-    let mut portable = workspace.command("odds --board 3x3 --target 128 --json --out portable");
-    let portable: Value =
-        serde_json::from_slice(&portable.env("SOLVE2048_PORTABLE", "1").output().unwrap().stdout).unwrap();
-    assert_eq!(
-        portable["probability_of_losing"],
-        workspace.json("odds --board 3x3 --target 128", 0)["probability_of_losing"]
-    );
+fn the_portable_path_is_taken_when_asked_for_and_gives_the_same_bits() {
+    let run = |is_portable: bool| {
+        let workspace = Workspace::new();
+        let output_of = |line| {
+            let mut command = workspace.command(line);
+            command.env_remove("SOLVE2048_PORTABLE").envs(is_portable.then_some(("SOLVE2048_PORTABLE", "1")));
+            String::from_utf8(command.output().unwrap().stdout).unwrap()
+        };
+        assert!(output_of("odds --board 3x3 --target 128 --threads 1 --out run").contains("probability 0.9"));
+        let table = fs::read(workspace.path("run").join(expectimax::TABLE)).unwrap();
+        (output_of("--version").contains("instructions: portable"), blake3::hash(&table))
+    };
+    let (says_portable, portable_table) = run(true);
+    assert!(says_portable);
+    let (says_portable, usual_table) = run(false);
+    assert_eq!(portable_table, usual_table);
+    #[cfg(target_arch = "x86_64")]
+    assert_eq!(says_portable, !is_x86_feature_detected!("avx2"));
+    #[cfg(not(target_arch = "x86_64"))]
+    assert!(says_portable);
 }
 
 #[test]

@@ -14,6 +14,16 @@ impl Vectors {
         if is_portable() { Self::PORTABLE } else { Self(Level::new()) }
     }
 
+    pub fn name(self) -> &'static str {
+        #[cfg(target_arch = "x86_64")]
+        match (self.0.as_avx512(), self.0.as_avx2()) {
+            (Some(_), _) => return "AVX-512",
+            (_, Some(_)) => return "AVX2",
+            _ => {}
+        }
+        "portable"
+    }
+
     /// Every choice that this processor can run.
     pub fn all() -> Vec<Self> {
         let mut all = vec![Self::PORTABLE, Self(Level::new())];

@@ -108,11 +108,14 @@ impl Command {
     }
 }
 
-/// What results name in `built_from`.
+/// What results name in `built_from`, and the vector instructions that the engines use on this machine.
 fn build_in_words() -> String {
     let library::Build { version, commit, note } = library::Build::current();
+    let instructions = format!("instructions: {}", runtime::Vectors::detect().name());
     rules::text::join(
-        [version, commit.map(|commit| format!("commit {commit}")), note].into_iter().flatten(),
+        [version, commit.map(|commit| format!("commit {commit}")), note, Some(instructions)]
+            .into_iter()
+            .flatten(),
         "\n",
     )
 }
