@@ -5,6 +5,7 @@
 
 use library::Start;
 use library::verdict::{Line, Verdict};
+use rules::setting::Topic;
 use rules::{Rules, Setup, notation};
 use serde::Deserialize;
 
@@ -99,7 +100,11 @@ pub struct Chance {
 impl Finding {
     /// Fails with the reason if the result cannot be as the program wrote it.
     pub fn new(name: &str, saved: Saved) -> Result<Self, String> {
-        let rules = saved.rules.validate().map_err(|why| why.to_string())?;
+        let rules = match saved.line {
+            Some(_) => saved.rules.validate_for(Topic::Verdict),
+            None => saved.rules.validate(),
+        };
+        let rules = rules.map_err(|why| why.to_string())?;
         let finding = Self { name: name.into(), rules, saved };
         let checks = [Self::check_verdict, Self::check_game, Self::check_odds, Self::check_counts];
         match checks.into_iter().try_for_each(|check| check(&finding)) {

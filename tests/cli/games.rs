@@ -247,6 +247,21 @@ fn a_game_saved_as_the_docs_describe_it_is_read() {
 }
 
 #[test]
+fn a_saved_formation_keeps_its_target_and_is_no_verdict() {
+    let workspace = Workspace::new();
+    let line = json!({ "start": "2 2 . / x x .", "turns": [{ "move": "left", "board": "4 . 2 / x x ." }] });
+    let rules = json!({ "board": "2x3", "formation": "000ff0" });
+    let mut game = json!({ "format": "solve2048-game", "version": 1, "rules": rules, "line": line });
+    workspace.write("game.json", game.to_string());
+    assert_eq!(workspace.json("show game.json", 0)["ending"], "unfinished");
+
+    game["format"] = workspace.verdict("--board 2x2 --target 16")["format"].take();
+    game["at_most"] = json!(8);
+    workspace.write("game.json", game.to_string());
+    workspace.assert_fails("show game.json", 2, "its rules: formation");
+}
+
+#[test]
 fn a_formation_judges_a_real_game_in_any_corner() {
     let workspace = Workspace::new();
     workspace.json("odds --board 2x3 --formation 000ff0 --target 16 --out run", 0);

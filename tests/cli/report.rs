@@ -140,6 +140,11 @@ fn an_altered_result_is_left_out_and_named() {
     }
     save(&workspace, "sound", recorded("3x3-largest"));
     assert!(words_of_report(&workspace, "runs").contains("The result in altered is left out: it holds more"));
+
+    let mut of_formation = recorded("4x4-to-2048");
+    of_formation["rules"]["formation"] = json!("L3");
+    save(&workspace, "altered", of_formation);
+    assert!(words_of_report(&workspace, "runs").contains("The result in altered is left out: formation"));
 }
 
 #[test]

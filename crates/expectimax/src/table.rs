@@ -100,7 +100,7 @@ impl Table {
             let is_won = |grid: &Grid| !O::HAS_GAIN && rules.is_won(grid);
             let is_over = rules.is_lost_by_filling(state) && !is_won(state);
             let Some(after) = state.slide(towards).filter(|_| !is_over) else { continue };
-            let phases = self.phases_after(towards);
+            let phases = rules.player.phases_after(towards);
             *found = match () {
                 () if phases.is_empty() || !rules.allows(&after) => Lookup::Forbidden,
                 () if is_won(&after) => worth(O::WON),
@@ -137,12 +137,6 @@ impl Table {
             }
         }
         Ok(all)
-    }
-
-    /// The places in the player's list of keys that can follow this move.
-    fn phases_after(&self, towards: Move) -> Vec<usize> {
-        let Player::Keys(keys) = &self.rules.player else { return vec![0] };
-        (0..keys.len()).filter(|&at| keys[at] == towards).map(|at| (at + 1) % keys.len()).collect()
     }
 }
 

@@ -25,6 +25,16 @@ impl Rules {
         lay_out(Grid::empty(self.shape), &cells, self.start_tiles, &mut stock, &mut visit)
     }
 
+    /// The board on which one game is laid out, and the spawns that it needs before the first move.
+    /// A formation starts from an afterstate, and so needs one.
+    pub fn before_opening(&self) -> (Grid, usize) {
+        match (self.from, self.first_seed()) {
+            (Some(position), _) => (position, 0),
+            (None, Some(afterstate)) => (afterstate, 1),
+            (None, None) => (Grid::empty(self.shape), self.start_tiles),
+        }
+    }
+
     /// The least and the greatest tile sum of a start state.
     pub fn start_sums(&self) -> RangeInclusive<u64> {
         let sum = |pick| match self.from.or(self.first_seed()) {

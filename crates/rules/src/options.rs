@@ -25,6 +25,15 @@ pub enum Player {
     Keys(Vec<Move>),
 }
 
+impl Player {
+    /// The places in the list of keys that can follow this move. There can be several, as a position does not show
+    /// its own place. A player without a list is always at place 0.
+    pub fn phases_after(&self, towards: Move) -> Vec<usize> {
+        let Self::Keys(keys) = self else { return vec![0] };
+        (0..keys.len()).filter(|&at| keys[at] == towards).map(|at| (at + 1) % keys.len()).collect()
+    }
+}
+
 impl FromStr for Player {
     type Err = String;
 

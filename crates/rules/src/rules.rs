@@ -155,8 +155,14 @@ impl Rules {
         }
     }
 
-    /// The same game to another target. Only a formation limits its target, and it keeps its horizon.
+    /// The same game to another target. That may be a tile which no user may name, such as [`Tile::OUT_OF_REACH`].
+    ///
+    /// # Panics
+    ///
+    /// If it would change the target of a formation, which is checked against its spawns and sets its horizon.
+    /// Only [`Setup::validate`] can do that. No other rule limits the target.
     pub fn with_target(&self, target: Tile) -> Self {
+        assert!(self.formation.is_none() || target == self.target, "a formation keeps its target");
         Self(RuleValues { target, ..self.0.clone() })
     }
 
@@ -206,9 +212,19 @@ impl Rules {
     /// Every state that the adversary can make of an afterstate whose tiles add up to `sum`.
     pub fn spawns(&self, afterstate: &Grid, sum: u64) -> impl Iterator<Item = Grid> {
         let tiles = self.spawn.tiles_at(sum);
-        (0..self.shape.cells())
-            .filter(|&cell| afterstate.get(cell).is_none() && self.may_spawn_in(cell))
+        self.free_cells(afterstate)
             .flat_map(move |cell| tiles.iter().map(move |&tile| afterstate.with(cell, Some(tile))))
+    }
+
+    /// The cell and the value of a spawn by chance. The afterstate must have room for one.
+    pub fn random_spawn(&self, afterstate: &Grid, random: &mut fastrand::Rng) -> (usize, Tile) {
+        let chosen = random.usize(..self.free_cells(afterstate).count());
+        let cell = self.free_cells(afterstate).nth(chosen).expect("it is one of those counted");
+        (cell, self.spawn.roll(afterstate.sum(), random))
+    }
+
+    fn free_cells(&self, afterstate: &Grid) -> impl Iterator<Item = usize> {
+        (0..self.shape.cells()).filter(|&cell| afterstate.get(cell).is_none() && self.may_spawn_in(cell))
     }
 
     pub fn is_won(&self, grid: &Grid) -> bool {
@@ -339,6 +355,13 @@ mod tests {
         let classic = Setup::default().validate().unwrap().setup();
         assert_eq!(classic, Setup::default().with_defaults());
         assert_eq!(Vec::from_iter(classic.notable().into_iter().map(|(_, text)| text)), ["4x4", "2048"]);
+    }
+
+    #[test]
+    #[should_panic = "a formation keeps its target"]
+    fn no_formation_gets_a_target_that_was_not_checked() {
+        let setup = Setup { formation: Some("L3".into()), target: Some(256), ..Setup::default() };
+        setup.validate().unwrap().with_target(Tile::from_exponent(1));
     }
 
     #[test]

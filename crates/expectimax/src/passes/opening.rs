@@ -34,8 +34,8 @@ impl Openings {
             let states = Vec::from_iter((!is_won).then_some((position, 1.0)));
             return Ok(Self { states, won: is_won.then_some(1.0), count: 1 });
         }
-        // Only its symmetries are used. With the least target it has no tables of slides to fill.
-        let mover = Mover::<u128>::for_rules(&rules.with_target(Tile::from_exponent(1)));
+        // Only its symmetries are used. With the least limit it has no tables of slides to fill.
+        let mover = Mover::<u128>::new(rules.shape, Tile::from_exponent(1), &rules.symmetries());
         let mut weights = BTreeMap::new();
         let (mut won, mut total, mut count) = (None, 0.0, 0);
         // Every set of cells is as likely as any other, and so is every order of a sequence's tiles.

@@ -102,18 +102,8 @@ impl Advisor {
         Move::ALL.into_iter().filter(move |_| !is_over).filter_map(|to| Some((to, state.slide(to)?)))
     }
 
-    /// The phases that can follow this move. A position does not show its place in a list of keys.
-    fn phases_after(&self, towards: Move) -> Vec<usize> {
-        match &self.rules.player {
-            Player::Keys(keys) => {
-                (0..keys.len()).filter(|&at| keys[at] == towards).map(|at| (at + 1) % keys.len()).collect()
-            }
-            Player::Best | Player::Any => vec![0],
-        }
-    }
-
     fn by_proof(&self, proof: &Proof, strategy: &Strategy, states: &[Grid]) -> Result<Vec<Advice>> {
-        let phases = Move::ALL.map(|towards| self.phases_after(towards));
+        let phases = Move::ALL.map(|towards| self.rules.player.phases_after(towards));
         let legal = Vec::from_iter(states.iter().map(|state| Vec::from_iter(self.legal_moves(state))));
         let open = legal.iter().flatten().filter(|(_, after)| !self.rules.is_won(after));
         let queries = open

@@ -85,12 +85,7 @@ impl Match {
     }
 
     fn new(rules: &Rules, start: Option<Grid>, proof: Option<Arc<Advisor>>, seed: u64) -> Result<Self> {
-        // A formation starts from an afterstate, which still needs its spawn.
-        let (board, opening_left) = match (start, rules.first_seed()) {
-            (Some(state), _) => (state, 0),
-            (None, Some(afterstate)) => (afterstate, 1),
-            (None, None) => (Grid::empty(rules.shape), rules.start_tiles),
-        };
+        let (board, opening_left) = start.map_or_else(|| rules.before_opening(), |state| (state, 0));
         let now = Moment {
             board,
             turn: Turn::Spawn,
@@ -214,13 +209,8 @@ impl Match {
     }
 
     fn deal(&mut self) {
-        let (rules, now) = (&self.replay.rules, &mut self.now);
-        let free: Vec<usize> = (0..rules.shape.cells())
-            .filter(|&cell| now.board.get(cell).is_none() && rules.may_spawn_in(cell))
-            .collect();
-        let cell = free[now.random.usize(..free.len())];
-        let tile = rules.spawn.roll(now.board.sum(), &mut now.random);
-        self.spawn((cell, tile));
+        let spawn = self.replay.rules.random_spawn(&self.now.board, &mut self.now.random);
+        self.spawn(spawn);
     }
 
     fn spawn(&mut self, (cell, tile): (usize, Tile)) {

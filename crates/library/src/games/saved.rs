@@ -3,6 +3,7 @@
 use std::io::BufReader;
 use std::path::Path;
 
+use rules::setting::Topic;
 use rules::{Rules, Setup, Tile, keywords};
 use runtime::error::Result;
 use serde::Deserialize;
@@ -102,8 +103,10 @@ pub fn read(text: &str) -> std::result::Result<Replay, String> {
         return Err(format!("it has format version {version}, which this solve2048 does not read"));
     }
     let Game { rules: setup, line, at_least, at_most } = serde_json::from_str(text).map_err(unreadable)?;
-    let rules = setup.validate().map_err(|why| format!("its rules: {why}"))?;
-    let rules = if setup.target.is_some() { rules } else { rules.with_target(Tile::OUT_OF_REACH) };
+    let rules = if format == FORMAT { setup.validate() } else { setup.validate_for(Topic::Verdict) };
+    let rules = rules.map_err(|why| format!("its rules: {why}"))?;
+    let has_target = setup.target.is_some() || rules.formation.is_some();
+    let rules = if has_target { rules } else { rules.with_target(Tile::OUT_OF_REACH) };
     let stored = replay_of(rules, &line)?;
     if format == FORMAT || line.forced {
         return Ok(stored);

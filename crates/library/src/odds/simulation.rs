@@ -119,11 +119,7 @@ impl Simulation {
 
 impl Game {
     fn new(rules: &Rules, seed: u64) -> Self {
-        let (state, spawns) = match (rules.from, rules.first_seed()) {
-            (Some(position), _) => (position, 0),
-            (_, Some(afterstate)) => (afterstate, 1),
-            _ => (Grid::empty(rules.shape), rules.start_tiles),
-        };
+        let (state, spawns) = rules.before_opening();
         // Seeds that follow each other are stirred, so that their games have nothing in common.
         let mut game = Self { state, phase: 0, random: Rng::with_seed(seed).fork() };
         (0..spawns).for_each(|_| game.spawn(rules));
@@ -131,9 +127,7 @@ impl Game {
     }
 
     fn spawn(&mut self, rules: &Rules) {
-        let is_free = |&cell: &usize| self.state.get(cell).is_none() && rules.may_spawn_in(cell);
-        let free = || (0..rules.shape.cells()).filter(is_free);
-        let cell = free().nth(self.random.usize(..free().count())).expect("it is one of those counted");
-        self.state = self.state.with(cell, Some(rules.spawn.roll(self.state.sum(), &mut self.random)));
+        let (cell, tile) = rules.random_spawn(&self.state, &mut self.random);
+        self.state = self.state.with(cell, Some(tile));
     }
 }

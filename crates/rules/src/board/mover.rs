@@ -31,15 +31,11 @@ struct Direction {
 impl<W: Word> Mover<W> {
     /// With the symmetries that these rules respect.
     pub fn for_rules(rules: &Rules) -> Self {
-        Self::with_symmetries(rules.shape, rules.target, &rules.symmetries())
+        Self::new(rules.shape, rules.target, &rules.symmetries())
     }
 
-    /// With every symmetry of the shape.
-    pub fn new(shape: Shape, limit: Tile) -> Self {
-        Self::with_symmetries(shape, limit, &Symmetry::of(shape))
-    }
-
-    fn with_symmetries(shape: Shape, limit: Tile, symmetries: &[Symmetry]) -> Self {
+    /// The first of the symmetries is the identity.
+    pub fn new(shape: Shape, limit: Tile, symmetries: &[Symmetry]) -> Self {
         let directions = Move::ALL.map(|towards| {
             let ((lines, length), is_backward) =
                 (shape.lines(towards), matches!(towards, Move::Right | Move::Down));
@@ -152,7 +148,7 @@ mod tests {
             (1..=most_cells / rows).filter_map(move |columns| Shape::new(rows, columns).ok())
         });
         for shape in shapes {
-            let mover = Mover::<W>::new(shape, limit);
+            let mover = Mover::<W>::new(shape, limit, &Symmetry::of(shape));
             for round in 0..200 {
                 // Few kinds of tile make merges common; half the boards have the largest ones.
                 let raise = (round % 2) * (limit.exponent() - 4);
