@@ -7,6 +7,7 @@ use library::{Error, Result};
 use serde::Deserialize;
 use serde_json::Value;
 use store::RESULT;
+use walkdir::WalkDir;
 
 use super::finding::{Finding, Saved};
 
@@ -27,22 +28,17 @@ impl Findings {
     pub fn read(root: &Path) -> Result<Self> {
         fs::read_dir(root)
             .map_err(|cause| Error::Usage(format!("cannot read the folder {}: {cause}", root.display())))?;
-        let (mut findings, mut folders) = (Self::default(), vec![root.to_path_buf()]);
-        while let Some(folder) = folders.pop() {
-            let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
-            let mut below = Vec::from_iter(
-                entries
-                    .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
-                    .map(|entry| entry.path()),
-            );
-            below.sort();
-            folders.extend(below.into_iter().rev());
+        let mut findings = Self::default();
+        let entries = WalkDir::new(root).sort_by_file_name().into_iter().flatten();
+        // The root may be a link to a folder. No other link is followed.
+        for entry in entries.filter(|entry| entry.depth() == 0 || entry.file_type().is_dir()) {
+            let folder = entry.path();
             let name = folder
                 .strip_prefix(root)
                 .ok()
                 .filter(|name| name != &Path::new(""))
                 .or(folder.file_name().map(Path::new));
-            let (name, path) = (name.unwrap_or(&folder).to_string_lossy(), folder.join(RESULT));
+            let (name, path) = (name.unwrap_or(folder).to_string_lossy(), folder.join(RESULT));
             match path.is_file().then(|| read_result(&name, &path)) {
                 Some(Ok(found)) => {
                     findings.list.extend(found);

@@ -4,8 +4,6 @@
 //! [`Setting`] that describes each field. Flags, config keys, help, completions, folder names, the lists
 //! of a survey and the stored question are all made from those descriptions, so nothing lists them again.
 
-use std::fmt;
-
 use crate::text;
 
 /// The kinds of question. A setting may apply to only some of them.
@@ -128,7 +126,8 @@ impl Setting {
 }
 
 /// Why a setting was refused.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{key}: {why}")]
 pub struct Invalid {
     pub key: &'static str,
     pub why: String,
@@ -140,14 +139,6 @@ impl Invalid {
         move |why| Self { key, why }
     }
 }
-
-impl fmt::Display for Invalid {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.key, self.why)
-    }
-}
-
-impl std::error::Error for Invalid {}
 
 /// A group of settings, each of which is set or not. A pair of groups is a group too.
 pub trait Settings: Clone + Default {

@@ -4,23 +4,31 @@ use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 /// Why there is no answer. Its text names the cause.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     /// The request is at fault; nothing was started.
+    #[error("{0}")]
     Usage(String),
     /// Another process is working in this run folder.
+    #[error("{0} is in use by another solve2048 process")]
     InUse(PathBuf),
     /// This folder holds something that the run would replace, which `what` names.
+    #[error("{path} holds {what}. Give another folder with --out")]
     Occupied { path: PathBuf, what: String },
     /// The system refused to read or write a file. A full disk has the kind `StorageFull`.
+    #[error("cannot {action} {path}: {cause}")]
     Io { action: String, path: PathBuf, kind: io::ErrorKind, cause: String },
     /// A file is not what was written.
+    #[error("{path} is damaged: {why}. Restore it from a copy, or start again in another folder")]
     Damaged { path: PathBuf, why: String },
     /// A later release wrote this. `what` is the thing in it that is not known here, such as a version.
+    #[error("this solve2048 cannot read {path} ({what}): use a newer one")]
     NewerFormat { path: PathBuf, what: String },
     /// Two computations that must agree do not, which means a bug or faulty hardware.
+    #[error("{0}")]
     Contradiction(String),
     /// Anything else, such as a terminal or a thread that cannot be had.
+    #[error("{0}")]
     Failed(String),
 }
 
@@ -47,28 +55,3 @@ impl Error {
         }
     }
 }
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Usage(message) | Self::Contradiction(message) | Self::Failed(message) => {
-                f.write_str(message)
-            }
-            Self::InUse(path) => write!(f, "{} is in use by another solve2048 process", path.display()),
-            Self::Occupied { path, what } => {
-                write!(f, "{} holds {what}. Give another folder with --out", path.display())
-            }
-            Self::Io { action, path, cause, .. } => write!(f, "cannot {action} {}: {cause}", path.display()),
-            Self::Damaged { path, why } => write!(
-                f,
-                "{} is damaged: {why}. Restore it from a copy, or start again in another folder",
-                path.display()
-            ),
-            Self::NewerFormat { path, what } => {
-                write!(f, "this solve2048 cannot read {} ({what}): use a newer one", path.display())
-            }
-        }
-    }
-}
-
-impl std::error::Error for Error {}

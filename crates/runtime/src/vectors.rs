@@ -26,10 +26,13 @@ impl Vectors {
 
     /// Every choice that this processor can run.
     pub fn all() -> Vec<Self> {
-        let mut all = vec![Self::PORTABLE, Self(Level::new())];
-        #[cfg(target_arch = "x86_64")]
-        all.extend(Level::new().as_avx2().map(|simd| Self(Level::Avx2(simd))));
-        all
+        let levels = [
+            Some(Level::baseline()),
+            Some(Level::new()),
+            #[cfg(target_arch = "x86_64")]
+            Level::new().as_avx2().map(Level::Avx2),
+        ];
+        levels.into_iter().flatten().map(Self).collect()
     }
 
     /// Runs `work` with the best instructions. It and its hot callees must be `#[inline(always)]`.

@@ -11,10 +11,10 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::thread::JoinHandle;
 
-use positioned_io::{ReadAt, WriteAt};
 use runtime::control::lock;
 use runtime::error::{Error, Result};
 use serde::{Deserialize, Serialize};
+use sync_file::{RandomAccessFile, ReadAt, WriteAt};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::sealed::{damaged, newer};
@@ -47,7 +47,7 @@ impl From<Vec<u8>> for Record {
 
 pub struct Log {
     path: PathBuf,
-    file: File,
+    file: RandomAccessFile,
     written: AtomicU64,
     tail: Mutex<Tail>,
 }
@@ -83,7 +83,7 @@ impl Log {
     }
 
     fn new(path: &Path, file: io::Result<File>, length: u64) -> Result<Self> {
-        let file = file.map_err(|cause| match cause.kind() {
+        let file = file.map(RandomAccessFile::from).map_err(|cause| match cause.kind() {
             io::ErrorKind::NotFound if length > 0 => damaged(path, "it is missing"),
             _ => Error::io("open", path)(cause),
         })?;
@@ -92,7 +92,7 @@ impl Log {
         }
         let mut header = *HEADER;
         if length > 0 {
-            file.read_exact_at(0, &mut header).map_err(Error::io("read", path))?;
+            file.read_exact_at(&mut header, 0).map_err(Error::io("read", path))?;
         }
         match header.split_last_chunk() {
             _ if header == *HEADER => {
@@ -140,7 +140,7 @@ impl Log {
         }
         let mut items = vec![T::zeroed(); length as usize / size_of::<T>()];
         let bytes = bytemuck::cast_slice_mut(&mut items);
-        self.file.read_exact_at(offset, bytes).map_err(Error::io("read", &self.path))?;
+        self.file.read_exact_at(bytes, offset).map_err(Error::io("read", &self.path))?;
         if xxh3_64(bytes) != checksum {
             return Err(self.damaged(&format!("the checksum of the record at byte {offset} is wrong")));
         }
@@ -169,8 +169,8 @@ impl Log {
         let length = tail.pending.len() as u64;
         self.file
             .try_clone()
-            .and_then(|mut file| {
-                file.write_all_at(self.written.load(SeqCst), &tail.pending)?;
+            .and_then(|file| {
+                file.write_all_at(&tail.pending, self.written.load(SeqCst))?;
                 tail.unsynced += length;
                 if tail.unsynced > SYNC_BYTES && tail.syncing.as_ref().is_none_or(JoinHandle::is_finished) {
                     tail.finish_sync()?;

@@ -38,7 +38,7 @@ const NEW_MERIT_SCALE: f32 = 60.0;
 const MERIT_SCALE: f32 = 20.0;
 const FLOW_SCALE: f32 = 66.0;
 
-pub struct Grower<'a, W> {
+pub struct Grower<'a, W: Word> {
     context: &'a Context<'a, W>,
     guide_log: Option<Log>,
     disorder: Disorder<'a, W>,
@@ -150,7 +150,7 @@ impl<'a, W: Word> Grower<'a, W> {
 
     /// With the layer's inflow, and the share of it that has won. The candidates' flows are shares of it too.
     fn candidates(
-        &self,
+        &mut self,
         id: LayerId,
         first_moves: &[W],
         guide: &Guide<W>,
@@ -170,7 +170,7 @@ impl<'a, W: Word> Grower<'a, W> {
         let least_trial = LEAST_TRIAL * growth.cut * UNITS as f32;
         let flow = Flow { spawner, disorder: &self.disorder, guide, least_trial };
         let spread = tasks.into_par_iter().try_for_each(|(below, tile, share, (keys, mut flows))| {
-            let buffers = &mut *self.buffers.own();
+            let buffers = &mut *self.buffers.get_or_default().borrow_mut();
             for batch in spawner.batches(keys, BATCH) {
                 let flows = flows.split_off(..batch.len()).expect("each key has a flow");
                 flow.spread((below, tile, (share * UNITS / inflow) as f32), batch, flows, buffers);
@@ -178,7 +178,7 @@ impl<'a, W: Word> Grower<'a, W> {
             control.check_stop()
         });
         let mut arrived = Arrived { known: vec![0; guide.shortfalls.len()], ..Arrived::default() };
-        self.buffers.all().for_each(|mut buffers| arrived.take_from(&mut buffers.arrived));
+        self.buffers.iter_mut().for_each(|buffers| arrived.take_from(&mut buffers.get_mut().arrived));
         spread?;
 
         let Arrived { mut known, mut new, won } = arrived;
@@ -212,7 +212,7 @@ impl<'a, W: Word> Grower<'a, W> {
             Candidate { key, flow: share(units) * flow, merit: share(units) * merit }
         });
         candidates.par_extend(new_candidates);
-        self.buffers.own().arrived.new = new;
+        self.buffers.get_or_default().borrow_mut().arrived.new = new;
         Ok((candidates, inflow as f32, won as f64 / UNITS))
     }
 

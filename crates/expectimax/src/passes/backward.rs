@@ -33,7 +33,7 @@ const MOST_A_ROUND: u64 = 1 << 22;
 type Average<W, const N: usize> =
     fn(&Successors<W, N>, &Spawner<W>, &[W], &mut Buffers<W, N>, &mut Vec<[u64; N]>) -> Result<()>;
 
-pub struct Backward<'a, W, const N: usize> {
+pub struct Backward<'a, W: Word, const N: usize> {
     context: &'a Context<'a, W>,
     arrivals: &'a mut Arrivals<W>,
     budget: u64,
@@ -149,7 +149,13 @@ impl<'a, W: Word, const N: usize> Backward<'a, W, N> {
         }
         let mut values = Vec::with_capacity(keys.len());
         for batch in spawner.batches(&keys, batch) {
-            (self.average)(successors, spawner, batch, &mut self.buffers.own(), &mut values)?;
+            (self.average)(
+                successors,
+                spawner,
+                batch,
+                &mut self.buffers.get_or_default().borrow_mut(),
+                &mut values,
+            )?;
         }
         if let Some(room) = room {
             room.fill(&keys, &values);

@@ -49,7 +49,7 @@ pub fn list<W: Word>(
             sink.take(&arrived);
             return Ok(());
         };
-        let (keys, spawns) = (block.read(log)?, &mut *buffers.own());
+        let (keys, spawns) = (block.read(log)?, &mut *buffers.get_or_default().borrow_mut());
         for batch in spawner.batches(&keys, BATCH) {
             spawner.find_spots(batch, spawns);
             spawner.spawn(*below, *tile, spawns);
