@@ -4,7 +4,7 @@
 //! rows, and the second interleaves the bytes of the eight groups. The words are left where vector
 //! instructions put them most cheaply, and [`slot`] says where that is.
 
-use runtime::{Vectors, prefetch};
+use runtime::Vectors;
 
 /// Rows that are worked on together: the bits of a word.
 pub const STRIP: usize = 64;
@@ -56,6 +56,7 @@ pub fn transpose_rows(vectors: Vectors, rows: &[&[Vector]; STRIP], panes: &mut [
 }
 
 /// The same for a pane that holds its rows already.
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
 pub fn transpose_pane(vectors: Vectors, pane: &mut Pane) {
     #[cfg(target_arch = "x86_64")]
     match (vectors.0.as_avx512(), vectors.0.as_avx2()) {
@@ -90,8 +91,9 @@ mod avx2 {
 
     use bytemuck::cast;
     use fearless_simd::kernel;
+    use runtime::prefetch;
 
-    use super::{PANES_AT_ONCE, Pane, STRIP, Vector, low_halves, prefetch};
+    use super::{PANES_AT_ONCE, Pane, STRIP, Vector, low_halves};
 
     kernel!(
         pub fn transpose_rows(avx2: Avx2, rows: &[&[Vector]; STRIP], panes: &mut [Pane]) {
@@ -166,8 +168,9 @@ mod avx512 {
 
     use bytemuck::cast;
     use fearless_simd::kernel;
+    use runtime::prefetch;
 
-    use super::{PANES_AT_ONCE, Pane, STRIP, Vector, low_halves, prefetch};
+    use super::{PANES_AT_ONCE, Pane, STRIP, Vector, low_halves};
 
     kernel!(
         pub fn transpose_rows(avx512: Avx512, rows: &[&[Vector]; STRIP], panes: &mut [Pane]) {
