@@ -9,7 +9,7 @@ use runtime::error::Result;
 use store::Folder;
 
 use crate::growth::Grower;
-use crate::layers::{Arrivals, Ranker};
+use crate::layers::{Arrivals, Numberer};
 use crate::moves::Spawner;
 use crate::passes::{Backward, Census, Context, Openings, list, next_layer};
 use crate::per_thread::PerThread;
@@ -50,7 +50,7 @@ pub fn numbering_bytes(problem: &Problem, boards: u64) -> u64 {
         return 0;
     }
     let cells = Spawner::<u64>::new(problem, Vectors::PORTABLE).key_cells(problem);
-    Ranker::new(cells, u64::MAX).likely_bytes(boards)
+    Numberer::new(cells, u64::MAX).likely_bytes(boards)
 }
 
 /// The snapshot, with the way to make it the run's checkpoint.

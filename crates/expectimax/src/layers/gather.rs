@@ -15,7 +15,7 @@ use runtime::Vectors;
 use runtime::control::{Pause, Step, Work};
 use store::{BoardSet, EncodedBlock, Log};
 
-use super::ranks::{Ranker, Ranks};
+use super::ordinals::{Numberer, Ordinals};
 use super::sieve::Sieve;
 use super::sink::{Marks, Sink, drain};
 use crate::snapshot::Gathering;
@@ -43,9 +43,9 @@ pub struct Source<'a, W> {
     /// Ascending keys that are spread as those of the set are likely to be, and its likely size.
     pub sample: &'a [W],
     pub size: u64,
-    /// The tile sum of all its keys, and what may rank them.
+    /// The tile sum of all its keys, and what may give them ordinals.
     pub sum: u64,
-    pub ranker: &'a Ranker,
+    pub numberer: &'a Numberer,
 }
 
 impl Gatherer<'_> {
@@ -62,8 +62,8 @@ impl Gatherer<'_> {
         let threads = rayon::current_num_threads().min(source.tasks) as u64;
         let fits =
             |bytes: u64, words: u64| (bytes + 4 * words * threads).max(8 * source.size) <= self.budget / 2;
-        let ranks = source.ranker.ranks(source.sum, source.size, fits);
-        let (mut sinks, mut step) = self.fill(source, ranks.as_ref(), gathering)?;
+        let ordinals = source.numberer.number(source.sum, source.size, fits);
+        let (mut sinks, mut step) = self.fill(source, ordinals.as_ref(), gathering)?;
         if gathering.runs.is_empty() && gathering.tasks_done == source.tasks {
             return drain(sinks, source.size, prepare).into_iter().try_for_each(consume);
         } else if gathering.tasks_done == 0 {
@@ -80,7 +80,7 @@ impl Gatherer<'_> {
                 .try_for_each(|block| run.push(&log, block))?;
             gathering.runs.push(run.save(&log)?);
             if step.is_ok() {
-                (sinks, step) = self.fill(source, ranks.as_ref(), gathering)?;
+                (sinks, step) = self.fill(source, ordinals.as_ref(), gathering)?;
             }
         }
         let merged = step
@@ -96,15 +96,15 @@ impl Gatherer<'_> {
     fn fill<'r, W: Word>(
         &self,
         source: &Source<W>,
-        ranks: Option<&'r Ranks>,
+        ordinals: Option<&'r Ordinals>,
         gathering: &mut Gathering,
     ) -> Work<(Vec<Sink<'r, W>>, Step<()>)> {
         let threads = rayon::current_num_threads().min(source.tasks - gathering.tasks_done);
         let room = self.budget as usize / (COPIES * size_of::<W>());
         let (next_task, held) = (AtomicUsize::new(gathering.tasks_done), AtomicUsize::new(0));
         let work = |_| {
-            let mut sink = match ranks {
-                Some(ranks) => Sink::Ranked(Marks::new(ranks, self.vectors)),
+            let mut sink = match ordinals {
+                Some(ordinals) => Sink::Dense(Marks::new(ordinals, self.vectors)),
                 None => {
                     let size = source.size.min(room as u64 / 4) as usize;
                     Sink::Sifted(Sieve::new(source.sample, size, threads, self.vectors))

@@ -1,4 +1,4 @@
-//! A solved layer in memory whose keys have no ranks: its entries in order, and a hash table of their places.
+//! A solved layer in memory whose keys have no ordinals: its entries in order, and a hash table of their places.
 
 use rules::board::Word;
 use runtime::prefetch;

@@ -1,4 +1,4 @@
-//! Turns a stream of keys with many repeats into a sorted set, for layers that have no ranks.
+//! Turns a stream of keys with many repeats into a sorted set, for layers that have no ordinals.
 //!
 //! Each thread drops the keys that it has seen lately, and deals the rest into ranges. A range is then small
 //! enough to be sifted again, and sorted, within the cache.

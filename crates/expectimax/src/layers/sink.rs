@@ -4,39 +4,39 @@ use rayon::prelude::*;
 use rules::board::Word;
 use runtime::Vectors;
 
-use super::ranks::{Ranks, WORD_BITS};
+use super::ordinals::{Ordinals, WORD_BITS};
 use super::sieve::{self, Sieve};
 use crate::moves::Moves;
 
-/// A piece of a ranked set has about this many keys, and at most this many words of the bitmap.
+/// A piece of a dense set has about this many keys, and at most this many words of the bitmap.
 const PIECE_KEYS: u64 = 1 << 14;
 const PIECE_WORDS: usize = 1 << 12;
 
 pub enum Sink<'a, W> {
-    Ranked(Marks<'a>),
+    Dense(Marks<'a>),
     Sifted(Sieve<W>),
 }
 
 pub struct Marks<'a> {
-    ranks: &'a Ranks<'a>,
+    ordinals: &'a Ordinals<'a>,
     vectors: Vectors,
-    /// A bit for each rank.
+    /// A bit for each ordinal.
     words: Vec<u32>,
     batch: Vec<u32>,
 }
 
 impl<'a> Marks<'a> {
-    pub fn new(ranks: &'a Ranks<'a>, vectors: Vectors) -> Self {
-        Self { ranks, vectors, words: vec![0; ranks.words], batch: Vec::new() }
+    pub fn new(ordinals: &'a Ordinals<'a>, vectors: Vectors) -> Self {
+        Self { ordinals, vectors, words: vec![0; ordinals.words], batch: Vec::new() }
     }
 }
 
 impl<W: Word> Sink<'_, W> {
     pub fn take(&mut self, keys: &[W]) {
         match self {
-            Self::Ranked(marks) => {
+            Self::Dense(marks) => {
                 marks.batch.clear();
-                marks.batch.extend(keys.iter().map(|&key| key.into() as u64).map(marks.ranks.function()));
+                marks.batch.extend(keys.iter().map(|&key| key.into() as u64).map(marks.ordinals.function()));
                 mark(&mut marks.words, &marks.batch);
             }
             Self::Sifted(sieve) => sieve.take(keys),
@@ -46,9 +46,9 @@ impl<W: Word> Sink<'_, W> {
     /// Takes the keys of the open moves.
     pub fn take_moves(&mut self, moves: &Moves<W>) {
         match self {
-            Self::Ranked(marks) => marks.vectors.run(
+            Self::Dense(marks) => marks.vectors.run(
                 #[inline(always)]
-                || mark(&mut marks.words, marks.ranks.of_moves(moves.groups(), &mut marks.batch)),
+                || mark(&mut marks.words, marks.ordinals.of_moves(moves.groups(), &mut marks.batch)),
             ),
             Self::Sifted(sieve) => sieve.take_moves(moves),
         }
@@ -60,11 +60,11 @@ impl<W: Word> Sink<'_, W> {
     }
 }
 
-/// Ranks are found first and marked afterwards, so that no look-up of a rank waits for a store.
+/// Ordinals are found first and marked afterwards, so that no look-up of an ordinal waits for a store.
 #[inline(always)]
-fn mark(words: &mut [u32], ranks: &[u32]) {
-    for &rank in ranks {
-        words[(rank / WORD_BITS) as usize] |= 1 << (rank % WORD_BITS);
+fn mark(words: &mut [u32], ordinals: &[u32]) {
+    for &ordinal in ordinals {
+        words[(ordinal / WORD_BITS) as usize] |= 1 << (ordinal % WORD_BITS);
     }
 }
 
@@ -75,28 +75,28 @@ pub fn drain<W: Word, T: Send>(
     size: u64,
     prepare: impl Fn(Vec<W>) -> T + Sync,
 ) -> Vec<T> {
-    let (mut bitmaps, mut sieves, mut ranked) = (Vec::new(), Vec::new(), None);
+    let (mut bitmaps, mut sieves, mut dense) = (Vec::new(), Vec::new(), None);
     for sink in sinks {
         match sink {
-            Sink::Ranked(Marks { ranks, vectors, words, .. }) => {
-                ranked = Some((ranks, vectors));
+            Sink::Dense(Marks { ordinals, vectors, words, .. }) => {
+                dense = Some((ordinals, vectors));
                 bitmaps.push(words);
             }
             Sink::Sifted(sieve) => sieves.push(sieve),
         }
     }
-    let Some((ranks, vectors)) = ranked else { return sieve::sort(sieves, prepare) };
+    let Some((ordinals, vectors)) = dense else { return sieve::sort(sieves, prepare) };
     let list = |piece| {
-        let span = ranks.words_of(&piece);
+        let span = ordinals.words_of(&piece);
         let mut words = bitmaps[0][span.clone()].to_vec();
         for bitmap in &bitmaps[1..] {
             words.iter_mut().zip(&bitmap[span.clone()]).for_each(|(word, more)| *word |= more);
         }
         prepare(vectors.run(
             #[inline(always)]
-            || ranks.keys(piece, &words),
+            || ordinals.keys(piece, &words),
         ))
     };
-    let count = ((size / PIECE_KEYS) as usize).max(ranks.words / PIECE_WORDS) + 1;
-    ranks.pieces(count).into_par_iter().with_max_len(1).map(list).collect()
+    let count = ((size / PIECE_KEYS) as usize).max(ordinals.words / PIECE_WORDS) + 1;
+    ordinals.pieces(count).into_par_iter().with_max_len(1).map(list).collect()
 }

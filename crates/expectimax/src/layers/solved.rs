@@ -36,10 +36,10 @@ impl<W: Word, const N: usize> Solved<'_, W, N> {
     ) -> Result<()> {
         match self {
             Self::PastHorizon => return Ok(()),
-            Self::InMemory(Index::Ranked(ranked)) => {
+            Self::InMemory(Index::Dense(dense)) => {
                 let has_all = vectors.run(
                     #[inline(always)]
-                    || ranked.improve::<W, O>(moves.groups(), places, best),
+                    || dense.improve::<W, O>(moves.groups(), places, best),
                 );
                 return if has_all { Ok(()) } else { Err(missing()) };
             }
@@ -79,7 +79,7 @@ impl<W: Word, const N: usize> Solved<'_, W, N> {
                 || hashed.look_up(keys, places, values, dropped != Some([0; N])),
             ),
             Self::OnDisk(log, stored) => stored.look_up(log, keys, places, values)?,
-            Self::InMemory(Index::Ranked(_)) => unreachable!("ranked layers are searched by `improve` alone"),
+            Self::InMemory(Index::Dense(_)) => unreachable!("dense layers are searched by `improve` alone"),
             Self::PastHorizon => Vec::new(),
         };
         for at in absent {

@@ -149,13 +149,8 @@ impl<'a, W: Word, const N: usize> Backward<'a, W, N> {
         }
         let mut values = Vec::with_capacity(keys.len());
         for batch in spawner.batches(&keys, batch) {
-            (self.average)(
-                successors,
-                spawner,
-                batch,
-                &mut self.buffers.get_or_default().borrow_mut(),
-                &mut values,
-            )?;
+            let buffers = &mut self.buffers.get_or_default().borrow_mut();
+            (self.average)(successors, spawner, batch, buffers, &mut values)?;
         }
         if let Some(room) = room {
             room.fill(&keys, &values);
@@ -171,7 +166,7 @@ impl<'a, W: Word, const N: usize> Backward<'a, W, N> {
 
     fn new_index(&self, layer: &Layer, spare: Option<Index<'a, W, N>>) -> Option<Index<'a, W, N>> {
         let held: u64 = self.window.values().map(Index::bytes).sum();
-        Index::new(layer, &self.context.ranker, (self.budget / 2).saturating_sub(held), spare)
+        Index::new(layer, &self.context.numberer, (self.budget / 2).saturating_sub(held), spare)
     }
 
     /// Brings a solved layer into the window, if it is not there and fits.

@@ -82,7 +82,7 @@ impl<W: Word> Census<W> {
             sample: &self.sample,
             size: inflow.size,
             sum: layer.sum,
-            ranker: &context.ranker,
+            numberer: &context.numberer,
         };
         let (Unfinished { mut gathering, mut tally, .. }, mut sample) =
             (snapshot.unfinished.take().unwrap_or_default(), Vec::new());

@@ -12,7 +12,7 @@ use runtime::machine::thread_pool;
 use store::{Folder, Log};
 
 use super::beam::Beam;
-use crate::layers::{Gatherer, Ranker};
+use crate::layers::{Gatherer, Numberer};
 use crate::moves::Spawner;
 use crate::problem::{Goal, Problem};
 use crate::snapshot::Snapshot;
@@ -30,7 +30,7 @@ pub struct Context<'a, W> {
     pub problem: &'a Problem,
     pub control: &'a Control,
     pub spawner: Spawner<W>,
-    pub ranker: Ranker,
+    pub numberer: Numberer,
     pub log: Log,
     pub scratch: PathBuf,
     /// What the process holds for the whole run.
@@ -57,13 +57,13 @@ impl<'a, W: Word> Context<'a, W> {
         let threads = threads_within(control.memory - beam.min(control.memory / 2));
         let held = base_bytes(threads as u64) + beam.min(control.memory / 2);
         control.check_memory(held + LEAST_BUDGET)?;
-        let (spawner, for_ranker) = (Spawner::new(problem, Vectors::detect()), (control.memory - held) / 8);
-        let ranker = Ranker::new(spawner.key_cells(problem), for_ranker);
+        let (spawner, for_numberer) = (Spawner::new(problem, Vectors::detect()), (control.memory - held) / 8);
+        let numberer = Numberer::new(spawner.key_cells(problem), for_numberer);
         Ok(Self {
             problem,
             control,
-            held: held + ranker.most_bytes(),
-            ranker,
+            held: held + numberer.most_bytes(),
+            numberer,
             spawner,
             log: Log::reopen(&folder.path().join(snapshot.table(problem.goal)), snapshot.bytes)?,
             scratch: folder.path().join(SCRATCH),

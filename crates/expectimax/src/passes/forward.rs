@@ -68,7 +68,7 @@ pub fn list<W: Word>(
         sample: &inflow.sample,
         size: inflow.size.max(arrived.len() as u64),
         sum: id.sum,
-        ranker: &context.ranker,
+        numberer: &context.numberer,
     };
     let block_size = (source.size / BLOCKS_A_LAYER).clamp(BLOCK_SIZES.0, BLOCK_SIZES.1) as usize;
     let encode = |keys: Vec<W>| {

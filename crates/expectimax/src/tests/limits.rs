@@ -7,7 +7,7 @@ fn outcome(Snapshot { answer, layers, .. }: &Snapshot) -> Outcome {
     (*answer, layers.iter().map(|layer| (layer.sum, layer.boards, layer.tally)).collect())
 }
 
-/// With room, the wider layers of most of these are ranked. With a mebibyte, they are sorted and go to the disk.
+/// With room, the wider layers of most of these are dense. With a mebibyte, they are sorted and go to the disk.
 fn games() -> Vec<(Rules, Goal)> {
     let moving_tile = [
         ("board", "3x4"),
@@ -78,7 +78,7 @@ fn stops_in_the_middle_of_layers_change_no_bit() {
 
 #[test]
 fn a_board_that_is_missing_from_its_layer_is_an_error() {
-    // The layers of the first are hashed, and those of the second ranked.
+    // The layers of the first are hashed, and those of the second dense.
     for (rules, beam) in [(classic("2x3", 32), 20), (classic("3x3", 32), 2000)] {
         let directory = tempfile::tempdir().unwrap();
         let (folder, mut snapshot) = (Folder::lock(directory.path()).unwrap(), Snapshot::default());

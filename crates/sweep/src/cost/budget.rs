@@ -26,12 +26,12 @@ pub struct Budget {
     pub threads: usize,
     pub scratch_bytes: u64,
     pub table_bytes: u64,
-    /// The caches: for this rank's matrices, for the results among them, and for each other kind of copy.
+    /// The caches: for this rank's matrices, for the landings among them, and for each other kind of copy.
     pub own_bytes: u64,
-    pub result_bytes: u64,
+    pub landing_bytes: u64,
     pub copy_bytes: u64,
-    /// Whether the results are kept on disk too.
-    pub shelves_results: bool,
+    /// Whether the landings are kept on disk too.
+    pub shelves_landings: bool,
     /// What all ranks together decide between two chances of a checkpoint, unless one material is more.
     pub batch_boards: u64,
     /// What a rank judges at once. Each such batch may read all the layers from the disk, so there should be few.
@@ -62,7 +62,7 @@ impl Estimate {
             budget.scratch_bytes,
             budget.table_bytes,
             self.held_boards / 8 / ranks,
-            budget.result_bytes,
+            budget.landing_bytes,
             budget.copy_bytes * ranks.min(2),
         ]);
         used.clamp(self.least_memory(threads), memory)
@@ -102,24 +102,24 @@ impl Estimate {
         );
         let sources = workers * needs.fan_out * needs.family_bytes / 2;
         let copy_bytes = take(sources, (2 * sources).max(1 << 22), 10);
-        // The kernel reads only the results, and each many times. If the layers fit, those get the memory that is
+        // The kernel reads only the landings, and each many times. If the layers fit, those get the memory that is
         // left, and their transposes after them. If not, they come first, since the layers go to the disk anyway.
-        // A pruned pass stores only results, and so needs just their transposes.
+        // A pruned pass stores only landings, and so needs just their transposes.
         let wanted = self.widest_boards / 8 / ranks + PADDING_BYTES;
-        let for_results =
+        let for_landings =
             spare.checked_sub(held_bytes).unwrap_or(if self.is_pruned { 0 } else { spare / 8 * 7 });
-        let result_bytes = if self.is_pruned { 0 } else { for_results.min(wanted) };
-        let transposed_bytes = (for_results - result_bytes).min(wanted) / ranks.min(2);
-        let (copy_bytes, spare) = (copy_bytes + transposed_bytes, spare - result_bytes - transposed_bytes);
+        let landing_bytes = if self.is_pruned { 0 } else { for_landings.min(wanted) };
+        let transposed_bytes = (for_landings - landing_bytes).min(wanted) / ranks.min(2);
+        let (copy_bytes, spare) = (copy_bytes + transposed_bytes, spare - landing_bytes - transposed_bytes);
         let own_bytes = (sources / 2 + spare).saturating_sub(if ranks > 1 { copy_bytes } else { 0 });
         Budget {
             threads: workers as usize,
             scratch_bytes,
             table_bytes,
             own_bytes,
-            result_bytes: sources / 2 + result_bytes,
+            landing_bytes: sources / 2 + landing_bytes,
             copy_bytes,
-            shelves_results: !self.is_pruned && own_bytes < held_bytes && result_bytes < wanted,
+            shelves_landings: !self.is_pruned && own_bytes < held_bytes && landing_bytes < wanted,
             batch_boards: ranks * batch_boards.max(1 << 22).min(scratch_bytes * 8 / SCRATCH_BITS_A_BOARD),
             audit_boards: (memory / MEMORY_AN_AUDITED_BOARD).clamp(1 << 16, 1 << 22) as usize,
             // The mean layer bounds this, so that it cannot double the audit of a short run.

@@ -17,7 +17,7 @@ pub const PLANNED_ROUNDS: u64 = 4;
 const BOARDS_A_HALF: u64 = 100;
 /// Layers with as many safe boards as lost ones do not shrink on disk. A board and its flip then share one bit.
 const DISK_BITS_A_BOARD: f64 = 0.5;
-/// The results of two of the three layers that are held.
+/// The landings of two of the three layers that are held.
 const SHELF_BITS_A_BOARD: f64 = 0.2;
 /// One thread decides at most so many boards between two checkpoints that are 40 s apart.
 const BOARDS_BETWEEN_CHECKPOINTS: u64 = 40_000_000_000;
@@ -101,7 +101,7 @@ impl Estimate {
         } else {
             self.held_boards.min(BOARDS_BETWEEN_CHECKPOINTS.saturating_mul(threads * ranks))
         };
-        let shelved = match self.budget(memory, threads, ranks).shelves_results {
+        let shelved = match self.budget(memory, threads, ranks).shelves_landings {
             true => self.held_boards.min(self.widest_boards.saturating_mul(3)) as f64 * SHELF_BITS_A_BOARD,
             false => 0.0,
         };

@@ -44,8 +44,9 @@ use view::{Half, View};
 
 /// The finished layers that moves lead into.
 pub trait Above: Sync {
-    /// A matrix with only the rows and columns of [`Layout::results`]. With `is_inverted`, a 1 stands for a lost board.
-    fn results(&self, layout: &Layout, sum: u64, key: MatrixKey, is_inverted: bool) -> Result<Bits>;
+    /// A matrix with only the rows and columns of [`Layout::landings`].
+    /// With `is_inverted`, a 1 stands for a lost board.
+    fn landings(&self, layout: &Layout, sum: u64, key: MatrixKey, is_inverted: bool) -> Result<Bits>;
 }
 
 /// Takes the matrices of a family and of its flip, which are still to be [`join`]ed. They have the boards that

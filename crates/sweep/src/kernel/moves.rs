@@ -59,7 +59,7 @@ pub struct WordEntries {
 }
 
 pub trait Entries: Send + Sync + 'static {
-    /// From `(lane or word, number among the results of the target)`, ascending, in a listing of this size.
+    /// From `(lane or word, number among the landings of the target)`, ascending, in a listing of this size.
     fn new(pairs: Vec<(u32, u32)>, size: usize) -> Self;
 
     fn bytes(&self) -> usize;
@@ -207,13 +207,14 @@ impl<'a> Builder<'a> {
     #[inline(always)]
     fn record(&mut self, index: u32, direction: usize, moved: Outcome) {
         let (class, member) = self.halves.locate(moved.wall, moved.open);
-        let result = || self.halves.results(class as usize).map_or(member, |results| results.number(member));
-        let (target, result) = if moved.wins { (0, 0) } else { (class as usize + 1, result()) };
+        let landing =
+            || self.halves.landings(class as usize).map_or(member, |landings| landings.number(member));
+        let (target, landing) = if moved.wins { (0, 0) } else { (class as usize + 1, landing()) };
         if self.routes[target][direction][usize::from(moved.changes)] == 0 {
             self.open_route(target, direction, moved.changes);
         }
         let route = usize::from(self.routes[target][direction][usize::from(moved.changes)]) - 1;
-        self.moves[direction][route].entries.push((index, result));
+        self.moves[direction][route].entries.push((index, landing));
     }
 
     #[cold]

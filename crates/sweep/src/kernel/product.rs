@@ -80,7 +80,7 @@ impl<'a> Product<'a> {
                         (_, Some(key)) => match fetched.entry(key) {
                             std::collections::hash_map::Entry::Occupied(held) => held.into_mut(),
                             std::collections::hash_map::Entry::Vacant(place) => {
-                                place.insert(job.above.results(
+                                place.insert(job.above.landings(
                                     &job.tables.layout,
                                     probe.sum,
                                     key,

@@ -162,7 +162,7 @@ impl View {
                 if is_full { open_width - usize::from(has_pair) } else { 0 }
             };
             let mut by_room = BTreeMap::<Vec<usize>, Vec<u32>>::new();
-            for number in 0..halves.wall.ranks.len() as u32 {
+            for number in 0..halves.wall.ordinals.len() as u32 {
                 by_room
                     .entry(halves.wall.segments_of(number).map(room_beside).collect())
                     .or_default()
@@ -172,7 +172,7 @@ impl View {
                 let fits = |&number: &u32| {
                     halves.open.kind(number).tiles.iter().zip(&room).all(|(tiles, room)| tiles <= room)
                 };
-                let opens = Vec::from_iter((0..halves.open.ranks.len() as u32).filter(fits));
+                let opens = Vec::from_iter((0..halves.open.ordinals.len() as u32).filter(fits));
                 let [wall, wall_with_spawn] = view.sets(game, &halves.wall, (is_far, false), walls);
                 let [open, open_with_spawn] = view.sets(game, &halves.open, (is_far, true), opens);
                 match is_far {

@@ -20,11 +20,11 @@ const ENTRY_BYTES: u64 = 160;
 /// Every key starts with the layer's sum.
 pub struct Copies {
     vectors: Vectors,
-    /// The results of stored matrices. They are transposed, since that is how they are cheapest to pick out.
-    results: Cache<(u64, MatrixKey), Bits>,
+    /// The landings of stored matrices. They are transposed, since that is how they are cheapest to pick out.
+    landings: Cache<(u64, MatrixKey), Bits>,
     /// The other forms, also by whether they are inverted.
     derived: Cache<(u64, MatrixKey, bool), Bits>,
-    /// Where the results go too, if their cache is too small. A layer is read a dozen times, so this saves much.
+    /// Where the landings go too, if their cache is too small. A layer is read a dozen times, so this saves much.
     shelf_folder: Option<PathBuf>,
     shelves: Mutex<BTreeMap<u64, Arc<Shelf<MatrixKey>>>>,
 }
@@ -33,30 +33,31 @@ impl Copies {
     pub fn new(budget: &Budget, vectors: Vectors, folder: &Path) -> Self {
         Self {
             vectors,
-            results: Cache::new(budget.result_bytes),
+            landings: Cache::new(budget.landing_bytes),
             derived: Cache::new(budget.copy_bytes),
-            shelf_folder: budget.shelves_results.then(|| folder.into()),
+            shelf_folder: budget.shelves_landings.then(|| folder.into()),
             shelves: Mutex::default(),
         }
     }
 
     pub fn keep_below(&self, sum: u64) {
-        self.results.retain(|&(held, _)| held < sum);
+        self.landings.retain(|&(held, _)| held < sum);
         self.derived.retain(|&(held, ..)| held < sum);
         lock(&self.shelves).retain(|&held, _| held < sum);
     }
 
-    /// As [`crate::kernel::Above::results`] gives it. `whole` reads the matrix, or its transpose if that is the stored one.
+    /// As [`crate::kernel::Above::landings`] gives it.
+    /// `whole` reads the matrix, or its transpose if that is the stored one.
     pub fn get(
         &self,
         layout: &Layout,
         (sum, key, is_inverted): (u64, MatrixKey, bool),
         whole: impl Fn() -> Result<Bits>,
     ) -> Result<Bits> {
-        let (stored, is_picked) = (key.as_stored(), layout.picks_results());
-        let pick = || Ok(whole()?.transposed_results(self.vectors, layout.results(stored)));
+        let (stored, is_picked) = (key.as_stored(), layout.picks_landings());
+        let pick = || Ok(whole()?.transposed_landings(self.vectors, layout.landings(stored)));
         let source = || match is_picked {
-            true => cached(&self.results, (sum, stored), || self.shelved(sum, stored, pick)),
+            true => cached(&self.landings, (sum, stored), || self.shelved(sum, stored, pick)),
             false => whole(),
         };
         let must_transpose = key.is_stored() == is_picked;

@@ -139,7 +139,7 @@ impl Window {
 }
 
 impl Above for Window {
-    fn results(&self, layout: &Layout, sum: u64, key: MatrixKey, is_inverted: bool) -> Result<Bits> {
+    fn landings(&self, layout: &Layout, sum: u64, key: MatrixKey, is_inverted: bool) -> Result<Bits> {
         match self.content(sum, key.as_stored())? {
             mixed @ Content::Mixed(_) => self.copies.get(layout, (sum, key, is_inverted), || self.get(mixed)),
             uniform => self.get(uniform).map(|bits| if is_inverted { bits.inverted() } else { bits }),

@@ -3,7 +3,7 @@
 //! A class lists its patterns of occupied cells with the fewest tiles first, since moves that
 //! start from few tiles then need only the start of a row. Within a pattern the order is that of
 //! the digest in `docs/formats.md`: by the wall quadrant's weight, then by the open quadrant, then
-//! by the wall quadrant. In a pruned pass the members are only the results, in the same order.
+//! by the wall quadrant. In a pruned pass the members are only the landings, in the same order.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -13,8 +13,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::landings::{Landings, LineTest};
 use super::quadrants::{Kind, Quadrants};
-use super::results::{LineTest, Results};
 use crate::game::{Game, Weight};
 
 /// Two full halves make no afterstate. Keeping full halves apart leaves that corner of a matrix out.
@@ -42,7 +42,7 @@ pub struct Members {
     /// Its pairs of kinds in order, each by its place in [`Halves::starts`].
     pairs: Vec<u32>,
     /// Found on first use, since a pass may need few of the classes.
-    results: OnceLock<Results>,
+    landings: OnceLock<Landings>,
     is_pruned: bool,
 }
 
@@ -51,7 +51,7 @@ impl Members {
     #[inline(always)]
     pub fn member(&self, half: u32) -> Option<u32> {
         match self.kept() {
-            Some(results) => results.contains(half as usize).then(|| results.number(half)),
+            Some(landings) => landings.contains(half as usize).then(|| landings.number(half)),
             None => Some(half),
         }
     }
@@ -71,16 +71,16 @@ impl Members {
     }
 
     #[inline(always)]
-    fn kept(&self) -> Option<&Results> {
-        self.results.get().filter(|_| self.is_pruned)
+    fn kept(&self) -> Option<&Landings> {
+        self.landings.get().filter(|_| self.is_pruned)
     }
 
-    fn prune(&mut self, results: Results) {
+    fn prune(&mut self, landings: Landings) {
         for Pattern { members, .. } in &mut self.patterns {
-            *members = results.before(members.start)..results.before(members.end);
+            *members = landings.before(members.start)..landings.before(members.end);
         }
         self.patterns.retain(|pattern| !pattern.members.is_empty());
-        (self.count, self.results, self.is_pruned) = (results.count, results.into(), true);
+        (self.count, self.landings, self.is_pruned) = (landings.count, landings.into(), true);
     }
 
     pub fn pattern_of(&self, member: u32) -> &Pattern {
@@ -139,7 +139,7 @@ impl Halves {
                 patterns: Vec::new(),
                 count: 0,
                 pairs: pairs.iter().map(|&(.., pair, _)| pair as u32).collect(),
-                results: OnceLock::new(),
+                landings: OnceLock::new(),
                 is_pruned: false,
             };
             for pairs in pairs.chunk_by(|a, b| a.2 == b.2) {
@@ -175,9 +175,9 @@ impl Halves {
             line_test,
         };
         if let Some(test) = line_test.filter(|_| game.pass.is_pruned) {
-            let results: Vec<_> =
-                halves.classes.par_iter().map(|members| halves.find_results(members, test)).collect();
-            halves.classes.iter_mut().zip(results).for_each(|(members, results)| members.prune(results));
+            let landings: Vec<_> =
+                halves.classes.par_iter().map(|members| halves.find_landings(members, test)).collect();
+            halves.classes.iter_mut().zip(landings).for_each(|(members, landings)| members.prune(landings));
         }
         halves
     }
@@ -196,20 +196,20 @@ impl Halves {
     /// From the numbers of two quadrants to their class's place in `classes`, and their number among all its halves.
     #[inline(always)]
     pub fn locate(&self, wall: u32, open: u32) -> (u32, u32) {
-        let ((wall_kind, wall_rank), (open_kind, open_rank)) =
-            (self.wall.ranks[wall as usize], self.open.ranks[open as usize]);
+        let ((wall_kind, wall_ordinal), (open_kind, open_ordinal)) =
+            (self.wall.ordinals[wall as usize], self.open.ordinals[open as usize]);
         let (class, first) = self.starts[wall_kind as usize * self.open.kinds.len() + open_kind as usize];
-        (class, first + open_rank * self.wall.kinds[wall_kind as usize].count + wall_rank)
+        (class, first + open_ordinal * self.wall.kinds[wall_kind as usize].count + wall_ordinal)
     }
 
-    /// Of a class, by its place in `classes`. `None` if all its members count as results.
+    /// Of a class, by its place in `classes`. `None` if all its members count as landings.
     #[inline(always)]
-    pub fn results(&self, class: usize) -> Option<&Results> {
+    pub fn landings(&self, class: usize) -> Option<&Landings> {
         let (members, test) = (&self.classes[class], self.line_test?);
-        Some(members.results.get_or_init(|| self.find_results(members, test)))
+        Some(members.landings.get_or_init(|| self.find_landings(members, test)))
     }
 
-    fn find_results(&self, members: &Members, test: LineTest) -> Results {
+    fn find_landings(&self, members: &Members, test: LineTest) -> Landings {
         let cells = |quadrants: &Quadrants, kind: usize, first: usize| {
             let place =
                 |(line, position, code)| u128::from(code) << (4 * (line * self.length + first + position));

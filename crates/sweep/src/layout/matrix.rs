@@ -15,7 +15,7 @@ use std::sync::Arc;
 use runtime::Vectors;
 use store::Words;
 
-use super::Results;
+use super::Landings;
 use super::transpose::{PANE_COLUMNS, Pane, SLOTS, STRIP, VECTOR_WORDS, Vector, transpose_rows};
 
 const HEADER_WORDS: usize = 2;
@@ -96,8 +96,8 @@ impl Bits {
         self.transposed_part(vectors, |_| true, None)
     }
 
-    /// The transpose, without the rows and columns that are no results. Each side must have one.
-    pub fn transposed_results(&self, vectors: Vectors, [rows, columns]: [&Results; 2]) -> Self {
+    /// The transpose, without the rows and columns that are no landings. Each side must have one.
+    pub fn transposed_landings(&self, vectors: Vectors, [rows, columns]: [&Landings; 2]) -> Self {
         self.transposed_part(vectors, |row| rows.contains(row), Some(columns))
     }
 
@@ -106,7 +106,7 @@ impl Bits {
         &self,
         vectors: Vectors,
         keeps_row: impl Fn(usize) -> bool,
-        kept_columns: Option<&Results>,
+        kept_columns: Option<&Landings>,
     ) -> Self {
         const PANES_A_BAND: usize = 4;
         const GROUP: usize = 8;

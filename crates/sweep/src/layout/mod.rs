@@ -17,16 +17,16 @@
 
 mod canvas;
 mod halves;
+mod landings;
 mod matrix;
 mod quadrants;
-mod results;
 pub mod transpose;
 
 pub use canvas::Canvas;
 pub use halves::{Class, Halves, Members, Pattern};
+pub use landings::{Landings, LineTest};
 pub use matrix::{Bits, Matrix, Row, low_bits};
 pub use quadrants::{Quadrants, Segments};
-pub use results::{LineTest, Results};
 
 use rules::{Grid, Move};
 use serde::{Deserialize, Serialize};
@@ -80,7 +80,7 @@ impl Address {
 
 pub struct Layout {
     halves: Vec<Halves>,
-    picks_results: bool,
+    picks_landings: bool,
 }
 
 impl Layout {
@@ -90,7 +90,7 @@ impl Layout {
         let mut sizes = Vec::from_iter(sizes);
         sizes.dedup();
         let halves = sizes.into_iter().map(|(lines, length)| Halves::new(game, lines, length)).collect();
-        Self { halves, picks_results: !game.rules.shape.is_line() && !game.pass.is_pruned }
+        Self { halves, picks_landings: !game.rules.shape.is_line() && !game.pass.is_pruned }
     }
 
     pub fn halves(&self, lines: usize, length: usize) -> &Halves {
@@ -108,18 +108,18 @@ impl Layout {
         [key.rows, key.columns].map(|class| self.members(class).expect("the matrix has boards"))
     }
 
-    /// Whether the kernel reads only the results of a matrix, rather than all of it.
-    pub fn picks_results(&self) -> bool {
-        self.picks_results
+    /// Whether the kernel reads only the landings of a matrix, rather than all of it.
+    pub fn picks_landings(&self) -> bool {
+        self.picks_landings
     }
 
-    /// Those of the rows and of the columns, in a layout that picks results.
-    pub fn results(&self, key: MatrixKey) -> [&Results; 2] {
+    /// Those of the rows and of the columns, in a layout that picks landings.
+    pub fn landings(&self, key: MatrixKey) -> [&Landings; 2] {
         [key.rows, key.columns].map(|class| {
             let halves = self.halves(class.lines.into(), class.length.into());
             halves
-                .results(halves.class_numbers[&(class.weight, class.is_full)])
-                .expect("the layout picks results")
+                .landings(halves.class_numbers[&(class.weight, class.is_full)])
+                .expect("the layout picks landings")
         })
     }
 

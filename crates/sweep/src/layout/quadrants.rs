@@ -34,15 +34,15 @@ impl Segments {
     /// The codes end at the first 0, if there is one.
     pub fn number(&self, codes: impl IntoIterator<Item = u8>) -> u32 {
         let tiles = codes.into_iter().take_while(|&code| code > 0);
-        let (count, rank) =
-            tiles.fold((0, 0), |(count, rank), code| (count + 1, rank * self.codes + u32::from(code) - 1));
-        self.starts[count] + rank
+        let (count, ordinal) = tiles
+            .fold((0, 0), |(count, ordinal), code| (count + 1, ordinal * self.codes + u32::from(code) - 1));
+        self.starts[count] + ordinal
     }
 
     pub fn codes(&self, number: u32) -> impl ExactSizeIterator<Item = u8> {
         let tiles = self.starts.partition_point(|&start| start <= number) - 1;
-        let rank = number - self.starts[tiles];
-        (0..tiles as u32).rev().map(move |place| (rank / self.codes.pow(place) % self.codes) as u8 + 1)
+        let ordinal = number - self.starts[tiles];
+        (0..tiles as u32).rev().map(move |place| (ordinal / self.codes.pow(place) % self.codes) as u8 + 1)
     }
 }
 
@@ -52,7 +52,7 @@ pub struct Kind {
     pub tiles: Vec<usize>,
     pub weight: Weight,
     pub count: u32,
-    /// By rank.
+    /// By ordinal.
     pub numbers: Vec<u32>,
 }
 
@@ -61,14 +61,14 @@ pub struct Quadrants {
     pub lines: usize,
     pub segments: Segments,
     pub kinds: Vec<Kind>,
-    /// For each number, its kind and its rank within that kind.
-    pub ranks: Vec<(u32, u32)>,
+    /// For each number, its kind and its ordinal within that kind.
+    pub ordinals: Vec<(u32, u32)>,
 }
 
 impl Quadrants {
     pub fn new(game: &Game, lines: usize, width: usize) -> Self {
         let mut all =
-            Self { lines, segments: Segments::new(game, width), kinds: Vec::new(), ranks: Vec::new() };
+            Self { lines, segments: Segments::new(game, width), kinds: Vec::new(), ordinals: Vec::new() };
         let mut known = FxHashMap::default();
         for number in 0..all.segments.count().pow(lines as u32) {
             let (mut tiles, mut weight) = (vec![0; lines], Weight::default());
@@ -80,7 +80,7 @@ impl Quadrants {
                 all.kinds.push(Kind { tiles: tiles.clone(), weight, count: 0, numbers: Vec::new() });
                 all.kinds.len() - 1
             });
-            all.ranks.push((kind as u32, all.kinds[kind].count));
+            all.ordinals.push((kind as u32, all.kinds[kind].count));
             all.kinds[kind].count += 1;
             all.kinds[kind].numbers.push(number);
         }
@@ -101,6 +101,6 @@ impl Quadrants {
     }
 
     pub fn kind(&self, number: u32) -> &Kind {
-        &self.kinds[self.ranks[number as usize].0 as usize]
+        &self.kinds[self.ordinals[number as usize].0 as usize]
     }
 }

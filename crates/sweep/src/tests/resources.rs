@@ -27,9 +27,9 @@ const MEAGRE: Budget = Budget {
     scratch_bytes: 20_000,
     table_bytes: 1 << 20,
     own_bytes: 0,
-    result_bytes: 1 << 12,
+    landing_bytes: 1 << 12,
     copy_bytes: 1 << 16,
-    shelves_results: true,
+    shelves_landings: true,
     batch_boards: 1,
     audit_boards: 500,
     ..AMPLE

@@ -1,34 +1,34 @@
-//! The *results* of a class: the members that a move can give.
+//! The *landings* of a class: the members on which a move can land.
 //!
-//! A full line with equal neighbours is never one, since the move would have merged them. Only results are looked up,
+//! A full line with equal neighbours is never one, since the move would have merged them. Only landings are looked up,
 //! so the kernel reads the layers above with every other row and column left out. On 4x4 that leaves about a third.
 //! A pruned pass holds nothing else.
 
 use super::low_bits;
 use crate::game::Game;
 
-pub struct Results {
-    /// For each 64 members: which of them are results, and how many results come before them.
+pub struct Landings {
+    /// For each 64 members: which of them are landings, and how many landings come before them.
     words: Vec<(u64, u32)>,
     pub count: usize,
 }
 
-impl Results {
-    /// The place of a member among the results. It must be one.
+impl Landings {
+    /// The place of a member among the landings. It must be one.
     #[inline(always)]
     pub fn number(&self, member: u32) -> u32 {
-        assert!(self.contains(member as usize), "what a move gives is a result");
+        assert!(self.contains(member as usize), "what a move gives is a landing");
         self.before(member as usize) as u32
     }
 
-    /// How many results come before a member, or before the end.
+    /// How many landings come before a member, or before the end.
     #[inline(always)]
     pub fn before(&self, member: usize) -> usize {
         let within = |&(word, before): &(u64, u32)| before + (word & low_bits(member % 64)).count_ones();
         self.words.get(member / 64).map_or(self.count, |word| within(word) as usize)
     }
 
-    /// The member that has this place among the results.
+    /// The member that has this place among the landings.
     pub fn member(&self, number: u32) -> u32 {
         let at = self.words.partition_point(|&(_, before)| before <= number) - 1;
         let (word, before) = self.words[at];
@@ -41,16 +41,16 @@ impl Results {
     }
 }
 
-/// From whether each member is a result.
-impl FromIterator<bool> for Results {
+/// From whether each member is a landing.
+impl FromIterator<bool> for Landings {
     fn from_iter<I: IntoIterator<Item = bool>>(members: I) -> Self {
         let (mut words, mut count) = (Vec::new(), 0);
-        members.into_iter().enumerate().for_each(|(member, is_result)| {
+        members.into_iter().enumerate().for_each(|(member, is_landing)| {
             if member % 64 == 0 {
                 words.push((0, count as u32));
             }
-            words[member / 64].0 |= u64::from(is_result) << (member % 64);
-            count += usize::from(is_result);
+            words[member / 64].0 |= u64::from(is_landing) << (member % 64);
+            count += usize::from(is_landing);
         });
         Self { words, count }
     }

@@ -1,13 +1,13 @@
-//! Numbers all the keys that one layer could hold, in ascending order. A key's number is its *rank*.
+//! Numbers all the keys that one layer could hold, in ascending order. A key's number is its *ordinal*.
 //!
 //! A key is cut into two halves. In a layer, the high half fixes the sum that the low half must have:
 //!
 //! ```text
-//!   rank = starts[high half] + places[low half]
+//!   ordinal = starts[high half] + places[low half]
 //! ```
 //!
 //! `places` numbers the low halves that have the same sum, and serves every layer. `starts` sets aside
-//! as many ranks for each high half as there are low halves to go with it, in whole words of a bitmap.
+//! as many ordinals for each high half as there are low halves to go with it, in whole words of a bitmap.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -17,7 +17,7 @@ use rules::board::Word;
 
 use crate::moves::{Group, KeyCells, LANES, take_lane};
 
-/// The ranks in one word of a bitmap.
+/// The ordinals in one word of a bitmap.
 pub const WORD_BITS: u32 = 32;
 /// The table of a half with more than six cells would take gigabytes.
 const CELLS: Range<usize> = 6..13;
@@ -26,15 +26,15 @@ const MOST_WORDS_A_BOARD: u64 = 16;
 /// In a layer with fewer boards than one for this many high halves, filling `starts` takes too long.
 const HALVES_A_BOARD: u64 = 4;
 /// Nor may a table take more than this for each board. A half of six cells has 16 million places, however few
-/// of them the tiles can fill, and clearing them would take longer than ranks save.
+/// of them the tiles can fill, and clearing them would take longer than ordinals save.
 const MOST_TABLE_BYTES_A_BOARD: u64 = 256;
 /// The layer in hand, the two above it, and one that is being freed.
 const RANKED_LAYERS: u64 = 4;
 /// A large tile weighs more than all numbered ones, so that a weight also tells how many there are.
 const LARGE_WEIGHT: u64 = 1 << 32;
 
-/// Makes the [`Ranks`] of the layers for which they pay.
-pub struct Ranker {
+/// Makes the [`Ordinals`] of the layers for which they pay.
+pub struct Numberer {
     cells: Option<KeyCells>,
     halves: OnceLock<Halves>,
 }
@@ -53,7 +53,7 @@ struct Halves {
     high_weights: Vec<(u64, u64)>,
 }
 
-pub struct Ranks<'a> {
+pub struct Ordinals<'a> {
     halves: &'a Halves,
     starts: Vec<u32>,
     /// By the weight of a high half: the low halves that go with it.
@@ -61,12 +61,12 @@ pub struct Ranks<'a> {
     pub words: usize,
 }
 
-impl Ranker {
-    /// Ranks nothing if its own tables would take more than `most_bytes`.
+impl Numberer {
+    /// Numbers nothing if its own tables would take more than `most_bytes`.
     pub fn new(cells: Option<KeyCells>, most_bytes: u64) -> Self {
-        let ranker =
+        let numberer =
             Self { cells: cells.filter(|cells| CELLS.contains(&cells.count)), halves: OnceLock::new() };
-        Self { cells: ranker.cells.filter(|_| ranker.most_bytes() <= most_bytes), ..ranker }
+        Self { cells: numberer.cells.filter(|_| numberer.most_bytes() <= most_bytes), ..numberer }
     }
 
     /// Two bytes a low half for `places`, and at most two more for the lists of halves.
@@ -74,15 +74,15 @@ impl Ranker {
         self.cells.map_or(0, |cells| 2 * places_bytes(cells))
     }
 
-    /// The most that it and the ranks of the layers in use hold, if layers have up to this many boards.
+    /// The most that it and the ordinals of the layers in use hold, if layers have up to this many boards.
     pub fn likely_bytes(&self, boards: u64) -> u64 {
-        let cells = self.cells.filter(|&cells| ranks_pay(cells, boards));
+        let cells = self.cells.filter(|&cells| ordinals_pay(cells, boards));
         cells.map_or(0, |cells| places_bytes(cells) + RANKED_LAYERS * starts_bytes(cells))
     }
 
     /// For a layer of about this many boards. `fits` is told the bytes of `starts`, and the words of a bitmap.
-    pub fn ranks(&self, sum: u64, boards: u64, fits: impl FnOnce(u64, u64) -> bool) -> Option<Ranks<'_>> {
-        let cells = self.cells.filter(|&cells| ranks_pay(cells, boards))?;
+    pub fn number(&self, sum: u64, boards: u64, fits: impl FnOnce(u64, u64) -> bool) -> Option<Ordinals<'_>> {
+        let cells = self.cells.filter(|&cells| ordinals_pay(cells, boards))?;
         let halves = self.halves.get_or_init(|| Halves::new(cells));
         let total = sum + u64::from(cells.large_tiles) * LARGE_WEIGHT;
         let lows_of = |&(weight, _): &(u64, u64)| {
@@ -109,11 +109,11 @@ impl Ranker {
             starts[high as usize] = next;
             next += WORD_BITS * words_of(&lows[weight as usize]);
         }
-        Some(Ranks { halves, starts, lows, words: words as usize })
+        Some(Ordinals { halves, starts, lows, words: words as usize })
     }
 }
 
-fn ranks_pay(cells: KeyCells, boards: u64) -> bool {
+fn ordinals_pay(cells: KeyCells, boards: u64) -> bool {
     let high_halves = (codes(cells).count() as u64).pow(cells.count as u32 / 2);
     let table_bytes = starts_bytes(cells).max(places_bytes(cells));
     boards >= high_halves.div_ceil(HALVES_A_BOARD) && boards >= table_bytes / MOST_TABLE_BYTES_A_BOARD
@@ -173,12 +173,12 @@ impl Halves {
     }
 }
 
-impl Ranks<'_> {
+impl Ordinals<'_> {
     pub fn bytes(&self) -> u64 {
         size_of_val(&self.starts[..]) as u64
     }
 
-    /// The function from a key of this layer to its rank. It holds its tables in registers.
+    /// The function from a key of this layer to its ordinal. It holds its tables in registers.
     #[inline(always)]
     pub fn function(&self) -> impl Fn(u64) -> u32 + Copy {
         let (starts, places) = (&self.starts[..], &self.halves.places[..]);
@@ -193,25 +193,25 @@ impl Ranks<'_> {
         }
     }
 
-    /// Lists the ranks of a batch's open moves, in the order of its groups, moves and lanes.
+    /// Lists the ordinals of a batch's open moves, in the order of its groups, moves and lanes.
     #[inline(always)]
     pub fn of_moves<'b, W: Word>(&self, groups: &[Group<W>], buffer: &'b mut Vec<u32>) -> &'b mut [u32] {
         buffer.resize(buffer.len().max(4 * LANES * groups.len()), 0);
-        let (rank, mut count) = (self.function(), 0);
+        let (ordinal, mut count) = (self.function(), 0);
         for group in groups {
             for (keys, open) in group.keys.iter().zip(group.open) {
-                let ranks = &mut buffer[count..][..open.count_ones() as usize];
-                count += ranks.len();
+                let ordinals = &mut buffer[count..][..open.count_ones() as usize];
+                count += ordinals.len();
                 let mut rest = open;
-                for slot in ranks {
-                    *slot = rank(keys[take_lane(&mut rest)].into() as u64);
+                for slot in ordinals {
+                    *slot = ordinal(keys[take_lane(&mut rest)].into() as u64);
                 }
             }
         }
         &mut buffer[..count]
     }
 
-    /// Cuts the high halves into about this many pieces with equal shares of the ranks.
+    /// Cuts the high halves into about this many pieces with equal shares of the ordinals.
     pub fn pieces(&self, count: usize) -> Vec<Range<usize>> {
         let highs = &self.halves.highs;
         let first_from = |piece: usize| match piece < count {
