@@ -83,11 +83,6 @@ impl Control {
     }
 }
 
-/// Whether the user has asked for code that runs on any processor.
-pub fn is_portable() -> bool {
-    std::env::var_os("SOLVE2048_PORTABLE").is_some()
-}
-
 /// What the process holds before an engine stores anything: the program, its small tables, and
 /// the allocator's pages for each thread.
 pub fn base_bytes(threads: u64) -> u64 {

@@ -2,8 +2,6 @@
 
 use fearless_simd::Level;
 
-use crate::control::is_portable;
-
 #[derive(Clone, Copy)]
 pub struct Vectors(pub Level);
 
@@ -11,7 +9,7 @@ impl Vectors {
     pub const PORTABLE: Self = Self(Level::baseline());
 
     pub fn detect() -> Self {
-        if is_portable() { Self::PORTABLE } else { Self(Level::new()) }
+        if std::env::var_os("SOLVE2048_PORTABLE").is_some() { Self::PORTABLE } else { Self(Level::new()) }
     }
 
     pub fn name(self) -> &'static str {

@@ -25,7 +25,7 @@ const BOARDS_A_TASK: usize = 256;
 type Stored = (BlockId, u32, u32);
 
 /// Reads bits from the rank that holds them. `None` stands for this rank.
-type LookUp<'a> = dyn Fn(Option<usize>, WantedBits) -> Work<Vec<Vec<bool>>> + 'a;
+pub type LookUp<'a> = dyn Fn(Option<usize>, WantedBits) -> Work<Vec<Vec<bool>>> + Sync + 'a;
 
 /// A bit that the index gives at once, or where to fetch it.
 #[derive(Clone, Copy)]
@@ -42,11 +42,13 @@ pub struct Judged {
 }
 
 pub struct Judge<'a> {
-    tables: &'a Tables,
-    window: &'a Window,
-    solver: &'a Solver,
-    layer: &'a Layer,
-    above: Vec<Arc<Layer>>,
+    pub tables: &'a Tables,
+    pub window: &'a Window,
+    pub solver: &'a Solver,
+    pub look_up: &'a LookUp<'a>,
+    pub layer: &'a Layer,
+    /// The layers from which `layer` was decided.
+    pub above: Vec<Arc<Layer>>,
 }
 
 /// The bits that can be read without asking for them.
@@ -55,21 +57,9 @@ struct AtHand<'a> {
     fetched: &'a FxHashMap<Stored, bool>,
 }
 
-impl<'a> Judge<'a> {
-    pub fn new(tables: &'a Tables, window: &'a Window, solver: &'a Solver, layer: &'a Layer) -> Self {
-        let mut above = window.layers();
-        above.retain(|above| layer.sum < above.sum && above.sum <= tables.game.last_needed(layer.sum));
-        Self { tables, window, solver, layer, above }
-    }
-
+impl Judge<'_> {
     /// A lost board is usually lost at the first spawn. So if most are lost, the bits for that spawn are fetched first.
-    pub fn judge(
-        &self,
-        places: &[Place],
-        are_mostly_lost: bool,
-        look_up: &LookUp,
-        control: &Control,
-    ) -> Work<Vec<Judged>> {
+    pub fn judge(&self, places: &[Place], are_mostly_lost: bool, control: &Control) -> Work<Vec<Judged>> {
         let mut judged = vec![None; places.len()];
         let (mut fetched, mut wants_every_spawn) = (FxHashMap::default(), !are_mostly_lost);
         while judged.iter().any(Option::is_none) {
@@ -90,7 +80,7 @@ impl<'a> Judge<'a> {
             let wanted = wanted.collect::<Result<Vec<_>>>()?.concat();
             // The cache must be free to drop its matrices while others are read.
             drop(at_hand);
-            self.fetch(wanted, look_up, &mut fetched)?;
+            self.fetch(wanted, &mut fetched)?;
             wants_every_spawn = true;
         }
         Ok(judged.into_iter().flatten().collect())
@@ -155,12 +145,7 @@ impl<'a> Judge<'a> {
         })
     }
 
-    fn fetch(
-        &self,
-        mut wanted: Vec<Stored>,
-        look_up: &LookUp,
-        fetched: &mut FxHashMap<Stored, bool>,
-    ) -> Work<()> {
+    fn fetch(&self, mut wanted: Vec<Stored>, fetched: &mut FxHashMap<Stored, bool>) -> Work<()> {
         wanted.par_sort_unstable();
         wanted.dedup();
         let mut by_holder = FxHashMap::<_, Vec<&[Stored]>>::default();
@@ -170,7 +155,7 @@ impl<'a> Judge<'a> {
         for (holder, blocks) in by_holder {
             let list =
                 |same: &&[Stored]| (same[0].0, same.iter().map(|&(_, row, column)| (row, column)).collect());
-            let bits = look_up(holder, blocks.iter().map(list).collect())?;
+            let bits = (self.look_up)(holder, blocks.iter().map(list).collect())?;
             fetched.extend(blocks.into_iter().flatten().copied().zip(bits.into_iter().flatten()));
         }
         Ok(())

@@ -122,14 +122,14 @@ impl Rank {
                 let places =
                     Vec::from_iter(boards.into_iter().map(|(key, row, column)| Place { key, row, column }));
                 let layer = lock(&self.in_audit);
-                let judge = Judge::new(
-                    &self.tables,
-                    &self.window,
-                    &self.solver,
-                    layer.as_ref().ok_or_else(not_begun)?,
-                );
-                let look_up = |holder, wanted| self.look_up_at(holder, wanted);
-                return Ok(encode(&judge.judge(&places, are_mostly_lost, &look_up, control)?));
+                let layer = layer.as_ref().ok_or_else(not_begun)?;
+                let Self { tables, window, solver, .. } = self;
+                let mut above = window.layers();
+                above
+                    .retain(|above| layer.sum < above.sum && above.sum <= tables.game.last_needed(layer.sum));
+                let look_up = &|holder, wanted| self.look_up_at(holder, wanted);
+                let judge = Judge { tables, window, solver, look_up, layer, above };
+                return Ok(encode(&judge.judge(&places, are_mostly_lost, control)?));
             }
         }
         Ok(Vec::new())
