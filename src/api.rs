@@ -77,10 +77,7 @@ impl Question {
     /// expected score. A run that is stopped gives `None`.
     pub fn odds(&self, folder: impl AsRef<Path>) -> Result<Option<f64>, Error> {
         let request = self.request::<OddsQuestion>()?;
-        if request.options.beam.is_some()
-            || request.options.grow.is_some()
-            || request.question().map_err(Error::of)?.rules().is_restricted()
-        {
+        if request.options.grow.is_some() || request.question().map_err(Error::of)?.rules().is_restricted() {
             return Err(Error::Usage("a region gives a lower bound, and not the odds".into()));
         }
         Ok(match ask(&request, folder.as_ref()).map_err(Error::of)?.answer.worth {

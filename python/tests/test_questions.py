@@ -32,7 +32,7 @@ def test_each_question_answers_as_the_command_does(command):
 
 def test_keywords_take_python_values():
     start = np.array([[2, 0], [0, 4]])
-    rules = solve2048.odds(from_=start, spawn={2: 3, 4: 1}, target=np.int64(16), beam=None).result["rules"]
+    rules = solve2048.odds(from_=start, spawn={2: 3, 4: 1}, target=np.int64(16), grow=None).result["rules"]
     assert (rules["from"], rules["spawn"], rules["target"]) == ("2 . / . 4", "2:0.75,4:0.25", 16)
     result = solve2048.verdict(
         board="1x4", spawn_sequence=[2, 4], player=("left", "right"), largest=True

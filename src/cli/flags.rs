@@ -87,6 +87,7 @@ fn flag(setting: &Setting) -> Arg {
         |group: Vec<Setting>| group.iter().any(|each| (each.key, each.help) == (setting.key, setting.help));
     let heading = match () {
         () if is_among(Setup::declared()) => "Rules",
+        () if setting.is_for_sweeps => "Shaping a sweep",
         () if is_among(Limits::declared()) => RUNNING,
         () => "Question",
     };

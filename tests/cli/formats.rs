@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::harness::{Workspace, layer_facts, project_file, read_json};
 
@@ -150,6 +150,49 @@ fn tables_with_checkpoints_of_version_3_give_the_moves_of_a_fresh_run() {
         workspace.json(&format!("{command} --out fresh"), 0);
         let [old, new] = [name, "fresh"].map(|run| workspace.json(&format!("best {run} {position}"), 0));
         assert!(old["status"] == "covered" && old == new, "{old} {new}");
+    }
+}
+
+#[test]
+fn a_finished_beam_run_gives_the_answer_and_the_moves_that_its_release_gave() {
+    for (sample, position, answer, least, most) in [
+        ("v2/wide-beam", "11000000000000000", "at least 0.999999", 0.9999999956953278, 0.999999995695328),
+        ("v3/narrow-beam", "110000", "at least 0.80265", 0.8024855018591378, 1.0),
+    ] {
+        let workspace = Workspace::new();
+        workspace.copy_in(&project_file("tests/data").join(sample), "run");
+        for line in ["status run", "resume run"] {
+            assert!(workspace.run(line).stdout.contains(answer), "{sample}: {line}");
+        }
+        workspace.json("report run --out page.html", 0);
+        assert!(fs::read_to_string(workspace.path("page.html")).unwrap().contains(answer), "{sample}");
+        let advice = workspace.json(&format!("best run {position}"), 0);
+        let left = json!([advice["best"], advice["moves"]["left"], advice["upper_bounds"]["left"]]);
+        assert_eq!(left, json!(["left", least, most]));
+    }
+}
+
+#[test]
+fn a_stopped_beam_run_is_left_as_it_is_and_names_what_to_ask_instead() {
+    let workspace = Workspace::new();
+    let sample = project_file("tests/data/stopped-beam");
+    workspace.copy_in(&sample, "run");
+    assert_keeps(&workspace.json("status run", 0), &read_json(&sample.join("result.json")), "run");
+    let instead = "odds --board 3x3 --target 1024 --grow 20";
+    let status = workspace.run("status run").stdout;
+    assert!(status.contains(instead) && !status.contains("resume"), "{status}");
+    workspace.assert_fails("resume run", 2, instead);
+    workspace.assert_fails("best run 110000000", 2, instead);
+    workspace.assert_fails(&format!("{instead} --out run"), 2, "beam is 20 there");
+    for file in fs::read_dir(sample).unwrap().map(Result::unwrap) {
+        assert_eq!(
+            fs::read(workspace.path("run").join(file.file_name())).unwrap(),
+            fs::read(file.path()).unwrap()
+        );
+    }
+    workspace.write("beam.toml", "beam = 20");
+    for line in ["odds --beam 20", "plan --beam 20", "odds beam.toml"] {
+        workspace.assert_fails(line, 2, "beam");
     }
 }
 

@@ -203,16 +203,16 @@ fn bounds_make_a_mistake_only_of_what_they_prove() {
     }
     assert!(page.contains("highest bound") && !page.contains("class=\"mistake\""));
 
-    // A beam has upper bounds too. The wider it is, the more of the real mistakes they prove.
+    // A stored beam run has upper bounds too. The wider it is, the more of the real mistakes they prove.
     reviewable(&workspace);
     let mistakes = |run: &str| -> BTreeSet<u64> {
         serde_json::from_value(workspace.json(&format!("review {run} game.vrs"), 0)["mistakes"].take())
             .unwrap()
     };
     let real = mistakes("run");
-    let [narrow, whole] = [25, 1000].map(|beam| {
-        workspace.json(&format!("odds --board 2x3 --target 32 --beam {beam} --out {beam}"), 0);
-        mistakes(&beam.to_string())
+    let [narrow, whole] = ["narrow-beam", "whole-beam"].map(|name| {
+        workspace.copy_in(&project_file("tests/data/v3").join(name), name);
+        mistakes(name)
     });
     assert!(narrow.is_subset(&real) && narrow.len() < real.len(), "{narrow:?} of {real:?}");
     assert_eq!(whole, real);
@@ -300,7 +300,7 @@ fn a_page_keeps_names_as_text_and_replaces_only_a_page() {
 /// Uses the page's buttons, its plot and its list of mistakes, and writes what it sees into the title.
 const PROBE: &str = "<script>
 const shown = () => [...document.querySelectorAll('section')].filter(step => step.offsetHeight > 0);
-const after = target => { target.click(); return shown().map(step => step.querySelector('h2').textContent).join('+'); };
+const after = target => { target.click(); return shown().map(step => step.querySelector('h3').textContent).join('+'); };
 const plot = document.querySelector('svg').getBoundingClientRect();
 document.title = [after(shown()[0].querySelectorAll('label')[2]), after(document.elementFromPoint(plot.right - 2, plot.top + 9)),
   after(document.querySelector('#mistakes label')), document.querySelector('path').getBBox().height > 0].join('|');

@@ -25,3 +25,15 @@ fn completions_and_the_man_page_cover_every_command() {
     assert!(workspace.run("completions bash").stdout.contains("no-move board-full"));
     workspace.assert_fails("completions bsh", 2, "did you mean `bash`?");
 }
+
+#[test]
+fn the_flags_that_only_shape_a_sweep_have_their_own_heading() {
+    let help = Workspace::new().run("verdict --help").stdout;
+    let section = help.split_once("Shaping a sweep:\n").unwrap().1;
+    let lines = section.lines().take_while(|line| line.is_empty() || line.starts_with(' '));
+    let flags = lines.filter_map(|line| line.split_whitespace().next()?.strip_prefix("--"));
+    assert_eq!(
+        Vec::from_iter(flags).join(" "),
+        "threshold horizon past-horizon min-mass max-mass max-large-tiles large-tile prune"
+    );
+}

@@ -178,19 +178,6 @@ fn best_on_a_score_run_counts_the_move_itself() {
 }
 
 #[test]
-fn a_beam_gives_bounds() {
-    let workspace = Workspace::new();
-    let bounds = workspace.json("odds --board 2x3 --target 64 --beam 100 --out run", 0);
-    let [least, most] =
-        ["probability_at_least", "probability_at_most"].map(|field| bounds[field].as_f64().unwrap());
-    assert!(
-        0.1 < least && least < 0.9392636924 && 0.9392636925 < most && bounds.get("probability").is_none()
-    );
-    let advice = workspace.json("best run '2 2 . / . . .'", 0);
-    assert!(advice["moves"]["left"].as_f64() < advice["moves_at_most"]["left"].as_f64());
-}
-
-#[test]
 fn what_cannot_be_asked_is_refused() {
     let workspace = Workspace::new();
     workspace.write("careless.toml", "player = 'any'");
@@ -199,8 +186,6 @@ fn what_cannot_be_asked_is_refused() {
     workspace.json("odds --time-limit 0 --out stopped", 3);
     workspace.verdict("--board 2x2 --method sweep --out swept");
     for (line, message) in [
-        ("odds --objective score --beam 5", "beam"),
-        ("odds --beam 0", "at least 1"),
         ("odds --objective scor", "did you mean `score`?"),
         ("odds careless.toml", "player"),
         ("odds --board 5x5 --start-tiles 12", "openings"),

@@ -99,7 +99,7 @@ fn a_grown_region_gives_a_bound_after_each_round_and_keeps_one_table() {
     assert_eq!(found["probability_at_least"], unbroken["probability_at_least"]);
     assert!(found.get("probability").is_none() && !workspace.path("run/round.table").exists());
     assert_eq!(workspace.json("best run '2 2 . / . . . / . . .'", 0)["moves_are"], "lower-bounds");
-    workspace.assert_fails("odds --grow 5 --beam 5", 2, "not both");
+    workspace.assert_fails("odds --grow 0", 2, "at least 1");
     workspace.assert_fails("odds --grow 5 --objective score", 2, "grow");
 }
 

@@ -159,8 +159,8 @@ fn on_a_narrow_terminal_no_word_is_broken_and_no_figure_is_cut() {
     );
     assert!(text.contains("time left unknown") && text.matches("boards").count() > 2, "{text}");
     assert!(text.contains("Stopped"), "{text}");
-    on_a_narrow_terminal(&workspace, "odds --board 2x3 --target 32 --beam 5 --out beam", 0);
-    on_a_narrow_terminal(&workspace, "best beam '2 2 . / . . .'", 0);
+    on_a_narrow_terminal(&workspace, "odds --board 2x3 --target 32 --grow 5 --out grown", 0);
+    on_a_narrow_terminal(&workspace, "best grown '2 2 . / . . .'", 0);
     on_a_narrow_terminal(&workspace, "verdict --method swep", 2);
     on_a_narrow_terminal(&workspace, "verdict --board 9x9 --from @no-such-file-is-here.txt", 2);
 }

@@ -74,7 +74,6 @@ fn other_sizes_are_called_estimates() {
         ("odds --board 3x3 --target 1024", "expectimax", 1.8e7),
         ("--board 2x5 --objective score", "expectimax", 1.25e9),
         ("count --board 4x3", "expectimax", 7.4e11),
-        ("odds --board 1x16 --beam 1000", "beam", 1e6),
     ] {
         let plan: Value = workspace.json(&format!("plan {line}"), 0);
         assert!(
@@ -219,7 +218,6 @@ fn the_memory_that_a_stop_names_is_enough() {
         ("verdict --board 3x3 --target 64 --method sweep", "30M"),
         ("verdict --target 32768", "50M"),
         ("odds --board 1x16 --target 512", "38M"),
-        ("odds --board 3x3 --target 64 --beam 100000", "40M"),
     ] {
         let workspace = Workspace::new();
         let stopped = workspace.json(&format!("{line} --threads 2 --memory {too_little} --out run"), 3);

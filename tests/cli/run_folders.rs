@@ -163,11 +163,8 @@ fn more_memory_brings_back_the_sweep_that_did_not_fit() {
     assert_eq!(workspace.json("resume run --memory 1G", 0)["method"], "coarse");
 }
 
-const ODDS: [&str; 3] = [
-    "odds --board 3x3 --target 256",
-    "odds --board 1x16 --target 256 --beam 3000",
-    "count --board 3x3 --target 128",
-];
+const ODDS: [&str; 3] =
+    ["odds --board 3x3 --target 256", "odds --board 1x16 --target 256", "count --board 3x3 --target 128"];
 
 fn without_time(mut result: Value) -> Value {
     result["seconds"].take();

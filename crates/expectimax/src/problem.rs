@@ -14,7 +14,8 @@ const WIDEST_EXPONENT: u8 = 31;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Goal {
     Probability,
-    /// Bounds on the probability, from keeping only this many afterstates of each layer.
+    /// Bounds on the probability, in a stored run that kept only this many afterstates of each layer.
+    /// Its table can be read, but it cannot be solved.
     Bounds {
         beam: u64,
     },

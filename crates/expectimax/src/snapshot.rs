@@ -157,7 +157,7 @@ pub struct Layer {
     pub sum: u64,
     /// The afterstates that are stored.
     pub boards: u64,
-    /// Those that a beam left out.
+    /// Those that a grown region, or a stored beam run, left out.
     pub dropped: u64,
     /// The index of its blocks of keys.
     pub(crate) keys: Extent,

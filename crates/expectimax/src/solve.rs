@@ -15,7 +15,7 @@ use crate::passes::{Backward, Census, Context, Openings, list, next_layer};
 use crate::per_thread::PerThread;
 use crate::problem::{Goal, Problem};
 use crate::snapshot::{Growth, Snapshot, TABLE};
-use crate::value::{Bounds, CappedScore, LowerBound, Objective, Probability, Score};
+use crate::value::{CappedScore, LowerBound, Objective, Probability, Score};
 
 /// Makes the snapshot the run's checkpoint.
 type Commit<'a> = dyn FnMut(&Snapshot) -> Result<()> + 'a;
@@ -78,7 +78,7 @@ impl Journal<'_, '_> {
             let arrivals = &mut arrivals;
             match (context.problem.goal, self.snapshot.cap) {
                 (Goal::Probability, _) => self.backward::<W, Probability, 1>(context, &openings, arrivals),
-                (Goal::Bounds { .. }, _) => self.backward::<W, Bounds, 2>(context, &openings, arrivals),
+                (Goal::Bounds { .. }, _) => unreachable!("a stored beam run is only read"),
                 (Goal::Grown { .. }, _) => self.backward::<W, LowerBound, 1>(context, &openings, arrivals),
                 (Goal::Score, None) => self.backward::<W, Score, 1>(context, &openings, arrivals),
                 (Goal::Score, Some(_)) => self.backward::<W, CappedScore, 2>(context, &openings, arrivals),

@@ -135,6 +135,7 @@ fn at_least(number: f64, least: f64) -> f64 {
 pub struct Probability;
 /// The probability, where a board that is in no layer counts as lost.
 pub struct LowerBound;
+/// A lower and an upper bound, as the table of a stored beam run holds them.
 pub struct Bounds;
 pub struct Score;
 /// The score of games that are cut off at a tile, the *cap*, and the greatest chance of reaching that tile.
@@ -162,7 +163,6 @@ impl Objective<1> for LowerBound {
 
 impl Objective<2> for Bounds {
     const WON: [u64; 2] = [Chance::WON.0; 2];
-    const DROPPED: Option<[u64; 2]> = Some([Chance::LOST.0, Chance::WON.0]);
 
     fn worth([least, most]: [u64; 2], _: &Rules) -> Option<Worth> {
         Some(Worth::Bounds(Chance(least), Chance(most)))

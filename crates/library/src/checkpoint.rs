@@ -32,6 +32,11 @@ impl<Q: Question> Checkpoint<Q> {
     pub fn is_finished(&self) -> bool {
         self.question.is_finished(&self.history)
     }
+
+    /// Why the run can never be finished here, if it cannot.
+    pub fn dead_end(&self) -> Option<String> {
+        self.question.why_read_only().filter(|_| !self.is_finished())
+    }
 }
 
 /// Takes the checkpoint's fields one by one, since the history is in use while it is being saved.

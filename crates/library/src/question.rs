@@ -69,6 +69,11 @@ pub trait Question: Clone + Send + Sync {
         true
     }
 
+    /// For a stored question whose engine has been removed: why no work can be done on it, and what to ask instead.
+    fn why_read_only(&self) -> Option<String> {
+        None
+    }
+
     /// Whether nothing is left to compute. The question may still be unsettled.
     fn is_finished(&self, history: &Self::History) -> bool;
 

@@ -34,10 +34,6 @@ impl<Q: Question> Default for Request<Q> {
 }
 
 impl<Q: Question> Settings for Request<Q> {
-    fn declared() -> Vec<Setting> {
-        Self::default().texts().into_iter().map(|(setting, _)| setting).collect()
-    }
-
     fn store(&mut self, key: &str, text: Option<&str>) -> std::result::Result<(), Invalid> {
         // A rule of another topic may have the same key as an option of this one.
         if Setup::declared().iter().any(|rule| rule.key == key && rule.is_for(Q::TOPIC)) {

@@ -47,6 +47,9 @@ impl<Q: Question> Run<Q> {
         let earlier = earlier_run(&folder, &question)?;
         let is_new = earlier.is_none();
         let mut checkpoint = earlier.unwrap_or(Checkpoint::new(question));
+        if let Some(why) = checkpoint.dead_end() {
+            return Err(Error::Usage(why));
+        }
 
         let Checkpoint { question, history, built_from } = &mut checkpoint;
         folder.tidy(&history.parts())?;

@@ -57,6 +57,9 @@ pub struct Setting {
     pub instead_of: Option<&'static str>,
     /// Whether commands and folder names show it even at its default.
     pub is_always_shown: bool,
+    /// Whether it only shapes a sweep, which few users need to do.
+    pub is_for_sweeps: bool,
+    is_stored_only: bool,
     /// `None` for every topic.
     topics: Option<&'static [Topic]>,
 }
@@ -64,6 +67,8 @@ pub struct Setting {
 impl Setting {
     pub const SWITCH: Self = Self { form: Form::Switch, ..Self::value("") };
     pub const POSITION: Self = Self { form: Form::Position, ..Self::value("POSITION") };
+    /// A stored run may have it, but it is no flag and no config key.
+    pub const STORED_ONLY: Self = Self { is_stored_only: true, ..Self::value("") };
 
     pub const fn value(value_name: &'static str) -> Self {
         Self {
@@ -76,6 +81,8 @@ impl Setting {
             label: Label::KeyAndValue,
             instead_of: None,
             is_always_shown: false,
+            is_for_sweeps: false,
+            is_stored_only: false,
             topics: None,
         }
     }
@@ -99,6 +106,10 @@ impl Setting {
 
     pub const fn always_shown(self, label: Label) -> Self {
         Self { is_always_shown: true, label, ..self }
+    }
+
+    pub const fn for_sweeps(self) -> Self {
+        Self { is_for_sweeps: true, ..self }
     }
 
     pub const fn only_for(self, topics: &'static [Topic]) -> Self {
@@ -142,7 +153,11 @@ impl Invalid {
 
 /// A group of settings, each of which is set or not. A pair of groups is a group too.
 pub trait Settings: Clone + Default {
-    fn declared() -> Vec<Setting>;
+    /// Those that a user can set.
+    fn declared() -> Vec<Setting> {
+        let all = Self::default().texts().into_iter().map(|(setting, _)| setting);
+        all.filter(|setting| !setting.is_stored_only).collect()
+    }
 
     /// Reads `text` into the field of this key, or with `None` clears it. Any other key is passed over.
     fn store(&mut self, key: &str, text: Option<&str>) -> Result<(), Invalid>;
@@ -181,10 +196,6 @@ pub trait Settings: Clone + Default {
 
 /// For a question that has no options.
 impl Settings for () {
-    fn declared() -> Vec<Setting> {
-        Vec::new()
-    }
-
     fn store(&mut self, _: &str, _: Option<&str>) -> Result<(), Invalid> {
         Ok(())
     }
@@ -195,10 +206,6 @@ impl Settings for () {
 }
 
 impl<A: Settings, B: Settings> Settings for (A, B) {
-    fn declared() -> Vec<Setting> {
-        [A::declared(), B::declared()].concat()
-    }
-
     fn store(&mut self, key: &str, text: Option<&str>) -> Result<(), Invalid> {
         self.0.store(key, text).and_then(|()| self.1.store(key, text))
     }
@@ -236,10 +243,6 @@ macro_rules! settings {
         )+ }
 
         impl $crate::setting::Settings for $name {
-            fn declared() -> Vec<$crate::setting::Setting> {
-                vec![$($setting.named($key, concat!($($help),+))),+]
-            }
-
             fn store(
                 &mut self,
                 key: &str,
@@ -255,7 +258,7 @@ macro_rules! settings {
             }
 
             fn texts(&self) -> Vec<($crate::setting::Setting, Option<String>)> {
-                Self::declared().into_iter().zip([$($crate::setting::text_of(&self.$field)),+]).collect()
+                vec![$(($setting.named($key, concat!($($help),+)), $crate::setting::text_of(&self.$field))),+]
             }
         }
     };

@@ -82,7 +82,7 @@ impl Status {
             json: report.to_json(),
             is_finished: report.finished,
             words: Vec::from_iter(words.into_iter().flatten()).join("\n\n"),
-            next_step: common::next_step(&report, &self.run_dir),
+            next_step: checkpoint.dead_end().or_else(|| common::next_step(&report, &self.run_dir)),
             command: report.command,
         })
     }

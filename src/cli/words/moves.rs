@@ -57,7 +57,10 @@ pub fn to_json(advisor: &Advisor, state: &Grid, advice: &Advice) -> Value {
     match advisor.source {
         Source::Odds(Goal::Score, _) => json["target"] = Value::Null,
         Source::Odds(..) if advisor.gives_lower_bounds() => json["moves_are"] = "lower-bounds".into(),
-        Source::Odds(Goal::Bounds { .. }, _) => json["moves_at_most"] = by_move(other_value).into(),
+        Source::Odds(Goal::Bounds { .. }, _) => {
+            json["moves_are"] = "lower-bounds".into();
+            json["upper_bounds"] = by_move(other_value).into();
+        }
         Source::Odds(..) => json["moves_losing"] = by_move(other_value).into(),
         Source::Proof(..) => {}
     }

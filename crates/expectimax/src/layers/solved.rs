@@ -89,7 +89,7 @@ impl<W: Word, const N: usize> Solved<'_, W, N> {
     }
 }
 
-/// Only a beam leaves out what play reaches. Anywhere else, to count such a board as lost would be a wrong answer.
+/// Only a grown region leaves out what play reaches. Anywhere else, to count such a board as lost would be a wrong answer.
 pub fn missing() -> Error {
     Error::Contradiction("a board is missing from its layer, so the run gives no answer".into())
 }

@@ -11,10 +11,9 @@ use runtime::control::{Control, Step, Work, base_bytes, lock};
 use runtime::machine::thread_pool;
 use store::{Folder, Log};
 
-use super::beam::Beam;
 use crate::layers::{Gatherer, Numberer};
 use crate::moves::Spawner;
-use crate::problem::{Goal, Problem};
+use crate::problem::Problem;
 use crate::snapshot::Snapshot;
 
 const SCRATCH: &str = "scratch.table";
@@ -53,9 +52,8 @@ impl<'a, W: Word> Context<'a, W> {
         folder: &Folder,
         control: &'a Control,
     ) -> Work<Self> {
-        let beam = if let Goal::Bounds { beam } = problem.goal { Beam::<W>::bytes(beam) } else { 0 };
-        let threads = threads_within(control.memory - beam.min(control.memory / 2));
-        let held = base_bytes(threads as u64) + beam.min(control.memory / 2);
+        let threads = threads_within(control.memory);
+        let held = base_bytes(threads as u64);
         control.check_memory(held + LEAST_BUDGET)?;
         let (spawner, for_numberer) = (Spawner::new(problem, Vectors::detect()), (control.memory - held) / 8);
         let numberer = Numberer::new(spawner.key_cells(problem), for_numberer);

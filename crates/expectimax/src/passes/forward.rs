@@ -6,7 +6,6 @@ use rules::board::Word;
 use runtime::control::{Work, lock};
 use store::{BoardSet, EncodedBlock};
 
-use super::beam::Beam;
 use super::context::Context;
 use super::inflow::{Inflow, spawns_near};
 use crate::layers::{Arrivals, Sink, Source};
@@ -78,25 +77,20 @@ pub fn list<W: Word>(
 
     let Unfinished { mut gathering, blocks, .. } = snapshot.unfinished.take().unwrap_or_default();
     let mut keys_on_disk = blocks.map(|blocks| BoardSet::load(log, blocks)).transpose()?.unwrap_or_default();
-    let mut store = |encoded: Vec<EncodedBlock>| {
+    let store = |encoded: Vec<EncodedBlock>| {
         Ok(encoded.iter().try_for_each(|block| keys_on_disk.push(log, block))?)
     };
-    let dropped = context.gathering(held + arrivals.bytes(), |gatherer| match context.problem.goal {
-        Goal::Bounds { beam } => {
-            let (kept, dropped) =
-                Beam::new(spawner, context.control, beam).select(gatherer, &source, &mut gathering)?;
-            store(encode(kept)).map(|()| dropped)
-        }
-        _ => gatherer.gather(&source, &mut gathering, encode, store).map(|()| 0),
+    let gathered = context.gathering(held + arrivals.bytes(), |gatherer| {
+        gatherer.gather(&source, &mut gathering, encode, store)
     });
     snapshot.arrivals.extend(arrivals.record(std::mem::take(&mut lock(&new_jumps)), log)?);
 
     let (boards, keys) = (keys_on_disk.count(), keys_on_disk.save(log)?);
-    let dropped = dropped.inspect_err(|_| {
+    gathered.inspect_err(|_| {
         snapshot.unfinished = Some(Unfinished { gathering, blocks: Some(keys), ..Unfinished::default() });
     })?;
     context.control.progress.advance(boards);
     let LayerId { forgotten, sum } = id;
-    snapshot.layers.push(Layer { sum, boards, dropped, keys, values: None, tally: None, forgotten });
+    snapshot.layers.push(Layer { sum, boards, dropped: 0, keys, values: None, tally: None, forgotten });
     Ok(())
 }

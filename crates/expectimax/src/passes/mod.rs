@@ -5,7 +5,6 @@
 
 mod average;
 mod backward;
-mod beam;
 mod census;
 mod context;
 mod forward;

@@ -17,10 +17,9 @@ fn games() -> Vec<(Rules, Goal)> {
         ("horizon", "40"),
     ];
     vec![
-        (classic("1x14", 16), Goal::Bounds { beam: 1 << 10 }),
+        (classic("1x14", 16), Goal::Probability),
         (classic("4x4", 8), Goal::Probability),
         (classic("3x4", 16), Goal::Probability),
-        (classic("3x3", 64), Goal::Bounds { beam: 2000 }),
         (classic("3x3", 64), Goal::Grown { width: 500 }),
         (rules_of(&moving_tile), Goal::Probability),
         (classic("4x4", 64), Goal::Count { max_sum: Some(34) }),
@@ -79,16 +78,18 @@ fn stops_in_the_middle_of_layers_change_no_bit() {
 #[test]
 fn a_board_that_is_missing_from_its_layer_is_an_error() {
     // The layers of the first are hashed, and those of the second dense.
-    for (rules, beam) in [(classic("2x3", 32), 20), (classic("3x3", 32), 2000)] {
+    for (rules, width) in [(classic("2x3", 32), 20), (classic("3x3", 64), 4000)] {
         let directory = tempfile::tempdir().unwrap();
         let (folder, mut snapshot) = (Folder::lock(directory.path()).unwrap(), Snapshot::default());
         let go = |goal, snapshot: &mut Snapshot| {
             let problem = Problem::new(&rules, true, goal).unwrap();
             step_of(solve(&problem, snapshot, &folder, &Control::unlimited(), &mut |_| Ok(())))
         };
-        go(Goal::Bounds { beam }, &mut snapshot).unwrap().unwrap();
+        go(Goal::Grown { width }, &mut snapshot).unwrap().unwrap();
         snapshot.answer = None;
-        snapshot.layers.iter_mut().for_each(|layer| layer.values = None);
+        // The widest layer stays solved, so that the first look-ups go to it.
+        let widest = (0..snapshot.layers.len()).max_by_key(|&at| snapshot.layers[at].boards).unwrap();
+        snapshot.layers[..widest].iter_mut().for_each(|layer| layer.values = None);
         assert!(go(Goal::Probability, &mut snapshot).unwrap_err().to_string().contains("missing"));
     }
 }

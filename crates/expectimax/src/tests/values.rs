@@ -116,7 +116,7 @@ fn a_region_gives_its_own_value_which_is_at_most_the_real_one() {
         let rules = restricted(random, &whole);
         assert_exact(&rules, false);
         let real = chance(&Setup { keep: None, horizon: None, ..rules.setup() }.validate().unwrap());
-        for goal in [Goal::Probability, Goal::Bounds { beam: 5 }] {
+        for goal in [Goal::Probability, Goal::Grown { width: 5 }] {
             let Some(Worth::Bounds(least, Chance::WON)) = run(&rules, goal).snapshot.answer else { panic!() };
             assert!(least <= real, "{:?}", rules.setup());
             lower += u32::from(
@@ -208,33 +208,4 @@ fn a_grown_region_never_passes_the_exact_value_and_closes_on_it() {
     // This game is long enough for its narrow rounds to be steered.
     let only_twos = super::rules_of(&[("board", "3x3"), ("target", "512"), ("spawn", "2")]);
     assert_eq!(bound(&only_twos, 5000), Chance::WON);
-}
-
-#[test]
-fn beam_bounds_hold_the_exact_value_and_close_on_it() {
-    let bounds = |rules: &Rules, beam| match run(rules, Goal::Bounds { beam }).snapshot.answer {
-        Some(Worth::Bounds(least, most)) => (least, most),
-        other => panic!("{other:?}"),
-    };
-    let random = &mut Rng::with_seed(19);
-    for _ in 0..60 {
-        let rules = tiny_rules(random, 8);
-        let Some(Worth::Probability(exact)) = run(&rules, Goal::Probability).snapshot.answer else {
-            panic!()
-        };
-        let (least, most) = bounds(&rules, random.u64(1..40));
-        assert!(least <= exact && exact <= most, "{:?}", rules.setup());
-    }
-    for rules in [classic("2x3", 64), classic("1x8", 32)] {
-        let Some(Worth::Probability(exact)) = run(&rules, Goal::Probability).snapshot.answer else {
-            panic!()
-        };
-        let gaps = [2, 40, 150, 100_000].map(|beam| {
-            let (least, most) = bounds(&rules, beam);
-            assert!(least <= exact && exact <= most);
-            most.to_win_at_most() - least.to_win_at_least()
-        });
-        assert!(gaps.is_sorted_by(|wide, narrow| wide > narrow) && gaps[3] < 1e-11, "{gaps:?}");
-    }
-    assert_eq!(bounds(&classic("2x3", 16), 1000), (Chance::WON, Chance::WON));
 }

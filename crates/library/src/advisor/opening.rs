@@ -73,7 +73,9 @@ impl Advisor {
 
     fn of_odds(folder: &Folder, checkpoint: Checkpoint<OddsQuestion>, target: Option<Tile>) -> Result<Self> {
         let (question, name) = (&checkpoint.question, folder.path().display());
-        if !checkpoint.is_finished() {
+        if let Some(why) = checkpoint.dead_end() {
+            return Err(Error::Usage(format!("{name} has not finished. {why}")));
+        } else if !checkpoint.is_finished() {
             return Err(Error::Usage(format!("{name} has not finished: `solve2048 resume` goes on with it")));
         } else if target.is_some_and(|target| question.setup().target != Some(target.value())) {
             let command = question.spelling().command();

@@ -30,7 +30,7 @@ const LINE_BYTES: f64 = 20.0;
 /// So before such a run is said not to fit the disk, its first boards are listed.
 pub fn of_problem(problem: &Problem, machine: &Machine) -> Cost {
     let is_doubtful = problem.rules.from.is_some() || problem.rules.player != Player::Best;
-    let lists_all = !matches!(problem.goal, Goal::Bounds { .. } | Goal::Grown { .. });
+    let lists_all = !matches!(problem.goal, Goal::Grown { .. });
     let cost = by_formula(problem, machine);
     if !is_doubtful || !lists_all || machine.disk_shortage(cost.disk_bytes).is_none() {
         return cost;
@@ -81,7 +81,6 @@ fn of_boards(problem: &Problem, all: f64, widest: f64, machine: &Machine) -> Cos
     let (rules, cells) = (&problem.rules, problem.rules.shape.cells() as f64);
     let layers = layer_count(problem);
     let (boards, widest, bytes_on_disk, effort) = match problem.goal {
-        Goal::Bounds { beam } => (all.min(beam as f64 * layers), widest.min(3.0 * beam as f64), 14.0, 2.5),
         // Each board of each round takes five times the usual work.
         Goal::Grown { width } => {
             let layers = ((rules.target.value() as f64 + 128.0 - *rules.start_sums().start() as f64)
@@ -97,7 +96,7 @@ fn of_boards(problem: &Problem, all: f64, widest: f64, machine: &Machine) -> Cos
         }
         Goal::Count { .. } => (all, widest, 2.0, 2.0),
         _ if problem.forgets_dead_tiles() => (all, widest, 12.5, 2.0),
-        Goal::Probability | Goal::Score => (all, widest, 8.5, 1.0),
+        _ => (all, widest, 8.5, 1.0),
     };
     let effort = effort
         * (cells / 9.0).max(1.0)
@@ -131,7 +130,7 @@ fn max_sum(problem: &Problem) -> Option<u64> {
     if let Goal::Count { max_sum } = problem.goal { max_sum } else { problem.rules.region.horizon }
 }
 
-/// Roughly, all the afterstates of a problem, before a beam or a grown region chooses among them.
+/// Roughly, all the afterstates of a problem, before a grown region chooses among them.
 pub(super) fn afterstates(problem: &Problem) -> f64 {
     let rules = &problem.rules;
     match () {

@@ -28,8 +28,9 @@ rules::settings! {
     pub struct Options {
         /// probability of the target, or score: to the end of the game
         "objective" objective: Objective = str::parse, Setting::one_of("GOAL", &Objective::WORDS);
-        /// Keep only the N most promising boards of each layer, and give bounds
-        "beam" beam: u64 = whole_number, Setting::value("N");
+        /// The width of a stored beam run. Such runs can be read, but not started or continued
+        #[serde(skip_serializing_if = "Option::is_none")]
+        "beam" beam: u64 = whole_number, Setting::STORED_ONLY;
         /// Grow a region of N boards for each tile sum around the best play, and give a lower bound
         #[serde(skip_serializing_if = "Option::is_none")]
         "grow" grow: u64 = whole_number, Setting::value("N");
@@ -59,15 +60,13 @@ impl Question for OddsQuestion {
     type Answer = Answer;
 
     fn new(setup: &Setup, options: &Options) -> Result<Self> {
-        let key = if options.grow.is_some() { "grow" } else { "beam" };
-        let refuse = |why: &str| Err(Error::Usage(format!("{key}: {why}")));
+        let refuse = |why: &str| Err(Error::Usage(format!("grow: {why}")));
         let goal = match (options.objective.unwrap_or(Objective::Probability), options.beam, options.grow) {
-            (_, Some(_), Some(_)) => return refuse("give it or beam, not both"),
-            (_, Some(0), _) | (.., Some(0)) => return refuse("keep at least 1 board"),
+            (_, Some(beam), _) => Goal::Bounds { beam },
+            (.., Some(0)) => return refuse("keep at least 1 board"),
             (.., Some(width)) if width > WIDEST_REGION => {
                 return refuse(&format!("a layer holds at most {WIDEST_REGION} boards"));
             }
-            (Objective::Probability, Some(beam), _) => Goal::Bounds { beam },
             (Objective::Probability, _, Some(width)) => Goal::Grown { width },
             (Objective::Probability, None, None) => Goal::Probability,
             (Objective::Score, None, None) => Goal::Score,
@@ -111,6 +110,16 @@ impl Question for OddsQuestion {
             |question: &Self| question.problem().is_ok_and(|problem| cost::fits_disk(&problem, machine));
         let question = PROPOSED_WIDTHS.into_iter().filter_map(grown).find(fits)?;
         Some(Alternative { gives: "a proved lower bound on the chance of a tile", question })
+    }
+
+    fn why_read_only(&self) -> Option<String> {
+        let Goal::Bounds { beam } = self.goal else { return None };
+        let grown = Self { goal: Goal::Grown { width: beam.min(WIDEST_REGION) }, rules: self.rules.clone() };
+        Some(format!(
+            "This run cannot go on: it was started with --beam, which this version no longer computes. Its folder is \
+            left as it is, so the version that started it can finish it. For a lower bound, ask instead:\n  {}",
+            grown.spelling().command()
+        ))
     }
 
     fn is_finished(&self, history: &History) -> bool {

@@ -16,21 +16,21 @@ rules::settings! {
         /// auto, search, sweep or coarse
         "method" method: Method = str::parse, Setting::one_of("METHOD", &Method::WORDS);
         /// Coarse game: tiles from this one up are all alike [default: 64]
-        "threshold" threshold: Tile = str::parse, Setting::value("TILE");
+        "threshold" threshold: Tile = str::parse, Setting::value("TILE").for_sweeps();
         /// Sweep only the tile sums below this [default: tries several]
-        "horizon" horizon: u64 = whole_number, Setting::value("SUM");
+        "horizon" horizon: u64 = whole_number, Setting::value("SUM").for_sweeps();
         /// Exact game: what the boards past the horizon count as, lost or safe [default: tries both]
-        "past-horizon" past_horizon: PastHorizon = str::parse, Setting::value("WORD");
+        "past-horizon" past_horizon: PastHorizon = str::parse, Setting::value("WORD").for_sweeps();
         /// Sweep only the boards whose large tiles add up to this or more
-        "min-mass" min_mass: u64 = whole_number, Setting::value("SUM");
+        "min-mass" min_mass: u64 = whole_number, Setting::value("SUM").for_sweeps();
         /// Exact game: the player loses if the large tiles add up to more
-        "max-mass" max_mass: u64 = whole_number, Setting::value("SUM");
+        "max-mass" max_mass: u64 = whole_number, Setting::value("SUM").for_sweeps();
         /// Exact game: the player loses with more large tiles than this
-        "max-large-tiles" max_large_tiles: u64 = whole_number, Setting::value("N");
+        "max-large-tiles" max_large_tiles: u64 = whole_number, Setting::value("N").for_sweeps();
         /// Exact game: tiles from this one up are large [default: 64]
-        "large-tile" large_tile: Tile = str::parse, Setting::value("TILE");
+        "large-tile" large_tile: Tile = str::parse, Setting::value("TILE").for_sweeps();
         /// Exact game: leave out the boards that no move can give, for speed. Sides must have 2 to 4 cells
-        "prune" prune: bool = on_or_off, Setting::SWITCH;
+        "prune" prune: bool = on_or_off, Setting::SWITCH.for_sweeps();
     }
 }
 
