@@ -25,6 +25,7 @@ mod api;
 mod cli;
 mod formulas;
 mod report;
+mod stepper;
 
 pub use api::{Checked, Error, Question, check};
 pub use cli::run;

@@ -69,9 +69,5 @@ pub fn wrapped(text: &str) -> String {
 
 /// As a shell would need it.
 pub fn quoted(path: &Path) -> String {
-    let text = path.display().to_string();
-    if text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
-        return text;
-    }
-    format!("'{}'", text.replace('\'', r"'\''"))
+    library::shell_word(&path.to_string_lossy())
 }

@@ -42,7 +42,7 @@ pub fn page(Findings { list, count, skipped }: &Findings) -> Result<(String, Vec
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 title { "solve2048 report" }
-                style { (PreEscaped(style::STYLE)) }
+                style { (PreEscaped(crate::stepper::style())) (PreEscaped(style::STYLE)) }
             }
             body {
                 h1 { "Can 2048 always be won?" }

@@ -1,11 +1,12 @@
-//! Lost games, a board at a time. Each step is a radio button, so clicks and arrow keys work with no script.
+//! Lost games, a board at a time.
 
 use library::verdict::Line;
 use maud::{Markup, html};
-use rules::{Grid, Rules, Tile, notation};
+use rules::{Rules, Tile, notation};
 
 use super::finding::Finding;
 use super::words;
+use crate::stepper::Stepper;
 
 const MOST_GAMES: usize = 24;
 /// Of a longer game only the end is shown.
@@ -58,38 +59,19 @@ fn to_show(finding: &Finding, line: &Line, findings: &[Finding]) -> Option<Line>
 }
 
 fn steps(game: usize, line: &Line) -> Markup {
-    let (last, id) = (line.turns.len(), |step: usize| format!("game-{game}-{step}"));
-    let first = last.saturating_sub(MOST_STEPS);
-    html! { div.steps {
-        @for step in first..=last {
-            @let turn = step.checked_sub(1).map(|at| &line.turns[at]);
-            input type="radio" name={ "game-" (game) } id=(id(step)) aria-label={ "move " (step) } checked[step == first];
-            div.step {
-                p {
-                    @for (name, to) in [("first", first), ("back", step.saturating_sub(1).max(first)), ("next", last.min(step + 1)), ("last", last)] {
-                        label for=[(to != step).then(|| id(to))] { (name) }
-                    }
-                    span {
-                        @if let Some(turn) = turn { "Move " (step) " of " (last) ": " (turn.towards) } @else { "The start" }
-                        @if step == last { ". The game is lost." }
-                    }
-                }
-                @if let Ok(grid) = notation::parse(turn.map_or(&line.start, |turn| &turn.board), None) { (board(&grid)) }
-            }
-        }
-    } }
-}
-
-fn board(grid: &Grid) -> Markup {
-    let columns = grid.shape().columns();
-    html! { div.wide { table.board {
-        @for row in 0..grid.shape().rows() { tr {
-            @for cell in row * columns..(row + 1) * columns {
-                @match grid.get(cell) {
-                    Some(tile) => td.tile style={ "--level:" (tile.exponent()) } { (tile) },
-                    None => td.gap {},
-                }
-            }
-        } }
-    } } }
+    let last = line.turns.len();
+    let stepper = Stepper {
+        name: format!("game-{game}-"),
+        steps: last.saturating_sub(MOST_STEPS)..=last,
+        has_focus: false,
+    };
+    let step = |step: usize| {
+        let (caption, board) = match step.checked_sub(1).map(|at| &line.turns[at]) {
+            Some(turn) => (format!("Move {step} of {last}: {}", turn.towards), &turn.board),
+            None => ("The start".into(), &line.start),
+        };
+        let ending = if step == last { ". The game is lost." } else { "" };
+        Some(stepper.step(step, &(caption + ending), &notation::parse(board, None).ok()?, None, html! {}))
+    };
+    html! { div.steps { @for step in stepper.steps.clone().filter_map(step) { (step) } } }
 }

@@ -1,9 +1,7 @@
-//! The page's style sheet, for light and dark screens.
+//! The page's style sheet. It follows the stepper's, which names the colours.
 
 pub const STYLE: &str = "
-:root { color-scheme: light dark; --paper: #fdfcf9; --ink: #1f1d1a; --soft: #6b675f; --faint: #d9d5cc; }
-@media (prefers-color-scheme: dark) { :root { --paper: #17181b; --ink: #e7e5e0; --soft: #a3a29e; --faint: #3b3d43; } }
-body { background: var(--paper); color: var(--ink); font: 16px/1.5 system-ui, sans-serif; max-width: 68rem; margin: 2rem auto; padding: 0 1rem; }
+body { max-width: 68rem; margin: 2rem auto; }
 h2 { margin-top: 2.5rem; }
 summary { cursor: pointer; overflow-wrap: anywhere; }
 .wide { overflow-x: auto; }
@@ -12,7 +10,6 @@ th { font-weight: 500; font-size: .85rem; padding: 0 .4rem; }
 td { text-align: center; padding: .25rem .5rem; border-radius: 4px; white-space: nowrap; }
 .tile { background: hsl(calc(52 - 7 * var(--level)) 85% calc(93% - 2.6% * var(--level))); color: #111; }
 .open { font-size: .85rem; outline: 1px dashed var(--soft); outline-offset: -1px; }
-.board td { min-width: 2.2rem; height: 2.6rem; padding: 0 .2rem; font-weight: 600; }
 .list { border-collapse: collapse; }
 .list th, .list td { text-align: left; white-space: normal; vertical-align: top; padding: .2rem .8rem .2rem 0; }
 #answers td { border-top: 1px solid var(--faint); border-radius: 0; min-width: 7rem; }
@@ -24,16 +21,11 @@ td { text-align: center; padding: .25rem .5rem; border-radius: 4px; white-space:
 .warning { border-left: 4px solid #d64565; padding-left: 1rem; overflow-wrap: anywhere; }
 code span { display: inline-block; overflow-wrap: anywhere; }
 p { max-width: 50rem; }
-.gap { background: var(--faint); }
 svg { max-width: 100%; height: auto; }
 svg [fill='#000000'] { fill: var(--ink); }
 svg [stroke='#000000'] { stroke: var(--ink); }
 svg [fill='#FFFFFF'] { fill: var(--paper); }
 .steps { position: relative; padding: .5rem 0; }
 .steps input { position: absolute; top: 0; opacity: 0; }
-.step { display: none; }
-input:checked + .step { display: block; }
 input:focus-visible + .step { outline: 2px solid var(--faint); }
-.step label { border: 1px solid var(--faint); border-radius: 4px; padding: .2rem .7rem; margin-right: .4rem; cursor: pointer; user-select: none; }
-.step label:not([for]) { opacity: .4; cursor: default; }
 ";

@@ -1,6 +1,7 @@
 //! Rules, tiles and probabilities in words that any player of 2048 can follow.
 
 use indicatif::HumanCount;
+use library::digits::{self, Rounding, SMALL};
 use maud::{Markup, html};
 use rules::setting::Settings;
 use rules::text::join;
@@ -8,8 +9,8 @@ use rules::{Loss, Player, Rules, Spawn, SpawnCells};
 
 use super::finding::{Chance, Guarantee};
 
-/// Below this a probability is written with a power of ten.
-const SMALL: f64 = 1e-4;
+/// Of a probability.
+const DIGITS: usize = 6;
 /// `odds` gives any smaller chance as this one.
 const SMALLEST: f64 = 1e-300;
 
@@ -67,33 +68,14 @@ pub fn guarantee(Guarantee { least, most }: Guarantee) -> String {
     }
 }
 
-/// Six digits. A bound is rounded outward, so that it still holds as printed.
 pub fn chance(Chance { least, most, losing }: Chance) -> String {
-    let (lower, upper) = (|| digits(least, -1), || digits(most, 1));
+    let nearest = |chance| digits::rounded(chance, DIGITS, Rounding::Nearest);
     match losing {
-        _ if least < most && least == 0.0 && most == 1.0 => "not known".into(),
-        _ if least < most && most == 1.0 => format!("at least {}", lower()),
-        _ if least < most && least == 0.0 => format!("at most {}", upper()),
-        _ if least < most => format!("at least {} and at most {}", lower(), upper()),
-        Some(losing) if losing > 0.0 && losing < SMALL => format!("1 − {}", digits(losing, 0)),
-        _ if least > 0.0 && least <= SMALLEST => format!("at most {}", power_of_ten(-300)),
-        _ => digits(least, 0),
-    }
-}
-
-/// Rounded down if `towards` is -1, up if it is 1, and to the nearest if it is 0.
-fn digits(value: f64, towards: i64) -> String {
-    let nearest = format!("{value:.5e}");
-    let (mantissa, exponent) = nearest.split_once('e').expect("the format has an exponent");
-    let (mut units, exponent): (i64, i32) =
-        (mantissa.replace('.', "").parse().unwrap_or(0), exponent.parse().unwrap_or(0));
-    let scaled = |units: i64, exponent: i32| format!("{units}e{}", exponent - 5).parse().unwrap_or(value);
-    if (value - scaled(units, exponent)) * towards as f64 > 0.0 {
-        units += towards;
-    }
-    match value > 0.0 && value < SMALL {
-        true => format!("{} × {}", scaled(units, 0), power_of_ten(exponent)),
-        false => scaled(units, exponent).to_string(),
+        _ if least == 0.0 && most == 1.0 => "not known".into(),
+        _ if least < most => digits::between(least, most, DIGITS),
+        Some(losing) if losing > 0.0 && losing < SMALL => format!("1 − {}", nearest(losing)),
+        _ if least > 0.0 && least <= SMALLEST => digits::between(0.0, SMALLEST, DIGITS),
+        _ => nearest(least),
     }
 }
 
@@ -124,11 +106,11 @@ mod tests {
     fn a_bound_still_holds_as_printed() {
         for (least, most, losing, expected) in [
             (0.68653159, 1.0, None, "at least 0.686531"),
-            (0.99999999, 1.0, None, "at least 0.99999"),
-            (1.1670218e-21, 0.99972732, None, "at least 1.16702 × 10⁻²¹ and at most 0.999728"),
+            (0.99999999, 1.0, None, "at least 0.99999999"),
+            (1.1670218e-21, 0.99972732, None, "at least 1.16702e-21 and at most 0.999728"),
             (0.0, 0.25, None, "at most 0.25"),
             (0.68653159, 0.68653159, Some(0.31346841), "0.686532"),
-            (1.0, 1.0, Some(4.347718e-20), "1 − 4.34772 × 10⁻²⁰"),
+            (1.0, 1.0, Some(4.347718e-20), "1 − 4.34772e-20"),
             (1.0, 1.0, Some(0.0), "1"),
             (0.0, 0.0, Some(1.0), "0"),
         ] {

@@ -200,7 +200,7 @@ fn the_trainer_hints_grades_and_saves_and_shows_no_chance_once_the_game_is_over(
     }
     // The game is on the disk before the person quits.
     let first = workspace.json("review run game.json", 0)["moves"][0].take();
-    let number = |text: String| text.trim_end_matches('%').parse::<f64>().ok().map(|percent| percent / 100.0);
+    let number = |text: String| text.trim_end_matches('%').parse::<f64>().ok();
     let is_near = |a: Option<f64>, b: Option<f64>| {
         a.is_some() == b.is_some() && a.zip(b).is_none_or(|(a, b)| (a - b).abs() < 1e-4)
     };
@@ -212,10 +212,11 @@ fn the_trainer_hints_grades_and_saves_and_shows_no_chance_once_the_game_is_over(
     assert_eq!(workspace.json("show game.json", 0)["moves"].as_array().unwrap().len(), 4);
 
     let end = terminal.play_out(&ARROWS, 5);
-    assert_eq!(end.matches('%').count(), 1, "only the accuracy is left: {end}");
+    assert!(!end.contains("Chance to win"), "only the accuracy is left: {end}");
     terminal.quit("q");
     let accuracy = workspace.json("review run game.json", 0)["accuracy"].as_f64();
-    assert!(accuracy < Some(1.0) && is_near(number(after(&end, "Accuracy: ")), accuracy), "{end}");
+    let shown_accuracy = number(after(&end, "Accuracy: ")).map(|percent| percent / 100.0);
+    assert!(accuracy < Some(1.0) && is_near(shown_accuracy, accuracy), "{end}");
 
     workspace.write("notes.txt", "mine");
     for line in ["--out notes.txt", "--out game.json", "--out game.json --agent true"] {
@@ -228,7 +229,7 @@ fn a_chance_near_one_is_still_the_chance_to_win() {
     let workspace = Workspace::new();
     workspace.json("odds --board 2x2 --target 16 --out run", 0);
     let mut terminal = Terminal::start(&workspace, "play run --seed 1");
-    assert!(terminal.text().contains("Chance to win: 9"));
+    assert!(terminal.text().contains("Chance to win: 0.9"));
     assert!(ARROWS.iter().cycle().take(16).all(|key| !terminal.press(key).contains("losing")));
     terminal.quit("q");
 }

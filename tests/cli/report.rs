@@ -200,7 +200,7 @@ fn a_report_stands_alone_and_keeps_text_as_text() {
 /// Steps through the first game, and writes what it sees into the page's title.
 const PROBE: &str = "<script>
 const shown = () => [...document.querySelector('.steps').querySelectorAll('.step')].filter(step => step.offsetHeight > 0);
-const caption = () => shown().map(step => step.querySelector('span').textContent).join('+');
+const caption = () => shown().map(step => step.querySelector('h3').textContent).join('+');
 const press = at => { shown()[0].querySelectorAll('label')[at].click(); return caption(); };
 const inks = [document.body, document.querySelector('svg text')].map(getComputedStyle);
 document.title = [inks[0].backgroundColor, inks[1].fill, document.querySelectorAll('svg').length > 2,

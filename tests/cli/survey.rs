@@ -100,7 +100,7 @@ fn the_recorded_command_repeats_the_survey() {
     let workspace = Workspace::new();
     fs::create_dir(workspace.path("my surveys")).unwrap();
     workspace.write("my surveys/grid.toml", "target = [8, 16]\nspawn = [2, 4]");
-    let flags = "--question odds --spawn '2:0.9,4:0.1' --from '2 . / . 4' --certificate";
+    let flags = "--question odds --spawn 2:0.9,4:0.1 --from '2 . / . 4' --certificate";
     let first = workspace.json(&format!("survey 'my surveys/grid.toml' {flags} --out first"), 0);
     assert_eq!(first["command"], format!("solve2048 survey 'my surveys/grid.toml' {flags}"));
     let again = workspace.json(first["command"].as_str().unwrap().strip_prefix("solve2048").unwrap(), 0);

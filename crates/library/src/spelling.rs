@@ -12,6 +12,11 @@ pub struct Spelling {
     settings: Vec<(Setting, Option<String>)>,
 }
 
+/// The text as one word of a command, in quotes only if a POSIX shell needs them.
+pub fn shell_word(text: &str) -> String {
+    os_display::Quoted::unix(text).force(false).to_string()
+}
+
 impl Spelling {
     /// The setup and the options are those of a valid question, which has only one spelling.
     pub(crate) fn new(command: &'static str, setup: &Setup, options: &impl Settings) -> Self {
@@ -32,8 +37,7 @@ impl Spelling {
     pub fn command(&self) -> String {
         let flag = |(Setting { key, .. }, text): (&Setting, &str)| match text {
             "" => format!("--{key}"),
-            _ if text.contains([' ', '(', ';']) => format!("--{key} '{text}'"),
-            _ => format!("--{key} {text}"),
+            _ => format!("--{key} {}", shell_word(text)),
         };
         format!("solve2048 {} {}", self.command, join(self.notable().map(flag), " "))
     }

@@ -1,13 +1,10 @@
 //! A game as one page, which has no script and fetches nothing. `maud` escapes all text.
 //!
-//! Step n shows the board after n moves. Each step has a radio button, and the style shows only the step whose
-//! button is checked. The buttons are thin strips that lie over the plot, so the checked one is the plot's
-//! cursor, a click on the plot goes to that move, and the arrow keys step.
+//! The stepper's radio buttons are thin strips that lie over the plot, so the checked one is the plot's cursor,
+//! and a click on the plot goes to that move.
 
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use library::games::values::Measure;
 use library::games::{Replay, Review, ReviewedMove};
 use library::{Error, Result};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
@@ -16,6 +13,7 @@ use rules::{Grid, Move};
 use store::Destination;
 
 use super::words;
+use crate::stepper::{self, Stepper};
 
 const MARK: &str = "<!-- solve2048 game -->\n";
 const STYLE: &str = include_str!("page.css");
@@ -45,8 +43,10 @@ impl PageFlags {
     pub fn write(&self, source: &Path, replay: &Replay, review: Option<&Review>) -> Result<Option<String>> {
         let first = self.first_step(replay)?;
         let Some(path) = &self.out else { return Ok(None) };
-        let (steps, scores) = (first..=replay.turns.len().min(first + MOST_STEPS), replay.scores());
-        let page = Page { replay, review, boards: replay.boards().collect(), scores, steps };
+        let steps = first..=replay.turns.len().min(first + MOST_STEPS);
+        let stepper = Stepper { name: "s".into(), steps, has_focus: true };
+        let page =
+            Page { replay, review, boards: replay.boards().collect(), scores: replay.scores(), stepper };
         let text = page.markup(&source.file_name().unwrap_or_default().to_string_lossy()).into_string();
         Destination::check_mark(path, "the page of a game", MARK)?.write(text.as_bytes())?;
         Ok(Some(format!("Wrote {}. {}", path.display(), page.extent().unwrap_or_default()).trim_end().into()))
@@ -59,16 +59,13 @@ struct Page<'a> {
     /// Of the whole game, as are the scores.
     boards: Vec<Grid>,
     scores: Vec<u64>,
-    /// Those that are on the page.
-    steps: RangeInclusive<usize>,
+    stepper: Stepper,
 }
 
 impl Page<'_> {
     fn markup(&self, name: &str) -> Markup {
         let summary =
             self.review.map_or(vec![words::game(self.replay)], |review| words::review(review, self.replay));
-        let sizes =
-            format!("--steps:{};--columns:{}", self.steps.clone().count(), self.replay.rules.shape.columns());
         html! {
             (PreEscaped(MARK))
             (DOCTYPE)
@@ -77,14 +74,14 @@ impl Page<'_> {
                     meta charset="utf-8";
                     meta name="viewport" content="width=device-width, initial-scale=1";
                     title { (name) }
-                    style { (PreEscaped(STYLE)) (PreEscaped(tile_colours())) }
+                    style { (PreEscaped(stepper::style())) (PreEscaped(STYLE)) }
                 }
                 body {
                     h1 { (name) }
                     @if self.replay.is_illustration { p.note { (words::ILLUSTRATION) } }
-                    div.game style=(sizes) {
+                    div.game style={ "--steps:" (self.stepper.steps.clone().count()) } {
                         (self.plot())
-                        @for step in self.steps.clone() { (self.step(step)) }
+                        @for step in self.stepper.steps.clone() { (self.step(step)) }
                     }
                     p.note { "Step with the arrow keys, or click the plot. The newest tile has an outline." }
                     @for paragraph in summary.iter().chain(&self.extent()) { p { (paragraph) } }
@@ -96,37 +93,20 @@ impl Page<'_> {
 
     /// What the page leaves out, if anything.
     fn extent(&self) -> Option<String> {
-        let (first, last) = (self.steps.start() + 1, self.steps.end());
-        (self.steps != (0..=self.replay.turns.len()))
+        let (first, last) = (self.stepper.steps.start() + 1, self.stepper.steps.end());
+        (self.stepper.steps != (0..=self.replay.turns.len()))
             .then(|| format!("The page has moves {first} to {last}; --from-move picks others."))
     }
 
     fn step(&self, step: usize) -> Markup {
-        let (first, last) = (*self.steps.start(), *self.steps.end());
         let spawned = step.checked_sub(1).and_then(|turn| self.replay.spawned(turn));
-        let buttons = [
-            ("first", first),
-            ("back", step.saturating_sub(1).max(first)),
-            ("next", last.min(step + 1)),
-            ("last", last),
-        ];
-        html! {
-            input type="radio" name="step" id=(id(step)) style={ "--at:" (step - first) }
-                aria-label={ "move " (step + 1) } checked[step == first] autofocus[step == first];
-            section {
-                nav {
-                    @for (name, to) in buttons { label for=[(to != step).then(|| id(to))] { (name) } }
-                }
-                h2 { (words::step(self.replay, step)) }
-                (board(&self.boards[step], spawned))
-                aside {
-                    p { "Score: " (self.scores[step]) }
-                    @if let Some(review) = self.review {
-                        @if let Some(each) = review.moves.get(step) { (values(each, review)) }
-                    }
-                }
+        let aside = html! { aside {
+            p { "Score: " (self.scores[step]) }
+            @if let Some(review) = self.review {
+                @if let Some(each) = review.moves.get(step) { (values(each, review)) }
             }
-        }
+        } };
+        self.stepper.step(step, &words::step(self.replay, step), &self.boards[step], spawned, aside)
     }
 
     /// The value of each position, with a red stroke down to that of a mistake. Without a review, the score.
@@ -136,48 +116,44 @@ impl Page<'_> {
             Some(_) => valued(step)?.values.top(),
             None => Some(self.scores[step] as f64),
         };
-        let highest = round_up(self.steps.clone().filter_map(height).fold(0.0, f64::max));
+        let highest = round_up(self.stepper.steps.clone().filter_map(height).fold(0.0, f64::max));
         let point = |step: usize, value: f64| {
-            format!("{}.5 {:.1}", step - self.steps.start(), 1000.0 * (1.0 - value / highest))
+            format!("{}.5 {:.1}", step - self.stepper.steps.start(), 1000.0 * (1.0 - value / highest))
         };
         // A stretch starts with a line of no length, which shows as a dot if it has only one position.
-        let line = self.steps.clone().filter_map(|step| {
-            let starts = step == *self.steps.start() || height(step - 1).is_none();
+        let line = self.stepper.steps.clone().filter_map(|step| {
+            let starts = step == *self.stepper.steps.start() || height(step - 1).is_none();
             let point = point(step, height(step)?);
             Some(if starts { format!("M{point}h0") } else { format!("L{point}") })
         });
-        let drops = self.steps.clone().filter_map(|step| {
+        let drops = self.stepper.steps.clone().filter_map(|step| {
             let ReviewedMove { values, played, .. } = valued(step).filter(|each| each.is_mistake())?;
             Some(format!("M{}L{}", point(step, values.top()?), point(step, values.at_most(*played)?)))
         });
-        let is_chance = self.review.is_some_and(|review| review.measure != Measure::Score);
-        let tick = |share: f64| match is_chance {
-            true => words::short(100.0 * share * highest) + "%",
-            false => words::short(share * highest),
-        };
         let caption = self.review.map_or("Score".into(), |review| {
             format!("{} before each move that has values. A red bar is what a mistake is proved to have given up, which may be too little to see.", words::caption(review.measure))
         });
         html! { figure {
             figcaption { (caption) }
-            div.heights { @for share in [1.0, 0.5, 0.0] { span { (tick(share)) } } }
-            svg viewBox={ "0 0 " (self.steps.clone().count()) " 1000" } preserveAspectRatio="none" role="img" aria-label=(caption) {
+            div.heights { @for share in [1.0, 0.5, 0.0] { span { (words::short(share * highest)) } } }
+            svg viewBox={ "0 0 " (self.stepper.steps.clone().count()) " 1000" } preserveAspectRatio="none" role="img" aria-label=(caption) {
                 path.value d=(join(line, "")) {}
                 path.drop d=(join(drops, "")) {}
             }
-            div.moves { span { "move " (self.steps.start() + 1) } span { (self.steps.end()) } }
+            div.moves { span { "move " (self.stepper.steps.start() + 1) } span { (self.stepper.steps.end()) } }
         } }
     }
 
     fn mistakes(&self, review: &Review) -> Markup {
-        let on_page = review.mistakes().into_iter().filter(|each| self.steps.contains(&(each.number - 1)));
+        let on_page =
+            review.mistakes().into_iter().filter(|each| self.stepper.steps.contains(&(each.number - 1)));
         let worst = Vec::from_iter(on_page.take(LISTED_MISTAKES));
         html! { @if !worst.is_empty() {
             h2 { "The worst mistakes" }
             table #mistakes {
                 tr { @for heading in ["Move", "Played", "Best", "Accuracy"] { th { (heading) } } }
                 @for each in worst { tr {
-                    td { label for=(id(each.number - 1)) { (each.number) } }
+                    td { label for=(self.stepper.id(each.number - 1)) { (each.number) } }
                     @for cell in words::mistake(each, review.measure) { td { (cell) } }
                 } }
             }
@@ -193,30 +169,6 @@ fn round_up(value: f64) -> f64 {
         .map(|times| times * power)
         .find(|&top| top >= value && top > 0.0)
         .unwrap_or(1.0)
-}
-
-fn id(step: usize) -> String {
-    format!("s{step}")
-}
-
-fn board(grid: &Grid, spawned: Option<usize>) -> Markup {
-    html! { div.board {
-        @for cell in 0..grid.shape().cells() {
-            @match grid.get(cell) {
-                Some(tile) => b class={ "t" (tile.exponent()) @if spawned == Some(cell) { " new" } } { (tile) },
-                None => b {},
-            }
-        }
-    } }
-}
-
-/// From pale yellow to red. Tiles above 4096, and large ones, keep the colour that the style gives to all.
-fn tile_colours() -> String {
-    let rule = |level: u8| {
-        let (hue, light) = (56 - 5 * i32::from(level), 94 - 3 * level);
-        format!(".board .t{level} {{ background: hsl({hue} 85% {light}%); }}\n")
-    };
-    (1..=12).map(rule).collect()
 }
 
 fn values(each: &ReviewedMove, review: &Review) -> Markup {

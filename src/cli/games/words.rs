@@ -1,43 +1,30 @@
-//! Games, reviews and agents' trials in words. A chance is always the chance to win, as a percentage.
+//! Games, reviews and agents' trials in words. A chance is always the chance to win.
 
 use std::fmt::Write;
 use std::ops::RangeInclusive;
 
+use library::digits::{self, Rounding};
 use library::games::agent::Outcome;
 use library::games::values::{Grade, Measure, Values};
 use library::games::{Ending, Replay, Review, ReviewedMove, Unjudged};
 use rules::text::join;
 use rules::{Move, Tile};
 
-use crate::cli::words::common::{counted, in_full};
+use crate::cli::words::common::counted;
 
 pub const ILLUSTRATION: &str =
     "This game is an illustration, and no part of the proof: neither side is perfect.";
 
+/// Four values fit on one line of a terminal.
+const DIGITS: usize = 4;
 /// Enough to show the least mistake.
 const MOST_FURTHER_DIGITS: usize = 8;
 const WORST_MISTAKES: usize = 5;
 /// Of the stretches of moves that a run does not cover.
 const MOST_STRETCHES: usize = 12;
 
-/// With at least three digits of the distance to 0% or to 100%, so that neither is shown unless it is exact.
 pub fn percent(share: f64) -> String {
-    percent_by(share, f64::round, 0)
-}
-
-fn percent_by(share: f64, round: fn(f64) -> f64, more_digits: usize) -> String {
-    let distance = 100.0 * share.min(1.0 - share);
-    if distance <= 0.0 {
-        return format!("{}%", 100.0 * share);
-    }
-    let decimals = (2.0 - distance.log10().floor()).max(2.0) as i32;
-    let scale = |decimals: i32| 10f64.powi(decimals + more_digits as i32);
-    let rounded = round(100.0 * share * scale(decimals));
-    match decimals {
-        7.. if share < 0.5 => format!("{}e-{}%", rounded / scale(2), decimals - 2),
-        13.. => "over 99.9999999999%".into(),
-        _ => format!("{:.*}%", decimals as usize + more_digits, rounded / scale(decimals)),
-    }
+    digits::percent(share, Rounding::Nearest)
 }
 
 pub fn value(measure: Measure, value: f64) -> String {
@@ -47,9 +34,10 @@ pub fn value(measure: Measure, value: f64) -> String {
 fn value_with(measure: Measure, value: f64, more_digits: usize) -> String {
     match measure {
         Measure::Score => format!("{value:.*}", 1 + more_digits),
-        // A lower bound must not be rounded up.
-        Measure::AtLeast => percent_by(value, f64::floor, more_digits),
-        Measure::Probability | Measure::Verdict => percent_by(value, f64::round, more_digits),
+        Measure::AtLeast => digits::rounded(value, DIGITS + more_digits, Rounding::Down),
+        Measure::Probability | Measure::Verdict => {
+            digits::rounded(value, DIGITS + more_digits, Rounding::Nearest)
+        }
     }
 }
 
@@ -65,9 +53,8 @@ pub fn values<const N: usize>(measure: Measure, values: &Values, moves: [Move; N
     moves.map(|towards| text(values.get(towards), digits))
 }
 
-/// To four digits.
 pub fn short(number: f64) -> String {
-    in_full(format!("{number:.3e}").parse().unwrap_or(number))
+    digits::rounded(number, DIGITS, Rounding::Nearest)
 }
 
 /// The heading of a value.
@@ -214,7 +201,10 @@ pub fn mistake(each: &ReviewedMove, measure: Measure) -> [String; 3] {
     let [own, top] = gap(measure, &each.values, played, best);
     let accuracy = match each.values.accuracy(played) {
         Some(accuracy) => percent(accuracy),
-        None => at_most(each.values.accuracy_at_most(played).unwrap_or(1.0)),
+        None => format!(
+            "at most {}",
+            digits::percent(each.values.accuracy_at_most(played).unwrap_or(1.0), Rounding::Up)
+        ),
     };
     [format!("{played} {own}"), format!("{best} {top}"), accuracy]
 }
@@ -223,14 +213,11 @@ pub fn mistake(each: &ReviewedMove, measure: Measure) -> [String; 3] {
 pub fn gap(measure: Measure, known: &Values, played: Move, best: Move) -> [String; 2] {
     let [own, top] = values(measure, known, [played, best]);
     match known.at_most(played).filter(|_| known.regret(played).is_none()) {
-        Some(most) => [at_most(most), format!("at least {top}")],
+        Some(most) => {
+            [format!("at most {}", digits::rounded(most, DIGITS, Rounding::Up)), format!("at least {top}")]
+        }
         None => [own, top],
     }
-}
-
-/// An upper bound must not be rounded down.
-fn at_most(share: f64) -> String {
-    format!("at most {}", percent_by(share, f64::ceil, 0))
 }
 
 pub fn trial(outcome: &Outcome, target: Tile) -> [Option<String>; 3] {
@@ -271,25 +258,4 @@ pub fn trial(outcome: &Outcome, target: Tile) -> [Option<String>; 3] {
         regret.or(unknown).or(bounded),
         left,
     ]
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_certainty_is_shown_as_one() {
-        for (share, shown) in [
-            (0.0, "0%"),
-            (1.0, "100%"),
-            (0.731_26, "73.13%"),
-            (0.003, "0.300%"),
-            (0.999_96, "99.99600%"),
-            (3.178e-9, "3.18e-7%"),
-            (1f64.next_down(), "over 99.9999999999%"),
-        ] {
-            assert_eq!(percent(share), shown);
-        }
-        assert_eq!(value(Measure::AtLeast, 0.731_29), "73.12%");
-    }
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use library::digits::{self, Rounding};
 use library::{Question, Report, Start};
 use rules::setting::{Form, Settings};
 use rules::text::join;
@@ -105,14 +106,9 @@ pub fn saved(folder: &Path) -> String {
     format!("Saved in {}", folder.join(RESULT).display())
 }
 
-/// Twelve digits, or as many as it takes to tell the number from 1.
+/// An exact answer. Rounding errors leave about twelve of its digits right.
 pub fn number(number: f64) -> String {
-    let rounded: f64 = format!("{number:.11e}").parse().unwrap_or(number);
-    in_full(if rounded == 1.0 { number } else { rounded })
-}
-
-pub fn in_full(number: f64) -> String {
-    if number > 0.0 && number < 1e-4 { format!("{number:e}") } else { number.to_string() }
+    digits::rounded(number, 12, Rounding::Nearest)
 }
 
 pub fn counted(count: u64, noun: &str) -> String {

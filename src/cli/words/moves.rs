@@ -3,19 +3,14 @@
 use expectimax::{Chance, Goal, Worth};
 use library::Advisor;
 use library::advisor::{Advice, MoveValue, Source};
+use library::digits;
 use rules::{Grid, Tile};
 use serde_json::{Map, Value, json};
 
-use super::common::{in_full, number};
+use super::common::number;
 
-/// In full, since rounding could move a bound the wrong way.
 pub fn between(least: Chance, most: Chance) -> String {
-    let at_least = format!("at least {}", in_full(least.to_win_at_least()));
-    if most == Chance::WON {
-        at_least
-    } else {
-        format!("{at_least} and at most {}", in_full(most.to_win_at_most()))
-    }
+    digits::between(least.to_win_at_least(), most.to_win_at_most(), digits::ALL)
 }
 
 /// Completes "it has", for a board that has won. A larger tile wins too, and must not be called the target.

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use expectimax::{Chance, Worth};
+use library::digits::in_full;
 use library::{OddsQuestion, Report};
 use rules::Setup;
 
-use super::common::{Words, in_full, number};
+use super::common::{Words, number};
 use super::moves::between;
 use crate::cli::draw;
 use crate::cli::output::quoted;

@@ -1,12 +1,12 @@
 //! The study of one position, in words and as JSON.
 
 use library::advisor::Status;
+use library::digits::in_full;
 use library::odds::{Bound, Study};
 use rules::Move;
 use rules::text::join;
 use serde_json::{Map, Value, json};
 
-use super::common::in_full;
 use super::moves::already_won;
 use crate::cli::draw;
 

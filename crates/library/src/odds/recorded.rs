@@ -3,6 +3,7 @@
 use rules::{Rules, Setup};
 use serde::Deserialize;
 
+use crate::digits::in_full;
 use crate::verdict;
 
 /// By ascending target for each set of rules.
@@ -48,10 +49,10 @@ impl Recorded {
             (Some(target), Some(asked)) => match self.probability_at_least {
                 // A game that reaches a tile has reached every smaller one.
                 Some(least) if target >= asked => {
-                    format!("{target} is reached with probability at least {least}")
+                    format!("{target} is reached with probability at least {}", in_full(least))
                 }
                 None if target == asked => {
-                    format!("{target} is reached with probability {:e}", self.probability?)
+                    format!("{target} is reached with probability {}", in_full(self.probability?))
                 }
                 _ => return None,
             },
