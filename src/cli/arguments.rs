@@ -6,6 +6,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches};
 use library::input::Config;
@@ -24,19 +25,30 @@ pub enum Refusal {
 
 /// The command, and for a survey the part of its config that may hold lists.
 pub fn parse(arguments: &[OsString]) -> Result<(Command, Option<Config>), Refusal> {
-    let matches = Command::command().try_get_matches_from(arguments).map_err(Refusal::Flags)?;
+    let matches = match Command::command().try_get_matches_from(arguments) {
+        // A rule that no verdict takes, such as `--formation`, also says which question is to be planned.
+        Err(error) if error.kind() == ErrorKind::UnknownArgument && arguments[1] == "plan" => {
+            let named = ["odds", "count"].map(|command| with_planned(arguments, command));
+            let is_taken = |line: &&Vec<OsString>| Command::command().try_get_matches_from(*line).is_ok();
+            return named.iter().find(is_taken).map_or(Err(Refusal::Flags(error)), |line| parse(line));
+        }
+        matches => matches.map_err(Refusal::Flags)?,
+    };
     let (mut definition, mut lists) = (Command::command(), None);
     apply_config(&mut definition, &matches, &mut lists).map_err(Refusal::Config)?;
     let command =
         definition.try_get_matches_from(arguments).and_then(|matches| Command::from_arg_matches(&matches));
     match command.map_err(Refusal::Flags)? {
         // Parsed again as `plan odds`, each flag means what it means to `odds`, or is refused as it is there.
-        Command::Plan(plan) if plan.implies_odds() => {
-            let (up_to_plan, flags) = arguments.split_at(2);
-            parse(&[up_to_plan, &["odds".into()], flags].concat())
-        }
+        Command::Plan(plan) if plan.implies_odds() => parse(&with_planned(arguments, "odds")),
         command => Ok((command, lists)),
     }
+}
+
+/// A command line of `plan`, with the name of the planned command put in.
+fn with_planned(arguments: &[OsString], command: &str) -> Vec<OsString> {
+    let (up_to_plan, flags) = arguments.split_at(2);
+    [up_to_plan, &[command.into()], flags].concat()
 }
 
 fn apply_config(

@@ -36,6 +36,9 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
 
 fn run_with(arguments: &[OsString], cluster: Option<Arc<dyn Cluster>>) -> ExitCode {
     allocator::keep_for_reuse();
+    // A write past `ulimit -f` then fails like any other, and its draft is deleted.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
     // A job's log should show that MPI has joined its tasks.
     if let Some(ranks) = cluster.as_ref().map(|cluster| cluster.ranks()).filter(|&ranks| ranks > 1) {
         output::remark(&format!("Running on {ranks} ranks."));

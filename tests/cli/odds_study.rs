@@ -105,3 +105,27 @@ fn a_larger_tile_is_not_called_the_target() {
     }
     assert!(workspace.run("best run '1024 512 / . 4'").stdout.contains("it has 512."));
 }
+
+#[test]
+fn a_run_calls_no_move_best_that_is_only_the_highest_bound() {
+    let workspace = Workspace::new();
+    workspace.json("odds --board 3x3 --target 128 --grow 20 --out grown", 0);
+    let printed = workspace.run("best grown '2 2 . / . . . / . . .'").stdout;
+    assert!(printed.contains("<- highest") && !printed.contains("<- best"), "{printed}");
+}
+
+#[test]
+fn a_position_that_the_keys_cannot_move_is_lost() {
+    let workspace = Workspace::new();
+    workspace.json("odds --from '2 . / 4 .' --player left --target 8 --out keys", 0);
+    assert_eq!(workspace.json("best keys '2 . / 4 .'", 0)["status"], "lost");
+}
+
+#[test]
+fn a_bare_plan_takes_the_rules_of_odds_and_count() {
+    let workspace = Workspace::new();
+    for (flags, command) in [("--formation L3 --target 8", "odds"), ("--board 2x2 --max-sum 10", "count")] {
+        let planned = workspace.json(&format!("plan {flags}"), 0);
+        assert!(planned["command"].as_str().unwrap().starts_with(&format!("solve2048 {command} ")));
+    }
+}

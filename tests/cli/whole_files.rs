@@ -22,6 +22,7 @@ fn an_export_replaces_only_an_untouched_export() {
     for (name, bytes) in [
         ("mine.npz", saved_by_numpy("numpy-q-values.npz")),
         ("mine.npz", saved_by_numpy("numpy-values-and-boards.npz")),
+        ("mine.csv", "position,left,right,up,down\n2 2 / . .,0.5,0.4,,0.1\n".into()),
         ("mine.csv", format!("My notes\n{table}").into()),
         ("mine.csv", format!("{table}2 . / . 2,good,bad,,\n").into()),
         ("mine.csv", format!("{},check this\n", table.trim_end()).into()),
@@ -29,6 +30,21 @@ fn an_export_replaces_only_an_untouched_export() {
         workspace.write(name, &bytes);
         workspace.assert_fails(&format!("export run {name}"), 2, "left as it is");
         assert_eq!(fs::read(workspace.path(name)).unwrap(), bytes);
+    }
+}
+
+#[test]
+fn a_page_that_was_added_to_is_not_replaced() {
+    let workspace = Workspace::new();
+    workspace.verdict("--board 2x3 --target 32 --out runs/lost");
+    for line in ["report runs --out report.html", "show runs/lost --out game.html"] {
+        workspace.json(line, 0);
+        workspace.json(line, 0);
+        let name = line.rsplit(' ').next().unwrap();
+        let edited = fs::read_to_string(workspace.path(name)).unwrap().replace("</body>", "My notes</body>");
+        workspace.write(name, &edited);
+        workspace.assert_fails(line, 2, "left as it is");
+        assert_eq!(fs::read_to_string(workspace.path(name)).unwrap(), edited);
     }
 }
 
@@ -46,7 +62,7 @@ fn a_full_disk_leaves_the_earlier_file() {
         workspace.json(&format!("{line} {path}"), 0);
         let whole = fs::read(workspace.path(&path)).unwrap();
         // A limit on file size fails a write half-way, as a full disk does.
-        let mut command = workspace.after("trap '' XFSZ; ulimit -f 1", &format!("{line} {path}"));
+        let mut command = workspace.after("ulimit -f 1", &format!("{line} {path}"));
         let ran = Ran::from(command.output().unwrap());
         assert!(ran.code == Some(1) && ran.stderr.contains("cannot write"), "{line}: {}", ran.stderr);
         assert_eq!(fs::read(workspace.path(&path)).unwrap(), whole);

@@ -23,7 +23,7 @@ impl Forecast {
         let planned_pace = self.seconds / self.boards as f64;
         let planned_left = boards_left as f64 * planned_pace + self.later_seconds;
         if boards_worked == 0 {
-            return Some(planned_left);
+            return Some(planned_left).filter(|&left| elapsed < left);
         }
         let worked = boards_worked as f64;
         let slowness = elapsed / (worked * planned_pace);
@@ -66,6 +66,11 @@ mod tests {
                 assert!(is_within_twice(said, whole - elapsed), "{said} at {twentieths}/20, {slowness}");
             }
         }
+    }
+
+    #[test]
+    fn a_plan_that_is_overtaken_before_any_work_shows_says_nothing() {
+        assert_eq!(TEN_HOURS.seconds_left(2.0 * TEN_HOURS.seconds, 0, BOARDS), None);
     }
 
     #[test]

@@ -4,7 +4,7 @@
 //! or a power cut leaves what was there before.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -17,12 +17,14 @@ use crate::sealed::sync_names;
 const DRAFT: &str = ".solve2048-draft";
 
 /// A path that a user has named for a command's output, at which nothing would be lost.
+#[derive(Clone)]
 pub struct Destination {
     name: PathBuf,
     /// With links followed, so that a link stays a link.
     path: PathBuf,
     /// What was there when it was checked.
     checked: Option<Stamp>,
+    seals: bool,
 }
 
 /// A file's length and the time of its last change.
@@ -51,15 +53,33 @@ impl Destination {
                 return Err(refusal(name, &format!("is not {kind}")));
             }
         }
-        Ok(Self { name: name.into(), path, checked })
+        Ok(Self { name: name.into(), path, checked, seals: false })
     }
 
-    /// [`Self::check`] for a kind of file that always starts with `mark`.
+    /// [`Self::check`] for a kind of page that always starts with `mark`. [`Self::write`] then ends the page with
+    /// a comment that holds its hash, by which a later check sees whether anybody has changed it.
     pub fn check_mark(name: &Path, kind: &str, mark: &str) -> Result<Self> {
-        Self::check(name, kind, |mut file| {
-            let mut start = vec![0; mark.len()];
-            file.read_exact(&mut start).map(|()| start == mark.as_bytes())
-        })
+        let checked = Self::check(name, &format!("{kind} as it was written"), |mut file| {
+            let mut page = vec![0; mark.len()];
+            file.read_exact(&mut page)?;
+            if page != mark.as_bytes() {
+                return Ok(false);
+            }
+            file.read_to_end(&mut page)?;
+            let (text, end) = page.split_at(page.len().saturating_sub(seal_of(&[]).len()));
+            Ok(end == seal_of(text).as_bytes())
+        });
+        Ok(Self { seals: true, ..checked? })
+    }
+
+    /// Whether a file that is not empty would be replaced by other bytes than its own. `draft` has those.
+    pub fn would_change(&self, mut draft: &File) -> io::Result<bool> {
+        if self.checked.is_none_or(|(length, _)| length == 0) {
+            return Ok(false);
+        }
+        let hash = |file: &File| blake3::Hasher::new().update_reader(file).map(|hasher| hasher.finalize());
+        draft.rewind()?;
+        Ok(hash(draft)? != hash(&File::open(&self.path)?)?)
     }
 
     /// The path as the user gave it.
@@ -74,7 +94,9 @@ impl Destination {
 
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
         let name = self.name.clone();
-        self.write_with(|mut file| file.write_all(bytes).map_err(Error::io("write", &name)))
+        let seal = if self.seals { seal_of(bytes) } else { String::new() };
+        let sealed = [bytes, seal.as_bytes()].concat();
+        self.write_with(|mut file| file.write_all(&sealed).map_err(Error::io("write", &name)))
     }
 
     /// If `fill` fails, nothing changes. A later call replaces what this one wrote, and nothing else.
@@ -134,6 +156,10 @@ pub(crate) fn publish(draft: NamedTempFile, path: &Path) -> io::Result<()> {
     Ok(())
 }
 
+fn seal_of(page: &[u8]) -> String {
+    format!("\n<!-- {:.16} -->\n", blake3::hash(page).to_hex().as_str())
+}
+
 fn stamp(path: &Path) -> Option<Stamp> {
     fs::symlink_metadata(path).ok().map(|found| (found.len(), found.modified().ok()))
 }
@@ -166,7 +192,7 @@ mod tests {
             Err(Error::Failed("the disk is full".into()))
         });
         assert!(failed.is_err());
-        assert_eq!(fs::read(&path).unwrap(), b"second");
+        assert!(fs::read(&path).unwrap().starts_with(b"second"));
 
         let overtaken = destination.write_with(|_| fs::write(&path, "mine").map_err(Error::usage));
         assert!(overtaken.unwrap_err().to_string().contains("meanwhile"));
@@ -192,11 +218,11 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let [file, link] = ["file", "link"].map(|name| folder.path().join(name));
         symlink(&file, &link).unwrap();
-        fs::write(&file, "note: old").unwrap();
+        note_at(&file).unwrap().write(b"note: old").unwrap();
         fs::set_permissions(&file, fs::Permissions::from_mode(0o600)).unwrap();
         note_at(&link).unwrap().write(b"note: new").unwrap();
         assert!(link.is_symlink());
-        assert_eq!(fs::read(&file).unwrap(), b"note: new");
+        assert!(fs::read(&file).unwrap().starts_with(b"note: new"));
         assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o600);
 
         fs::set_permissions(&file, fs::Permissions::from_mode(0o400)).unwrap();

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use expectimax::Goal;
+use expectimax::{Chance, Goal, Worth};
 use library::advisor::{Advice, MoveValue, Source, Status};
 use library::odds::Study;
 use library::{Advisor, Error, Limits, Result, input, limits};
@@ -129,8 +129,14 @@ fn in_words(advisor: &Advisor, state: &Grid, advice: &Advice) -> [Option<String>
         }
         Source::Odds(..) => format!("The probability of {target}:"),
     };
+    // The highest of several bounds is the best move only if it is a certain win, or the only move.
+    let is_doubtful = advice.moves.len() > 1
+        && advice.best.and_then(|best| advice.value(best)).is_some_and(
+            |value| matches!(value, MoveValue::Worth(Worth::Bounds(least, _)) if least != Chance::WON),
+        );
+    let top_mark = if is_doubtful { "    <- highest" } else { "    <- best" };
     let row = |&(towards, value): &(Move, Option<MoveValue>)| {
-        let mark = if advice.best == Some(towards) { "    <- best" } else { "" };
+        let mark = if advice.best == Some(towards) { top_mark } else { "" };
         let absent = if advice.forbidden.contains(&towards) {
             "not allowed"
         } else if advice.status == Status::Covered && advice.best.is_some() {
@@ -143,8 +149,13 @@ fn in_words(advisor: &Advisor, state: &Grid, advice: &Advice) -> [Option<String>
     let summary = match (advice.status, advice.best, &advisor.source) {
         (Status::NotCovered, ..) => Some(NOT_COVERED.into()),
         (Status::Won, ..) => Some(moves::already_won(state, target)),
+        (Status::Lost, ..) if !advice.moves.is_empty() => {
+            Some("The game is lost: none of the player's keys moves.".into())
+        }
         (Status::Lost, ..) => Some("The game is lost: there is no move.".into()),
-        (Status::Covered, Some(_), _) => None,
+        (Status::Covered, Some(_), _) => is_doubtful.then(|| {
+            "The move with the highest bound need not be the best: the bounds are not equally tight.".into()
+        }),
         (_, None, Source::Proof(..)) => {
             Some(format!("No move is best: after each, the adversary can prevent {target}."))
         }

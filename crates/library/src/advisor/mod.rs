@@ -83,12 +83,13 @@ impl Advisor {
             Source::Proof(proof, strategy) => self.by_proof(proof, strategy, states),
             Source::Odds(goal, table) => self.by_odds(*goal, table, states),
         }?;
+        let can_press = |&towards: &Move| !self.rules.player.phases_after(towards).is_empty();
         for (advice, state) in advice.iter_mut().zip(states) {
             advice.status = match () {
                 // An empty board is no state, though it has no legal move.
                 () if state.tiles().next().is_none() => Status::NotCovered,
                 () if self.rules.is_won(state) => Status::Won,
-                () if advice.moves.is_empty() => Status::Lost,
+                () if !advice.moves.iter().any(|(towards, _)| can_press(towards)) => Status::Lost,
                 () => advice.status,
             };
             advice.best = advice.best.filter(|_| advice.status == Status::Covered);

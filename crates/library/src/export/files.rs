@@ -20,6 +20,9 @@ const BOARDS: (&str, &str) = ("boards.npy", "<i4");
 const ARRAY_HEADER_BYTES: usize = 128;
 
 pub trait Sink: Sized {
+    /// False if a file with an edited value looks just like an export.
+    const SHOWS_EDITS: bool;
+
     /// Whether the file is an export of this form, with nothing added to it.
     fn is_export(file: File) -> io::Result<bool>;
 
@@ -36,6 +39,8 @@ pub trait Sink: Sized {
 pub struct Csv(BufWriter<File>);
 
 impl Sink for Csv {
+    const SHOWS_EDITS: bool = false;
+
     /// Every row is read, since a user may have added notes or columns under the same header.
     fn is_export(file: File) -> io::Result<bool> {
         let mut input = BufReader::with_capacity(BUFFER, file);
@@ -93,6 +98,8 @@ pub struct Npz {
 }
 
 impl Sink for Npz {
+    const SHOWS_EDITS: bool = true;
+
     /// NumPy ends an array's header with `, }` and an export does not. So even an archive that NumPy saved with
     /// the same two arrays is told apart.
     fn is_export(file: File) -> io::Result<bool> {

@@ -31,6 +31,7 @@ fn export_as<S: Sink>(
     control: &Control,
 ) -> Result<std::result::Result<u64, String>> {
     let mut destination = Destination::check(path, "an export as this command wrote it", S::is_export)?;
+    let earlier = destination.clone();
     let folder = destination.folder().to_path_buf();
     let unwritable = Error::io("write", path);
     let written = destination.write_with(|file| -> Work<u64> {
@@ -41,7 +42,13 @@ fn export_as<S: Sink>(
             sink.push(board, values).map_err(&unwritable)
         })?;
         sink.finish(rows).map_err(&unwritable)?;
+        if !S::SHOWS_EDITS && earlier.would_change(file).map_err(Error::io("read", path))? {
+            let why =
+                "has other rows than this export, and is left as it is. Delete it, or give another name";
+            return Err(Error::Usage(format!("{} {why}", path.display())).into());
+        }
         Ok(rows)
     });
-    Ok(step_of(written)?.map_err(|pause| pause.in_words(control.memory)))
+    Ok(step_of(written.map_err(|stop| stop.allowing_for_growth(0)))?
+        .map_err(|pause| pause.in_words(control.memory)))
 }

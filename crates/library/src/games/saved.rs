@@ -46,12 +46,8 @@ keywords! {
     }
 }
 
-/// The part of a saved game that says whether it may be replaced.
-#[derive(Deserialize)]
-struct Origin {
-    format: String,
-    played_by: PlayedBy,
-}
+/// All that [`GameFile::save`] writes. A game with any other field has been added to.
+const FIELDS: [&str; 5] = ["format", "version", "played_by", "rules", "line"];
 
 /// Where a game is saved, once or after every move.
 pub struct GameFile {
@@ -71,8 +67,9 @@ impl GameFile {
             PlayedBy::Env => "a game that an Env saved",
         };
         let destination = Destination::check(path, kind, |file| {
-            let origin: Origin = serde_json::from_reader(BufReader::new(file))?;
-            Ok(origin.format == FORMAT && origin.played_by == played_by && played_by != PlayedBy::Person)
+            let game: serde_json::Map<_, _> = serde_json::from_reader(BufReader::new(file))?;
+            let is_as_saved = game.keys().eq(FIELDS) && game["format"] == FORMAT;
+            Ok(is_as_saved && game["played_by"] == json!(played_by) && played_by != PlayedBy::Person)
         })?;
         Ok(Self { destination, played_by })
     }

@@ -113,7 +113,7 @@ fn check_comment(comment: &Line, rows: &[Row]) -> Result<(), String> {
     if has_only_cells && comment.rows.last().is_some_and(is_as_wide) {
         return Err(format!(
             "`{:.40}` could be a comment or a row with a wall, and a board cannot have walls. \
-             If it is a comment, remove it or give the board",
+             A comment is told from a row only if the board's size is given, and the other rows fill it",
             comment.text
         ));
     }
@@ -192,11 +192,13 @@ impl Line {
     }
 }
 
-/// Such as `+----+`, `|:--|` or `╔══╗`. Dashes that stand alone, as in `- - -`, are empty cells.
+/// Such as `+----+`, `|:--|` or `╔══╗`. Dashes that stand alone, as in `- - -`, are empty cells, and
+/// stars that do may be meant as such.
 fn is_ruled(text: &str) -> bool {
     let is_stroke = |c: char| "-–—=_~*+:`".contains(c) || ('─'..='╿').contains(&c) && !BARS.contains(&c);
     let mut pieces = text.split(|c: char| c.is_whitespace() || BARS.contains(&c));
-    pieces.clone().all(|piece| piece.chars().all(is_stroke)) && pieces.any(|piece| !is_empty(piece))
+    pieces.clone().all(|piece| piece.chars().all(is_stroke))
+        && pieces.any(|piece| !is_empty(piece) && piece != "*")
 }
 
 fn barred_cells(text: &str) -> Row {
@@ -293,9 +295,13 @@ fn without_captions(mut lines: Vec<Line>) -> Vec<Line> {
         let is_heading = cells == 0 && written().any(|cell| !cell.eq_ignore_ascii_case("x"));
         let starts_with_cell = written().next().is_some_and(|cell| is_cell(cell));
         let has_dot = written().any(|cell| cell == ".");
+        // Columns have names that differ. And the figures under `Score Best Moves` could pass for tiles.
+        let is_odd_heading = cells == 0
+            && (written().skip(1).zip(written()).any(|(cell, before)| cell == before)
+                || width > 1 && written().any(|cell| cell.eq_ignore_ascii_case("score")));
         let is_nearly_row = cells >= 2 && cells + 1 >= width
             || line.cells().count() == width
-                && (starts_with_cell || has_dot || others == 1 && cells > 0 && width > 2);
+                && (starts_with_cell || has_dot || is_odd_heading || others == 1 && cells > 0 && width > 2);
         let is_title = width > 1 && line.text == "2048";
         is_title
             || !has_dot && states_figures(line, width)
