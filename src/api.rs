@@ -5,9 +5,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use checker::{Claim, Fault};
-use expectimax::Worth;
 use library::verdict::{Decision, Verdict};
 use library::{Limits, OddsQuestion, Question as _, Report, Request, Run, Runner, VerdictQuestion};
+use results::Odds;
 use rules::setting::Settings;
 
 /// Why there is no answer. Its text names the cause.
@@ -80,9 +80,9 @@ impl Question {
         if request.options.grow.is_some() || request.question().map_err(Error::of)?.rules().is_restricted() {
             return Err(Error::Usage("a region gives a lower bound, and not the odds".into()));
         }
-        Ok(match ask(&request, folder.as_ref()).map_err(Error::of)?.answer.worth {
-            Some(Worth::Probability(chance)) => Some(chance.to_win()),
-            Some(Worth::Score(score)) => Some(score),
+        Ok(match ask(&request, folder.as_ref()).map_err(Error::of)?.answer.odds {
+            Odds::Exact { probability, .. } => probability,
+            Odds::Score { expected_score } => expected_score,
             _ => None,
         })
     }

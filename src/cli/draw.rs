@@ -1,17 +1,16 @@
 //! Boards and lines of play as text.
 
 use super::output;
-use library::verdict::Line;
-use rules::formation::read_position;
-use rules::{Grid, notation};
+use results::Line;
+use rules::Grid;
 
 const GAP: usize = 5;
 /// Of a longer line only the start and the end are drawn.
 const MOST_BOARDS: usize = 30;
 const OPENING_BOARDS: usize = 6;
 
-pub fn position(text: &str) -> String {
-    boards(&[(String::new(), text)])
+pub fn position(grid: Grid) -> String {
+    boards(&[(String::new(), grid)])
 }
 
 pub fn line(line: &Line) -> String {
@@ -19,8 +18,8 @@ pub fn line(line: &Line) -> String {
         .turns
         .iter()
         .enumerate()
-        .map(|(index, turn)| (format!("{}. {}", index + 1, turn.towards), &turn.board[..]));
-    let all: Vec<_> = [("start".to_string(), &line.start[..])].into_iter().chain(turns).collect();
+        .map(|(index, turn)| (format!("{}. {}", index + 1, turn.towards), turn.board));
+    let all: Vec<_> = [("start".to_string(), line.start)].into_iter().chain(turns).collect();
     if all.len() <= MOST_BOARDS {
         return boards(&all);
     }
@@ -34,11 +33,7 @@ pub fn line(line: &Line) -> String {
 }
 
 /// Captioned positions, side by side as far as the page allows.
-fn boards(captioned: &[(String, &str)]) -> String {
-    let read =
-        |text: &str| if text.contains('x') { read_position(text, None) } else { notation::parse(text, None) };
-    let grids: Vec<(&str, Grid)> =
-        captioned.iter().filter_map(|(caption, text)| Some((&caption[..], read(text).ok()?))).collect();
+fn boards(grids: &[(String, Grid)]) -> String {
     let cell_width =
         grids.iter().filter_map(|(_, grid)| grid.largest()).max().map_or(1, |tile| tile.to_string().len());
     let caption_width = grids.iter().map(|(caption, _)| caption.len()).max().unwrap_or(0);

@@ -1,18 +1,20 @@
 //! The results that are a sentence each, and that no plot shows.
 
 use indicatif::HumanCount;
-use library::verdict::Verdict;
 use maud::{Markup, html};
+use results::{Subject, Verdict};
 
-use super::finding::Finding;
+use super::finding::{Finding, Found};
 use super::words;
 
 pub fn table(findings: &[Finding]) -> Option<Markup> {
     // A survey's odds are in their plot, and would crowd the others out.
-    let listed = findings.iter().filter(|finding| finding.saved.question.as_deref() != Some("odds"));
-    let mut rows = Vec::from_iter(listed.filter_map(|finding @ Finding { rules, saved, .. }| {
+    let listed = findings
+        .iter()
+        .filter(|finding| !matches!(&finding.found, Found::Row(row) if row.question == Subject::Odds));
+    let mut rows = Vec::from_iter(listed.filter_map(|finding @ Finding { rules, command, .. }| {
         let game = words::game(rules, &words::variant(rules, &[]));
-        Some((rules.shape.cells(), game, saved.rules.target, sentence(finding)?, &saved.command))
+        Some((rules.shape.cells(), game, rules.given_target(), sentence(finding)?, command))
     }));
     rows.sort();
     rows.dedup();
@@ -24,9 +26,9 @@ pub fn table(findings: &[Finding]) -> Option<Markup> {
     })
 }
 
-fn sentence(finding @ Finding { rules, saved, .. }: &Finding) -> Option<String> {
+fn sentence(finding @ Finding { rules, found, .. }: &Finding) -> Option<String> {
     let target = rules.target;
-    if let Some(start) = saved.start {
+    if let Some(start) = finding.start {
         Some(format!("The start is already {start}, so no move was played."))
     } else if let Some(chance) = finding.chance() {
         let bound = if chance.least < chance.most {
@@ -34,31 +36,32 @@ fn sentence(finding @ Finding { rules, saved, .. }: &Finding) -> Option<String> 
         } else {
             ""
         };
-        let place = if saved.rules.formation.is_some() { " inside the formation" } else { "" };
-        let seed = saved.seed.as_ref().map_or(String::new(), |seed| format!(", from {seed},"));
+        let place = if rules.formation.is_some() { " inside the formation" } else { "" };
+        let seed = rules.first_seed().map_or(String::new(), |seed| format!(", from {seed},"));
         Some(format!("The chance of {target}{place}{seed} is {}.{bound}", words::chance(chance)))
-    } else if let Some(score) = saved.expected_score {
+    } else if let Some(score) = finding.expected_score() {
         Some(format!("The expected score is {score:.4}."))
-    } else if let Some(states) = saved.states.filter(|_| saved.finished == Some(true)) {
-        let before = saved.rules.target.map_or(String::new(), |target| format!(" before {target} is made"));
+    } else if let Found::Count(count) = found {
+        let before = rules.given_target().map_or(String::new(), |target| format!(" before {target} is made"));
         let up_to =
-            saved.max_sum.map_or(String::new(), |sum| format!(" with tiles that add up to {sum} or less"));
+            count.max_sum.map_or(String::new(), |sum| format!(" with tiles that add up to {sum} or less"));
         Some(format!(
             "{} boards can occur{before}{up_to}, not counting turned or mirrored ones.",
-            HumanCount(states)
+            HumanCount(count.states?)
         ))
-    } else if let Some(tile) = saved.largest_tile_at_least {
-        let moves = saved.fewest_moves_at_least.map_or(format!("{target} is out of reach"), |least| {
-            format!("the fewest moves to {target} are {}", words::between(least, saved.fewest_moves_at_most))
+    } else if let Found::BestCase(best) = found {
+        let moves = best.fewest_moves_at_least.map_or(format!("{target} is out of reach"), |least| {
+            format!("the fewest moves to {target} are {}", words::between(least, best.fewest_moves_at_most))
         });
         Some(format!(
             "With the luckiest new tiles, {moves}, and the largest tile is {}.",
-            words::between(tile, saved.largest_tile_at_most)
+            words::between(best.largest_tile_at_least.value(), Some(best.largest_tile_at_most.value()))
         ))
     } else {
         // Verdicts from the opening have a table of their own.
         let guarantee = finding.guarantee().filter(|_| rules.from.is_some())?;
-        Some(match saved.verdict {
+        let verdict = if let Found::Verdict(answer) = found { answer.decision.verdict() } else { None };
+        Some(match verdict {
             Some(Verdict::Always) => format!("{target} is always reached."),
             Some(Verdict::NotAlways) => format!("{target} can be prevented."),
             Some(Verdict::Unknown) => format!("Whether {target} can be prevented is not settled."),

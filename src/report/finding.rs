@@ -1,84 +1,37 @@
-//! One saved answer: the fields of a `result.json` that the page shows, and checks that they fit together.
+//! One saved answer, and checks that its figures fit together.
 //!
 //! Results are plain text and get edited. The checks catch a figure that is impossible, or that another
 //! figure of the same result contradicts. They do not prove a result: certificates are for that.
 
-use library::Start;
-use library::verdict::{Line, Verdict};
-use rules::setting::Topic;
-use rules::{Rules, Setup, notation};
-use serde::Deserialize;
+use results::{
+    AskedRules, BestCaseAnswer, CountAnswer, Decision, Line, Odds, OddsAnswer, Report, RowReport, Start,
+    Subject, Verdict, VerdictAnswer,
+};
+use rules::Tile;
 
 use crate::formulas::possible_score::most_points;
 
 /// Far above the rounding of any run.
 const ROUNDING: f64 = 1e-6;
+const PART_ABOVE_WHOLE: &str = "a part of a layer has more boards than the whole";
 
 /// A result, or a row of a survey.
 pub struct Finding {
     /// Its folder, from the one that was searched.
     pub name: String,
-    pub rules: Rules,
-    pub saved: Saved,
-}
-
-/// The fields of every kind of result, as `docs/formats.md` describes them.
-#[derive(Deserialize)]
-pub struct Saved {
-    pub rules: Setup,
+    pub rules: AskedRules,
     pub command: String,
     pub seconds: Option<f64>,
-    pub finished: Option<bool>,
-    /// Only a survey's rows have this.
-    pub question: Option<String>,
-    pub reason: Option<String>,
-    pub threshold: Option<u64>,
     pub start: Option<Start>,
-    pub seed: Option<String>,
-
-    pub verdict: Option<Verdict>,
-    guaranteed_tile: Option<u64>,
-    at_least: Option<f64>,
-    at_most: Option<f64>,
-    attempts: Option<Vec<Attempt>>,
-    pub line: Option<Line>,
-    #[serde(default)]
-    pub layers: Vec<Layer>,
-
-    probability: Option<f64>,
-    probability_of_losing: Option<f64>,
-    probability_at_least: Option<f64>,
-    probability_at_most: Option<f64>,
-    probability_of_losing_at_least: Option<f64>,
-    probability_of_losing_at_most: Option<f64>,
-    pub expected_score: Option<f64>,
-
-    pub states: Option<u64>,
-    pub max_sum: Option<u64>,
-
-    fewest_moves: Option<u64>,
-    pub fewest_moves_at_least: Option<u64>,
-    pub fewest_moves_at_most: Option<u64>,
-    largest_tile: Option<u64>,
-    pub largest_tile_at_least: Option<u64>,
-    pub largest_tile_at_most: Option<u64>,
+    pub found: Found,
 }
 
-#[derive(Deserialize)]
-struct Attempt {
-    target: u64,
-    verdict: Verdict,
-}
-
-/// A sweep has `boards` and `safe`, and a count has the others.
-#[derive(Deserialize)]
-pub struct Layer {
-    pub sum: u64,
-    pub boards: Option<u64>,
-    pub safe: Option<u64>,
-    pub states: Option<u64>,
-    pub afterstates: Option<u64>,
-    pub dead: Option<u64>,
+pub enum Found {
+    Verdict(VerdictAnswer),
+    Odds(OddsAnswer),
+    Count(CountAnswer),
+    BestCase(BestCaseAnswer),
+    Row(Box<RowReport>),
 }
 
 /// What is known of the largest tile that is always reached. `None` where no search has given a bound.
@@ -98,52 +51,93 @@ pub struct Chance {
 }
 
 impl Finding {
-    /// Fails with the reason if the result cannot be as the program wrote it.
-    pub fn new(name: &str, saved: Saved) -> Result<Self, String> {
-        let rules = match saved.line {
-            Some(_) => saved.rules.validate_for(Topic::Verdict),
-            None => saved.rules.validate(),
-        };
-        let rules = rules.map_err(|why| why.to_string())?;
-        let finding = Self { name: name.into(), rules, saved };
-        let checks = [Self::check_verdict, Self::check_game, Self::check_odds, Self::check_counts];
-        match checks.into_iter().try_for_each(|check| check(&finding)) {
-            Ok(()) => Ok(finding),
-            Err(why) => Err(format!("it has been altered or damaged: {why}")),
-        }
+    /// This and `of_row` fail with the reason if the result cannot be as the program wrote it.
+    pub fn of_run<A>(name: &str, report: Report<A>, kind: fn(A) -> Found) -> Result<Self, String> {
+        let Report { answer, rules, command, seconds, start, .. } = report;
+        Self { name: name.into(), rules, command, seconds: Some(seconds), start, found: kind(answer) }
+            .checked()
+    }
+
+    pub fn of_row(name: &str, row: RowReport) -> Result<Self, String> {
+        let rules = AskedRules::try_from(row.rules.clone()).map_err(|why| why.to_string())?;
+        let command = row.command.clone().ok_or("a row has no `command`")?;
+        let RowReport { seconds, start, .. } = row;
+        Self { name: name.into(), rules, command, seconds, start, found: Found::Row(row.into()) }.checked()
     }
 
     /// `None` for a result that is no verdict.
     pub fn guarantee(&self) -> Option<Guarantee> {
-        let (saved, target) = (&self.saved, self.rules.target.value());
-        match saved.verdict {
-            _ if saved.attempts.is_none() && saved.question.as_deref() != Some("guaranteed-tile") => None,
-            Some(Verdict::Always) => Some(Guarantee { least: Some(target), most: None }),
-            Some(Verdict::NotAlways) => Some(Guarantee { least: None, most: Some(target / 2) }),
-            Some(Verdict::Unknown) => Some(Guarantee::default()),
-            None => {
-                let (least, most) = (saved.at_least? as u64, saved.at_most? as u64);
-                let is_found = least == most || most < self.rules.tile_ceiling().value();
-                Some(Guarantee { least: Some(least), most: is_found.then_some(most) })
+        let target = self.rules.target.value();
+        let between = |least, most| {
+            let is_found = least == most || most < self.rules.tile_ceiling().value();
+            Guarantee { least: Some(least), most: is_found.then_some(most) }
+        };
+        Some(match &self.found {
+            Found::Verdict(answer) => match answer.decision {
+                Decision::Target { verdict } => Guarantee {
+                    least: (verdict == Verdict::Always).then_some(target),
+                    most: (verdict == Verdict::NotAlways).then_some(target / 2),
+                },
+                Decision::Largest { at_least, at_most, .. } => between(at_least.value(), at_most.value()),
+            },
+            Found::Row(row) if row.question == Subject::GuaranteedTile => {
+                between(row.at_least.as_ref()?.as_f64()? as u64, row.at_most.as_ref()?.as_f64()? as u64)
             }
+            _ => return None,
+        })
+    }
+
+    fn odds(&self) -> Option<Odds> {
+        match &self.found {
+            Found::Odds(answer) => Some(answer.odds),
+            Found::Row(row) if row.question == Subject::Score => {
+                Some(Odds::Score { expected_score: row.expected_score })
+            }
+            Found::Row(row) => Some(Odds::Exact {
+                probability: row.probability,
+                probability_of_losing: row.probability_of_losing,
+            }),
+            _ => None,
         }
     }
 
     /// Of reaching the target. `None` for a result that has no odds, or none yet.
     pub fn chance(&self) -> Option<Chance> {
-        let saved = &self.saved;
-        Some(match saved.probability {
-            Some(exact) => Chance { least: exact, most: exact, losing: saved.probability_of_losing },
-            None => Chance {
-                least: saved.probability_at_least?,
-                most: saved.probability_at_most.unwrap_or(1.0),
-                losing: None,
-            },
+        Some(match self.odds()? {
+            Odds::Exact { probability, probability_of_losing: losing } => {
+                Chance { least: probability?, most: probability?, losing }
+            }
+            Odds::LowerBound { probability_at_least: least, .. } => {
+                Chance { least: least?, most: 1.0, losing: None }
+            }
+            Odds::Bounds { probability_at_least: least, probability_at_most: most, .. } => {
+                Chance { least: least?, most: most?, losing: None }
+            }
+            Odds::Score { .. } => return None,
         })
     }
 
-    fn check_verdict(&self) -> Result<(), String> {
-        let (Some(Guarantee { least, most }), saved) = (self.guarantee(), &self.saved) else { return Ok(()) };
+    pub fn expected_score(&self) -> Option<f64> {
+        if let Odds::Score { expected_score } = self.odds()? { expected_score } else { None }
+    }
+
+    pub fn lost_game(&self) -> Option<&Line> {
+        if let Found::Verdict(answer) = &self.found { answer.line.as_ref() } else { None }
+    }
+
+    fn checked(self) -> Result<Self, String> {
+        let checked = self.check_odds().and_then(|()| match &self.found {
+            Found::Verdict(answer) => self.check_verdict(answer),
+            Found::Odds(_) => Ok(()),
+            Found::Count(answer) => check_count(answer),
+            Found::BestCase(answer) => check_best_case(answer),
+            Found::Row(row) => self.check_guarantee(row.guaranteed_tile),
+        });
+        checked.map(|()| self).map_err(|why| format!("it has been altered or damaged: {why}"))
+    }
+
+    fn check_guarantee(&self, guaranteed_tile: Option<Tile>) -> Result<(), String> {
+        let Some(Guarantee { least, most }) = self.guarantee() else { return Ok(()) };
         let is_tile = |tile: &u64| tile.is_power_of_two() && *tile > 1;
         let ceiling = self.rules.tile_ceiling().value();
         require(
@@ -151,83 +145,93 @@ impl Finding {
             "its guaranteed tile is not possible on its board",
         )?;
         require(
-            saved.guaranteed_tile.is_none_or(|tile| [least, most] == [Some(tile); 2]),
+            guaranteed_tile.is_none_or(|tile| [least, most] == [Some(tile.value()); 2]),
             "its guaranteed tile differs from `at_least` or `at_most`",
-        )?;
-        let Some(attempts) = &saved.attempts else { return Ok(()) };
-        let targets =
-            |verdict| attempts.iter().filter(move |each| each.verdict == verdict).map(|each| each.target);
-        let (won, lost) = (targets(Verdict::Always).max(), targets(Verdict::NotAlways).min());
+        )
+    }
+
+    fn check_verdict(&self, answer: &VerdictAnswer) -> Result<(), String> {
+        self.check_guarantee(match answer.decision {
+            Decision::Target { .. } => None,
+            Decision::Largest { guaranteed_tile, .. } => guaranteed_tile,
+        })?;
+        let Guarantee { least, most } = self.guarantee().unwrap_or_default();
+        let ceiling = self.rules.tile_ceiling().value();
+        let targets = |verdict| {
+            answer.attempts.iter().filter(move |each| each.verdict == verdict).map(|each| each.target.value())
+        };
+        let won = targets(Verdict::Always).max();
+        let lost = targets(Verdict::NotAlways).min();
         require(
             least <= won.max(Some(self.rules.tile_at_start().value()))
                 && most.is_none_or(|most| most >= lost.map_or(ceiling, |lost| lost / 2).min(ceiling)),
             "its verdict does not follow from its attempts",
-        )
-    }
-
-    fn check_game(&self) -> Result<(), String> {
-        let Some(line) = &self.saved.line else { return Ok(()) };
-        let read = |board: &str| notation::parse(board, Some(self.rules.shape));
-        let mut board = read(&line.start)?;
-        for (turn, number) in line.turns.iter().zip(1..) {
-            let (after, next) = (board.slide(turn.towards), read(&turn.board)?);
-            if !after.is_some_and(|after| self.rules.spawns(&after, after.sum()).any(|each| each == next)) {
-                return Err(format!("move {number} of its lost game breaks the rules"));
-            }
-            board = next;
-        }
-        Ok(())
+        )?;
+        require(answer.layers.iter().flatten().all(|layer| layer.safe <= layer.boards), PART_ABOVE_WHOLE)?;
+        let played = answer.line.iter().try_for_each(|line| line.check(&self.rules));
+        played.map_err(|why| format!("its lost game breaks the rules: {why}"))
     }
 
     fn check_odds(&self) -> Result<(), String> {
-        let saved = &self.saved;
-        for (winning, losing) in [
-            (saved.probability, saved.probability_of_losing),
-            (saved.probability_at_least, saved.probability_of_losing_at_most),
-            (saved.probability_at_most, saved.probability_of_losing_at_least),
-        ] {
-            if let Some(wrong) = winning.iter().chain(&losing).find(|chance| !(0.0..=1.0).contains(*chance)) {
-                return Err(format!("{wrong} is no probability"));
+        match self.odds() {
+            Some(Odds::Exact { probability, probability_of_losing }) => {
+                check_chances(probability, probability_of_losing)
             }
-            require(
-                winning.zip(losing).is_none_or(|(winning, losing)| (winning + losing - 1.0).abs() < ROUNDING),
-                "its chances of winning and of losing do not add up to 1",
-            )?;
+            Some(Odds::LowerBound { probability_at_least, probability_of_losing_at_most, .. }) => {
+                check_chances(probability_at_least, probability_of_losing_at_most)
+            }
+            Some(Odds::Bounds {
+                probability_at_least,
+                probability_at_most,
+                probability_of_losing_at_least,
+                probability_of_losing_at_most,
+            }) => {
+                check_chances(probability_at_least, probability_of_losing_at_most)?;
+                check_chances(probability_at_most, probability_of_losing_at_least)?;
+                require(
+                    probability_at_least <= probability_at_most,
+                    "its lower bound is above its upper bound",
+                )
+            }
+            Some(Odds::Score { expected_score: Some(score) }) => {
+                // A given position can hold larger tiles than any game makes.
+                let most = if self.rules.from.is_some() { f64::MAX } else { most_points(&self.rules) as f64 };
+                require((0.0..=most * (1.0 + ROUNDING)).contains(&score), "no game has its expected score")
+            }
+            _ => Ok(()),
         }
-        require(
-            self.chance().is_none_or(|chance| chance.least <= chance.most),
-            "its lower bound is above its upper bound",
-        )?;
-        // A given position can hold larger tiles than any game makes.
-        let most = if self.rules.from.is_some() { f64::MAX } else { most_points(&self.rules) as f64 };
-        require(
-            saved.expected_score.is_none_or(|score| (0.0..=most * (1.0 + ROUNDING)).contains(&score)),
-            "no game has its expected score",
-        )
     }
+}
 
-    fn check_counts(&self) -> Result<(), String> {
-        let saved = &self.saved;
-        require(
-            saved.layers.iter().all(|layer| layer.safe <= layer.boards && layer.dead <= layer.states),
-            "a part of a layer has more boards than the whole",
-        )?;
-        let states: u128 = saved.layers.iter().filter_map(|layer| layer.states).map(u128::from).sum();
-        require(
-            saved.states.is_none_or(|total| states == total.into()),
-            "its layers do not add up to `states`",
-        )?;
-        for (exact, least, most) in [
-            (saved.fewest_moves, saved.fewest_moves_at_least, saved.fewest_moves_at_most),
-            (saved.largest_tile, saved.largest_tile_at_least, saved.largest_tile_at_most),
-        ] {
-            require(
-                (most.is_none() || least <= most) && (exact.is_none() || [least, most] == [exact; 2]),
-                "its best case does not fit its bounds",
-            )?;
-        }
-        Ok(())
+fn check_chances(winning: Option<f64>, losing: Option<f64>) -> Result<(), String> {
+    if let Some(wrong) = winning.iter().chain(&losing).find(|chance| !(0.0..=1.0).contains(*chance)) {
+        return Err(format!("{wrong} is no probability"));
     }
+    require(
+        winning.zip(losing).is_none_or(|(winning, losing)| (winning + losing - 1.0).abs() < ROUNDING),
+        "its chances of winning and of losing do not add up to 1",
+    )
+}
+
+fn check_count(answer: &CountAnswer) -> Result<(), String> {
+    require(answer.layers.iter().all(|layer| layer.dead <= layer.states), PART_ABOVE_WHOLE)?;
+    let states: u128 = answer.layers.iter().map(|layer| u128::from(layer.states)).sum();
+    require(answer.states.is_none_or(|total| states == total.into()), "its layers do not add up to `states`")
+}
+
+fn check_best_case(answer: &BestCaseAnswer) -> Result<(), String> {
+    fn fits<T: Ord + Copy>(exact: Option<T>, least: Option<T>, most: Option<T>) -> bool {
+        (most.is_none() || least <= most) && (exact.is_none() || [least, most] == [exact; 2])
+    }
+    require(
+        fits(answer.fewest_moves.flatten(), answer.fewest_moves_at_least, answer.fewest_moves_at_most)
+            && fits(
+                answer.largest_tile,
+                Some(answer.largest_tile_at_least),
+                Some(answer.largest_tile_at_most),
+            ),
+        "its best case does not fit its bounds",
+    )
 }
 
 fn require(holds: bool, otherwise: &str) -> Result<(), String> {

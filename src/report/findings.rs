@@ -4,12 +4,12 @@ use std::fs;
 use std::path::Path;
 
 use library::{Error, Result};
-use serde::Deserialize;
+use results::{RowStatus, Saved};
 use serde_json::Value;
 use store::RESULT;
 use walkdir::WalkDir;
 
-use super::finding::{Finding, Saved};
+use super::finding::{Finding, Found};
 
 /// A value takes up to 300 bytes in memory, however short it is in the file. The largest survey has 400,000.
 const MOST_VALUES: usize = 1_000_000;
@@ -68,17 +68,21 @@ fn read_result(name: &str, path: &Path) -> std::result::Result<Vec<Finding>, Str
     }
     let json: Value =
         serde_json::from_str(&text).map_err(|cause| format!("it is not whole JSON: {cause}"))?;
-    if !json["format"].as_str().is_some_and(|format| format.starts_with("solve2048-")) || json["version"] != 1
-    {
-        return Err("it is not a result in a format that this solve2048 reads".into());
-    }
     if has_long_text(&json) {
         return Err(format!("it holds a text longer than the limit of {LONGEST_TEXT} bytes"));
     }
-    let rows = json["rows"].as_array().map_or(std::slice::from_ref(&json), Vec::as_slice);
-    let finding =
-        |row: &Value| Finding::new(name, Saved::deserialize(row).map_err(|cause| cause.to_string())?);
-    rows.iter().filter(|row| row["status"] != "refused").map(finding).collect()
+    match Saved::from_json(&json)? {
+        Saved::Verdict(report) => vec![Finding::of_run(name, report, Found::Verdict)],
+        Saved::Odds(report) => vec![Finding::of_run(name, report, Found::Odds)],
+        Saved::Count(report) => vec![Finding::of_run(name, report, Found::Count)],
+        Saved::BestCase(report) => vec![Finding::of_run(name, report, Found::BestCase)],
+        Saved::Survey(survey) => {
+            let asked = survey.rows.into_iter().filter(|row| row.status != RowStatus::Refused);
+            asked.map(|row| Finding::of_row(name, row)).collect()
+        }
+    }
+    .into_iter()
+    .collect()
 }
 
 fn has_long_text(json: &Value) -> bool {

@@ -69,7 +69,8 @@ impl<'a> Guarantees<'a> {
         {
             let Some(guarantee) = finding.guarantee() else { continue };
             let row = rows.entry((!rules.shape.is_line(), rules.shape.cells(), rules.shape)).or_default();
-            let (_, known) = row.entry(words::unweighted_variant(rules)).or_insert((rules, Known::default()));
+            let (_, known) =
+                row.entry(words::unweighted_variant(rules)).or_insert((&rules.rules, Known::default()));
             known.narrow(guarantee, finding, rules)?;
         }
         let evidence = Vec::from_iter(findings.iter().filter_map(Evidence::of));

@@ -94,14 +94,14 @@ fn best_known(chances: &[(u64, Chance)], tile: u64) -> Chance {
 
 fn sources(known: Known) -> Markup {
     let mut sources = Vec::from_iter([known.upper_source, known.lower_source].into_iter().flatten());
-    sources.dedup_by_key(|source| &source.saved.command);
+    sources.dedup_by_key(|source| &source.command);
     let time = |seconds| Duration::try_from_secs_f64(seconds).ok().map(HumanDuration);
     html! {
-        @for Finding { name, saved, .. } in sources {
+        @for Finding { name, command, seconds, .. } in sources {
             p.source {
                 "From " (name)
-                @if let Some(time) = saved.seconds.filter(|&seconds| seconds >= 1.0).and_then(time) { ", in about " (time) }
-                ": " (words::command(&saved.command))
+                @if let Some(time) = seconds.filter(|&seconds| seconds >= 1.0).and_then(time) { ", in about " (time) }
+                ": " (words::command(command))
             }
         }
     }

@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use library::verdict::Verdict;
+use results::{CountAnswer, Method, Verdict, VerdictAnswer};
 use rules::{Spawn, Tile};
 
-use super::finding::{Finding, Layer};
+use super::finding::{Finding, Found};
 use super::plot::{Plot, Scale, Series};
 use super::words;
 use crate::formulas::score::Mix;
@@ -74,46 +74,79 @@ pub fn score() -> Plot {
 
 /// The largest runs first, each with the words that explain it.
 pub fn layers(findings: &[Finding]) -> Vec<(Plot, String)> {
-    let size = |finding: &Finding| -> u128 {
-        finding.saved.layers.iter().filter_map(|layer| layer.boards.or(layer.states)).map(u128::from).sum()
-    };
-    let mut runs = Vec::from_iter(findings.iter().filter(|finding| size(finding) > 0));
-    runs.sort_by_cached_key(|finding| Reverse(size(finding)));
-    runs.into_iter().take(MOST_LAYER_PLOTS).map(layers_of).collect()
+    let mut runs =
+        Vec::from_iter(findings.iter().filter_map(|finding| Some((finding, Layers::of(finding)?))));
+    runs.retain(|(_, layers)| layers.size() > 0);
+    runs.sort_by_cached_key(|(_, layers)| Reverse(layers.size()));
+    runs.into_iter().take(MOST_LAYER_PLOTS).map(|(finding, layers)| layers.plot(finding)).collect()
 }
 
-fn layers_of(Finding { name, rules, saved }: &Finding) -> (Plot, String) {
-    type Count = fn(&Layer) -> Option<u64>;
-    let counts: [(&str, Count); 5] = [
-        ("all boards", |layer| layer.boards),
-        ("safe boards", |layer| layer.safe),
-        ("before a move", |layer| layer.states),
-        ("after a move", |layer| layer.afterstates),
-        ("game over", |layer| layer.dead),
-    ];
-    let curve = |(name, count): (&str, Count)| {
-        let layers = saved.layers.iter().step_by(saved.layers.len().div_ceil(MOST_POINTS));
-        let points =
-            layers.filter_map(|layer| Some((layer.sum as f64, count(layer).filter(|&n| n > 0)? as f64)));
-        Some(Series::new(name, points.collect())).filter(|series| !series.points.is_empty())
-    };
-    let outcome = match saved.verdict {
-        Some(Verdict::Always) => format!("{} is always reached", rules.target),
-        Some(Verdict::NotAlways) => format!("{} can be prevented", rules.target),
-        Some(Verdict::Unknown) => format!("{} is not settled", rules.target),
-        None if saved.states.is_some() => "boards that can occur".into(),
-        None => "the largest tile that is always reached".into(),
-    };
-    let explanation = match (saved.states, saved.threshold) {
-        (Some(_), _) => COUNT.into(),
-        (None, Some(_)) => format!("{SWEEP}{COARSE}"),
-        (None, None) => SWEEP.into(),
-    };
-    let plot = Plot::new(
-        &format!("layers-{}", name.replace(|c: char| !c.is_alphanumeric(), "-")),
-        &format!("{}: {outcome} ({name})", words::game(rules, &words::unweighted_variant(rules))),
-        [("sum of the tiles", Scale::Linear), ("number of boards", Scale::Log)],
-        &Vec::from_iter(counts.into_iter().filter_map(curve)),
-    );
-    (plot, format!("{explanation} The run says: “{}”", saved.reason.as_deref().unwrap_or_default()))
+/// The layers of a sweep or of a count.
+struct Layers {
+    sums: Vec<u64>,
+    /// Each curve's name, and its count at each sum.
+    curves: Vec<(&'static str, Vec<u64>)>,
+    outcome: String,
+    explanation: String,
+}
+
+impl Layers {
+    fn of(Finding { rules, found, .. }: &Finding) -> Option<Self> {
+        fn each<L>(layers: &[L], field: fn(&L) -> u64) -> Vec<u64> {
+            layers.iter().map(field).collect()
+        }
+        match found {
+            Found::Count(CountAnswer { layers, listing, .. }) => Some(Self {
+                sums: each(layers, |layer| layer.sum),
+                curves: vec![
+                    ("before a move", each(layers, |layer| layer.states)),
+                    ("after a move", each(layers, |layer| layer.afterstates)),
+                    ("game over", each(layers, |layer| layer.dead)),
+                ],
+                outcome: "boards that can occur".into(),
+                explanation: format!("{COUNT} The run says: “{}”", listing.reason),
+            }),
+            Found::Verdict(VerdictAnswer { layers: Some(layers), decision, method, reason, .. }) => {
+                Some(Self {
+                    sums: each(layers, |layer| layer.sum),
+                    curves: vec![
+                        ("all boards", each(layers, |layer| layer.boards)),
+                        ("safe boards", each(layers, |layer| layer.safe)),
+                    ],
+                    outcome: match decision.verdict() {
+                        Some(Verdict::Always) => format!("{} is always reached", rules.target),
+                        Some(Verdict::NotAlways) => format!("{} can be prevented", rules.target),
+                        Some(Verdict::Unknown) => format!("{} is not settled", rules.target),
+                        None => "the largest tile that is always reached".into(),
+                    },
+                    explanation: format!(
+                        "{SWEEP}{} The run says: “{reason}”",
+                        if *method == Method::Coarse { COARSE } else { "" }
+                    ),
+                })
+            }
+            _ => None,
+        }
+    }
+
+    fn size(&self) -> u128 {
+        self.curves[0].1.iter().copied().map(u128::from).sum()
+    }
+
+    fn plot(self, Finding { name, rules, .. }: &Finding) -> (Plot, String) {
+        let Self { sums, curves, outcome, explanation } = self;
+        let curve = |(name, counts): (&str, Vec<u64>)| {
+            let layers = sums.iter().zip(counts).step_by(sums.len().div_ceil(MOST_POINTS));
+            let points =
+                layers.filter(|&(_, count)| count > 0).map(|(&sum, count)| (sum as f64, count as f64));
+            Some(Series::new(name, points.collect())).filter(|series| !series.points.is_empty())
+        };
+        let plot = Plot::new(
+            &format!("layers-{}", name.replace(|c: char| !c.is_alphanumeric(), "-")),
+            &format!("{}: {outcome} ({name})", words::game(rules, &words::unweighted_variant(rules))),
+            [("sum of the tiles", Scale::Linear), ("number of boards", Scale::Log)],
+            &Vec::from_iter(curves.into_iter().filter_map(curve)),
+        );
+        (plot, explanation)
+    }
 }

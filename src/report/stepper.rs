@@ -1,8 +1,9 @@
 //! Lost games, a board at a time.
 
-use library::verdict::Line;
+use library::verdict::line_to_show;
 use maud::{Markup, html};
-use rules::{Rules, Tile, notation};
+use results::Line;
+use rules::{Rules, Tile};
 
 use super::finding::Finding;
 use super::words;
@@ -14,7 +15,7 @@ const MOST_STEPS: usize = 200;
 
 pub fn games(findings: &[Finding]) -> Option<Markup> {
     let mut games =
-        Vec::from_iter(findings.iter().filter_map(|finding| Some((finding, finding.saved.line.as_ref()?))));
+        Vec::from_iter(findings.iter().filter_map(|finding| Some((finding, finding.lost_game()?))));
     games.sort_by_key(|(finding, line)| {
         (
             std::cmp::Reverse(finding.rules.shape.cells()),
@@ -55,7 +56,7 @@ fn to_show(finding: &Finding, line: &Line, findings: &[Finding]) -> Option<Line>
     let certain = alike.filter_map(|other| other.guarantee()?.least).max();
     let most = finding.guarantee().and_then(|guarantee| Tile::try_from(guarantee.most?).ok());
     let rules = finding.rules.with_target(most.map_or(finding.rules.target, Tile::doubled));
-    line.to_show(&rules, certain.and_then(|tile| tile.try_into().ok()))
+    line_to_show(line, &rules, certain.and_then(|tile| tile.try_into().ok()))
 }
 
 fn steps(game: usize, line: &Line) -> Markup {
@@ -71,7 +72,7 @@ fn steps(game: usize, line: &Line) -> Markup {
             None => ("The start".into(), &line.start),
         };
         let ending = if step == last { ". The game is lost." } else { "" };
-        Some(stepper.step(step, &(caption + ending), &notation::parse(board, None).ok()?, None, html! {}))
+        stepper.step(step, &(caption + ending), board, None, html! {})
     };
-    html! { div.steps { @for step in stepper.steps.clone().filter_map(step) { (step) } } }
+    html! { div.steps { @for step in stepper.steps.clone().map(step) { (step) } } }
 }

@@ -27,6 +27,7 @@ mod repeat_saved;
 mod report;
 #[cfg(unix)]
 mod run_folders;
+mod schema;
 mod survey;
 #[cfg(unix)]
 mod whole_files;

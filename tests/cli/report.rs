@@ -119,13 +119,20 @@ fn an_altered_result_is_left_out_and_named() {
     for (name, field, value, why) in [
         ("odds-1x16-to-64", "/probability", json!(8.96), "8.96 is no probability"),
         ("odds-1x16-to-64", "/probability", json!(0.896), "do not add up to 1"),
-        ("odds-1x16-to-64", "/probability", json!("high"), "invalid type"),
+        ("odds-1x16-to-64", "/probability", json!("high"), "are not numbers"),
+        ("4x4-to-2048", "/verdict", json!("maybe"), "neither a `verdict` nor"),
+        ("4x4-to-2048", "/threshold", json!(65), "65 is not a power of two"),
+        ("4x4-to-2048", "/line/start", json!("2 2 / . ."), "not a board of 4x4"),
+        ("4x4-to-2048", "/line/start", json!("2 2 / ."), "differ in length"),
+        ("4x4-to-2048", "/line/start", json!(""), "2 to 25 cells"),
+        ("4x4-to-2048", "/version", json!(2), "format version 2"),
+        ("3x3-largest", "/at_most", json!(1u64 << 63), "nor tiles for"),
         ("survey-odds", "/rows/3/probability", json!(-0.5), "-0.5 is no probability"),
         ("odds-2x5-score", "/expected_score", json!(1e9), "expected score"),
         ("4x4-to-2048", "/verdict", json!("always"), "does not follow from its attempts"),
         ("4x4-to-2048", "/rules/target", json!(128), "does not follow from its attempts"),
         ("4x4-to-2048", "/layers/0/safe", json!(u64::MAX), "more boards than the whole"),
-        ("4x4-to-2048", "/line/turns/1/move", json!("up"), "move 2 of its lost game"),
+        ("4x4-to-2048", "/line/turns/1/move", json!("up"), "its lost game breaks the rules: move 2"),
         ("3x3-largest", "/guaranteed_tile", json!(64), "differs from `at_least`"),
         ("survey", "/rows/0/at_least", json!(3), "not possible on its board"),
         ("count-2x5", "/states", json!(5), "do not add up to `states`"),
@@ -144,7 +151,10 @@ fn an_altered_result_is_left_out_and_named() {
     let mut of_formation = recorded("4x4-to-2048");
     of_formation["rules"]["formation"] = json!("L3");
     save(&workspace, "altered", of_formation);
-    assert!(words_of_report(&workspace, "runs").contains("The result in altered is left out: formation"));
+    assert!(
+        words_of_report(&workspace, "runs")
+            .contains("The result in altered is left out: it has been altered or damaged: formation")
+    );
 }
 
 #[test]

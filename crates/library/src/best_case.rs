@@ -7,9 +7,10 @@ use std::path::Path;
 use std::time::Instant;
 
 use best_case::{Goal, LuckyGame, Recorder, Snapshot};
+use results::BestCaseAnswer;
 use rules::setting::{Setting, Topic};
 use rules::text::whole_number;
-use rules::{Rules, Setup, Tile};
+use rules::{Rules, Setup};
 use runtime::control::{Control, Work, step_of};
 use runtime::error::{Error, Result};
 use serde::{Deserialize, Serialize};
@@ -38,26 +39,6 @@ pub struct History {
     effort: Option<u64>,
 }
 
-#[derive(Serialize)]
-pub struct Answer {
-    /// Absent until settled, and null if the target is out of reach.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub fewest_moves: Option<Option<u64>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub largest_tile: Option<Tile>,
-    pub fewest_moves_at_least: Option<u64>,
-    pub fewest_moves_at_most: Option<u64>,
-    pub largest_tile_at_least: Tile,
-    pub largest_tile_at_most: Tile,
-    /// A *witness* is a game that was found, saved as a certificate.
-    pub fewest_moves_witness: Option<String>,
-    pub largest_tile_witness: Option<String>,
-    /// Whether each of the two was settled by trying every game, rather than by a game that meets its bound.
-    #[serde(skip)]
-    pub is_exact: [bool; 2],
-    pub effort: u64,
-}
-
 impl History {
     fn effort(&self) -> u64 {
         self.effort.unwrap_or(USUAL_EFFORT)
@@ -76,13 +57,12 @@ impl question::History for History {
 
 impl Question for BestCaseQuestion {
     const COMMAND: &str = "limits";
-    const FORMAT: &str = "solve2048-limits";
     const TOPIC: Topic = Topic::BestCase;
 
     type Options = ();
     type Preferences = Preferences;
     type History = History;
-    type Answer = Answer;
+    type Answer = BestCaseAnswer;
 
     fn new(setup: &Setup, (): &()) -> Result<Self> {
         setup.validate_for(Self::TOPIC).map(Self).map_err(Error::usage)
@@ -132,13 +112,13 @@ impl Question for BestCaseQuestion {
             .map_err(|stop| stop.allowing_for_growth(0))
     }
 
-    fn answer(&self, history: &History, folder: &Path) -> Result<Answer> {
+    fn answer(&self, history: &History, folder: &Path) -> Result<BestCaseAnswer> {
         let goals = &history.goals;
         let ((least_tile, most_tile), moves) = (goals.tiles(&self.0), goals.moves(&self.0));
         let witness = |goal| {
             goals.has_witness(goal).then(|| folder.join(WITNESSES[goal as usize]).display().to_string())
         };
-        Ok(Answer {
+        Ok(BestCaseAnswer {
             fewest_moves: moves.map_or(Some(None), |(least, found)| (found == Some(least)).then_some(found)),
             largest_tile: (least_tile == most_tile).then_some(least_tile),
             fewest_moves_at_least: moves.map(|(least, _)| least),
@@ -150,10 +130,6 @@ impl Question for BestCaseQuestion {
             is_exact: [Goal::FewestMoves, Goal::LargestTile].map(|goal| goals.is_exact(goal)),
             effort: history.effort(),
         })
-    }
-
-    fn is_settled(answer: &Answer) -> bool {
-        answer.fewest_moves.is_some() && answer.largest_tile.is_some()
     }
 
     fn command(&self, history: &History) -> String {

@@ -1,12 +1,13 @@
 //! A question together with what has been done about it: all that a run needs in order to go on.
 
+use results::Build;
 use runtime::error::Result;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use store::Folder;
 
 use crate::question::{History, Question};
-use crate::storage::{self, Build, Stored};
+use crate::storage::{self, Stored};
 
 pub struct Checkpoint<Q: Question> {
     pub question: Q,

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rules::Setup;
+use results::AskedRules;
 use runtime::control::{bytes_in_words, need_in_words};
 use runtime::error::{Error, Result};
 use serde::Serialize;
@@ -25,7 +25,7 @@ pub struct Plan {
     pub free_disk_bytes: Option<u64>,
     pub threads: usize,
     pub ranks: u64,
-    pub rules: Setup,
+    pub rules: AskedRules,
     pub command: String,
 }
 
@@ -64,7 +64,7 @@ impl Plan {
             free_disk_bytes,
             threads: machine.threads,
             ranks,
-            rules: question.setup(),
+            rules: question.asked_rules(),
             command: question.spelling().command(),
         })
     }

@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use results::{Answer, AskedRules};
 use rules::setting::{Settings, Topic};
 use rules::{Rules, Setup};
 use runtime::control::{Control, Work};
@@ -18,8 +19,6 @@ use crate::storage::EngineRecord;
 pub trait Question: Clone + Send + Sync {
     /// The command that asks it. A checkpoint names its kind by this word.
     const COMMAND: &str;
-    /// The `format` of its `result.json`.
-    const FORMAT: &str;
     const TOPIC: Topic;
 
     /// What it asks besides the rules. Other options make another question.
@@ -27,7 +26,7 @@ pub trait Question: Clone + Send + Sync {
     /// What may change each time that a run is taken up, such as whether to write certificates.
     type Preferences: Settings;
     type History: History;
-    type Answer: Serialize + Send;
+    type Answer: Answer;
 
     /// Refuses what cannot be answered, and gives the rest one spelling.
     fn new(setup: &Setup, options: &Self::Options) -> Result<Self>;
@@ -85,9 +84,6 @@ pub trait Question: Clone + Send + Sync {
     /// What is known so far. It follows from the history alone; `folder` only completes the paths in it.
     fn answer(&self, history: &Self::History, folder: &Path) -> Result<Self::Answer>;
 
-    /// Whether the answer is all that was asked for, and neither unknown nor a mere bracket.
-    fn is_settled(answer: &Self::Answer) -> bool;
-
     /// Files to save beside `result.json`, each with its name.
     fn attachments(_answer: &Self::Answer) -> Vec<(&'static str, String)> {
         Vec::new()
@@ -98,10 +94,13 @@ pub trait Question: Clone + Send + Sync {
         self.spelling().command()
     }
 
+    fn asked_rules(&self) -> AskedRules {
+        AskedRules { rules: self.rules().clone(), has_target: self.has_target() }
+    }
+
     /// The rules as results and checkpoints record them.
     fn setup(&self) -> Setup {
-        let setup = self.rules().setup();
-        Setup { target: setup.target.filter(|_| self.has_target()), ..setup }
+        self.asked_rules().setup()
     }
 
     fn spelling(&self) -> Spelling {

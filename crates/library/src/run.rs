@@ -13,7 +13,7 @@ use crate::cost::{Cost, Machine};
 use crate::question::{Alternative, Context, History, Question};
 use crate::report::Report;
 use crate::runner::Runner;
-use crate::storage::{self, Build, EngineRecord, unsaved};
+use crate::storage::{self, EngineRecord, current_build, unsaved};
 
 /// A run that is likely to take longer than this states its cost as it starts.
 const LONG_SECONDS: f64 = 15.0;
@@ -58,7 +58,7 @@ impl<Q: Question> Run<Q> {
         question.prefer(history, preferences)?;
         // This saves the preferences too, so they outlast any failure of the work.
         if is_new || !question.is_finished(history) {
-            Build::current().join(built_from);
+            current_build().join(built_from);
             checkpoint::write(&folder, question, history, built_from)
                 .inspect_err(|_| unsaved::remember(&folder, preferences))?;
         }
@@ -117,7 +117,7 @@ impl<Q: Question> Run<Q> {
     fn report(self, turn: Turn, control: &Control, note: &dyn Fn(&str)) -> Result<Report<Q>> {
         let Self { folder, checkpoint, .. } = self;
         let Turn { was_finished, pause, is_stuck } = turn;
-        let mut report = Report::new(&checkpoint, folder.path())?;
+        let mut report = checkpoint.report(folder.path())?;
         report.stopped = pause.map(|pause| match pause.in_words(control.memory) {
             why if pause == Pause::TimeLimit && is_stuck => why + " before any new work could be saved",
             why => why,

@@ -2,11 +2,14 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::shape::{MAX_CELLS, Move, Shape};
 use crate::tile::Tile;
 
 /// A board as a plain array of exponents, 0 for an empty cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
 pub struct Grid {
     shape: Shape,
     cells: [u8; MAX_CELLS],
@@ -132,6 +135,32 @@ impl Grid {
 impl fmt::Display for Grid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.rows(0).join(" / "))
+    }
+}
+
+impl From<Grid> for String {
+    fn from(grid: Grid) -> Self {
+        grid.to_string()
+    }
+}
+
+/// Reads only what `Display` writes, in which a single row is a line. What users type goes to [`crate::notation`].
+impl TryFrom<String> for Grid {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let tile = |face: &str| match face {
+            "." => Ok(None),
+            "x" => Ok(Some(Tile::LARGE)),
+            number => number.parse().map(Some),
+        };
+        let row = |row: &str| row.split_whitespace().map(tile).collect::<Result<Vec<_>, String>>();
+        let rows = text.split('/').map(row).collect::<Result<Vec<_>, _>>()?;
+        let columns = rows[0].len();
+        if rows.iter().any(|row| row.len() != columns) {
+            return Err(format!("the rows of `{text}` differ in length"));
+        }
+        Ok(Self::from_fn(Shape::new(rows.len(), columns)?, |cell| rows[cell / columns][cell % columns]))
     }
 }
 

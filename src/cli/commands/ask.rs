@@ -27,7 +27,7 @@ pub struct Ask<Q: Question> {
 impl<Q: Words> Ask<Q> {
     pub fn run(&self, invocation: &Invocation) -> Result<ExitCode> {
         let (report, folder) = self.answer(invocation)?;
-        print(&report, &folder, &self.printing)
+        print::<Q>(&report, &folder, &self.printing)
     }
 
     /// The report, and the folder that it is saved in.
@@ -43,7 +43,7 @@ impl<Q: Words> Ask<Q> {
 
 /// It goes to stderr, since stdout is for what this run finds.
 pub fn open_with_the_record<Q: Words>(question: &Q, printing: &Printing) {
-    if let Some(record) = Q::recorded(&question.setup()).filter(|_| !printing.quiet) {
+    if let Some(record) = Q::recorded(&question.asked_rules()).filter(|_| !printing.quiet) {
         output::remark(&format!("{record}\n"));
     }
 }
@@ -51,12 +51,12 @@ pub fn open_with_the_record<Q: Words>(question: &Q, printing: &Printing) {
 pub fn print<Q: Words>(report: &Report<Q>, folder: &Path, printing: &Printing) -> Result<ExitCode> {
     if printing.json {
         output::print_json(&report.to_json())?;
-        let remarks = [common::decided_start(report), common::next_step(report, folder)];
+        let remarks = [common::decided_start(report), common::next_step::<Q>(report, folder)];
         for remark in remarks.into_iter().chain(Q::asides(report)).flatten().filter(|_| !printing.quiet) {
             output::remark(&remark);
         }
     } else {
-        output::print_paragraphs(common::answer(report, folder))?;
+        output::print_paragraphs(common::answer::<Q>(report, folder))?;
     }
     Ok(output::exit_code(report.is_settled()))
 }

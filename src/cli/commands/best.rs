@@ -170,5 +170,5 @@ fn in_words(advisor: &Advisor, state: &Grid, advice: &Advice) -> [Option<String>
     };
     let rows =
         (!advice.moves.is_empty()).then(|| heading + &advice.moves.iter().map(row).collect::<String>());
-    [Some(draw::position(&state.to_string())), rows, summary]
+    [Some(draw::position(*state)), rows, summary]
 }

@@ -78,6 +78,7 @@ fn print(Verified { header, states }: &Verified, is_json: bool) -> Result<()> {
         return output::print_json(&json);
     }
     let rules: Setup = serde_json::from_value(json!(header.rules)).expect("both have the config keys");
+    let from = rules.from.clone().and_then(|position| position.try_into().ok());
     let work = format!("Checked {} choices, over {states} states.", header.choices);
-    output::print_paragraphs([Some(reason), Some(common::rules(&rules)), Some(work)])
+    output::print_paragraphs([Some(reason), Some(common::setup_and_start(rules, from)), Some(work)])
 }

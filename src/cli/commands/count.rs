@@ -27,7 +27,7 @@ impl Count {
         let (report, folder) = self.ask.answer(invocation)?;
         output::print(&report.answer.layers_csv())?;
         // Nothing in the CSV shows that it is cut short.
-        common::next_step(&report, &folder).inspect(|step| output::remark(step));
+        common::next_step::<CountQuestion>(&report, &folder).inspect(|step| output::remark(step));
         Ok(output::exit_code(report.is_settled()))
     }
 }

@@ -110,7 +110,7 @@ impl Command {
 
 /// What results name in `built_from`, and the vector instructions that the engines use on this machine.
 fn build_in_words() -> String {
-    let library::Build { version, commit, note } = library::Build::current();
+    let results::Build { version, commit, note } = library::current_build();
     let instructions = format!("instructions: {}", runtime::Vectors::detect().name());
     rules::text::join(
         [version, commit.map(|commit| format!("commit {commit}")), note, Some(instructions)]

@@ -157,7 +157,7 @@ fn words(repetition: &Repetition, is_saved: bool) -> [Option<String>; 6] {
             "That rests on what has the recorded digest but has not been repeated, at the tile sum {sums}."
         )
     });
-    let proof = repetition.complete.then(|| match (repetition.proves, repetition.rules.target) {
+    let proof = repetition.complete.then(|| match (repetition.proves, repetition.rules.given_target()) {
         (Some(_), Some(target)) => {
             format!("The adversary can steer play to that sum, so {target} can be prevented.")
         }

@@ -49,6 +49,6 @@ impl Resume {
     ) -> Result<ExitCode> {
         let runner = invocation.runner(&self.limits.0, self.printing.quiet)?;
         let report = Run::open(&self.run_dir, question, preferences)?.answer(&runner)?;
-        ask::print(&report, &self.run_dir, &self.printing)
+        ask::print::<Q>(&report, &self.run_dir, &self.printing)
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use library::{Checkpoint, Contents, Report, Result};
+use library::{Checkpoint, Contents, Result};
 use serde_json::Value;
 
 use crate::cli::output;
@@ -69,7 +69,7 @@ impl Status {
     }
 
     fn summary<Q: Words>(&self, checkpoint: &Checkpoint<Q>) -> Result<Summary> {
-        let report = Report::new(checkpoint, &self.run_dir)?;
+        let report = checkpoint.report(&self.run_dir)?;
         let steps: String = Q::steps(&report).iter().map(|step| format!("\n- {step}")).collect();
         let work = format!("{} s of work up to the last checkpoint.{steps}", report.seconds);
         let words = [
@@ -82,7 +82,7 @@ impl Status {
             json: report.to_json(),
             is_finished: report.finished,
             words: Vec::from_iter(words.into_iter().flatten()).join("\n\n"),
-            next_step: checkpoint.dead_end().or_else(|| common::next_step(&report, &self.run_dir)),
+            next_step: checkpoint.dead_end().or_else(|| common::next_step::<Q>(&report, &self.run_dir)),
             command: report.command,
         })
     }

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use library::survey::{Axes, CSV, RowStatus, USUAL_TIME_LIMIT};
+use library::survey::{Axes, CSV, USUAL_TIME_LIMIT};
 use library::verdict::Preferences;
 use library::{Limits, Result, Survey};
+use results::RowStatus;
 use rules::setting::Settings;
 
 use crate::cli::flags::{CONFIG, Flags, Out, Printing};

@@ -9,7 +9,8 @@ use crate::cli::output::quoted;
 
 impl Words for BestCaseQuestion {
     fn headline(report: &Report<Self>) -> String {
-        let (answer, target) = (&report.answer, report.rules.target.unwrap_or_default());
+        let answer = &report.answer;
+        let target = report.rules.target;
         let [how_soon, how_large] = answer.is_exact.map(|is_exact| {
             if is_exact { "a search of every game finds none better" } else { "a game meets the bound" }
         });

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use library::digits::{self, Rounding};
-use library::{Question, Report, Start};
-use rules::setting::{Form, Settings};
+use library::{Question, Report};
+use results::{AskedRules, Start};
+use rules::setting::Settings;
 use rules::text::join;
-use rules::{Setup, Tile, notation};
+use rules::{Grid, Setup, Tile};
 use store::RESULT;
 
 use super::moves::winning_tile;
@@ -22,7 +23,7 @@ pub trait Words: Question {
     fn details(report: &Report<Self>, folder: &Path) -> Vec<Option<String>>;
 
     /// What the results that ship with the program say under these rules.
-    fn recorded(_rules: &Setup) -> Option<String> {
+    fn recorded(_rules: &AskedRules) -> Option<String> {
         None
     }
 
@@ -46,7 +47,7 @@ pub fn answer<Q: Words>(report: &Report<Q>, folder: &Path) -> Vec<Option<String>
     let opening = vec![decided_start(report), Some(Q::headline(report)), Some(rules(&report.rules))];
     // A run that has no answer of its own ends by repeating the record, which has long scrolled away.
     let record = Q::recorded(&report.rules).filter(|_| !report.is_settled());
-    let ending = vec![record, next_step(report, folder), Some(saved(folder))];
+    let ending = vec![record, next_step::<Q>(report, folder), Some(saved(folder))];
     [opening, Q::details(report, folder), Q::asides(report), ending].concat()
 }
 
@@ -62,36 +63,40 @@ pub fn next_step<Q: Words>(report: &Report<Q>, folder: &Path) -> Option<String> 
 
 /// A warning about a start that may not be the game that the user meant to ask about. It is printed
 /// before the answer, which it qualifies.
-pub fn decided_start<Q: Question>(report: &Report<Q>) -> Option<String> {
-    let Setup { target, from, .. } = &report.rules;
+pub fn decided_start<A>(report: &results::Report<A>) -> Option<String> {
     let ending = report.start.map(|start| match start {
         Start::Lost => "The start is already lost: there is no move to make.".into(),
         Start::Won => {
-            let target = target.unwrap_or_default();
-            let position = from.as_ref().and_then(|position| notation::parse(position, None).ok());
-            let tile = match position.zip(Tile::try_from(target).ok()) {
-                Some((position, target)) => winning_tile(&position, target),
+            let target = report.rules.target;
+            let tile = match report.rules.from {
+                Some(position) => winning_tile(&position, target),
                 None => format!("a tile of {target} or more"),
             };
             format!("The start is already won: it has {tile}, so no move was played.")
         }
     });
     // In a code 32768 is `f`, which some tools write for the four or more cells outside a smaller board.
-    let walls = from.as_ref().map(|position| position.matches("32768").count()).filter(|&walls| walls >= 4);
-    let hint = walls.map(|walls| {
+    let walls = report
+        .rules
+        .from
+        .map(|position| position.tiles().filter(|&tile| tile == Tile::from_exponent(15)).count());
+    let hint = walls.filter(|&walls| walls >= 4).map(|walls| {
         format!("The start was read with {walls} tiles of 32768. If each f in a code stands for a wall, give the smaller board with --board.")
     });
     Some(join(ending.into_iter().chain(hint), " ")).filter(|words| !words.is_empty())
 }
 
-pub fn rules(setup: &Setup) -> String {
-    // A position replaces the opening.
-    let setup = Setup { start_tiles: setup.start_tiles.filter(|_| setup.from.is_none()), ..setup.clone() };
-    let set = setup.texts().into_iter().filter_map(|(rule, text)| Some((rule, text?)));
-    let (positions, others): (Vec<_>, Vec<_>) = set.partition(|(rule, _)| rule.form == Form::Position);
-    let others = others.iter().map(|(rule, text)| format!("{} {text}", rule.key));
-    let positions = positions.iter().map(|(rule, text)| format!("{}\n{}", rule.key, draw::position(text)));
-    format!("Rules: {}", join(others.chain(positions), "; "))
+pub fn rules(rules: &AskedRules) -> String {
+    setup_and_start(rules.setup(), rules.from)
+}
+
+/// For rules that need not be valid here, such as those that only the checker has accepted.
+pub fn setup_and_start(setup: Setup, from: Option<Grid>) -> String {
+    // A position replaces the opening, and is drawn last.
+    let setup = Setup { start_tiles: setup.start_tiles.filter(|_| from.is_none()), from: None, ..setup };
+    let set = setup.texts().into_iter().filter_map(|(rule, text)| Some(format!("{} {}", rule.key, text?)));
+    let from = from.map(|position| format!("from\n{}", draw::position(position)));
+    format!("Rules: {}", join(set.chain(from), "; "))
 }
 
 pub fn how_to_resume(stopped: Option<&str>, goal: &str, folder: &Path) -> String {

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use indicatif::HumanCount;
-use library::odds::{CountAnswer, LayerCount};
 use library::{CountQuestion, Report};
+use results::{CountAnswer, LayerCount};
 
 use super::common::Words;
 
@@ -35,8 +35,8 @@ impl Words for CountQuestion {
 }
 
 fn table(layers: &[LayerCount]) -> String {
-    let row = |LayerCount { sum, tally }: &LayerCount| {
-        format!("\n{sum:>8} {:>14} {:>14} {:>14}", tally.states, tally.afterstates, tally.dead)
+    let row = |LayerCount { sum, states, afterstates, dead }: &LayerCount| {
+        format!("\n{sum:>8} {states:>14} {afterstates:>14} {dead:>14}")
     };
     let rows = |layers: &[LayerCount]| layers.iter().map(row).collect::<String>();
     let body = match layers.len() {

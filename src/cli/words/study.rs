@@ -36,7 +36,7 @@ pub fn in_words(study: &Study) -> Vec<Option<String>> {
             assumptions(study),
         ],
     };
-    [draw::position(&study.position.to_string())].into_iter().chain(body).map(Some).collect()
+    [draw::position(study.position)].into_iter().chain(body).map(Some).collect()
 }
 
 fn assumptions(study: &Study) -> String {

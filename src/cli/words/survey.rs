@@ -1,12 +1,12 @@
 //! A survey's table as text: the board, the rules that vary, and the answer.
 
-use library::survey::{RowReport, RowStatus, Subject, Table};
+use results::{RowReport, RowStatus, Subject, SurveyReport};
 use rules::setting::Settings;
 use rules::text::join;
 
 use super::common::number;
 
-pub fn table(Table { rows, .. }: &Table) -> String {
+pub fn table(SurveyReport { rows, .. }: &SurveyReport) -> String {
     let cells = |row: &RowReport| {
         let rules = row.rules.texts().into_iter().map(|(rule, text)| (rule.key, text.unwrap_or_default()));
         Vec::from_iter([("question", row.question.to_string())].into_iter().chain(rules))
@@ -36,7 +36,7 @@ pub fn table(Table { rows, .. }: &Table) -> String {
 }
 
 /// What is left to do, if anything is.
-pub fn advice(table: &Table) -> Option<String> {
+pub fn advice(table: &SurveyReport) -> Option<String> {
     let uncertified = table.rows.iter().filter(|row| row.status == RowStatus::Answered && row.is_unfinished);
     let (count, lack) = match (table.count(RowStatus::Unknown), uncertified.count()) {
         (0, 0) => return None,

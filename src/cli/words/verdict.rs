@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use library::verdict::{Decision, Line, Method, Verdict, recorded};
+use library::verdict::recorded;
 use library::{Report, VerdictQuestion};
-use rules::{Loss, Setup};
+use results::{AskedRules, Decision, Line, Method, Verdict};
+use rules::{Loss, Rules};
 use runtime::control::bytes_in_words;
 
 use super::common::Words;
@@ -13,7 +14,7 @@ use crate::cli::output::quoted;
 
 impl Words for VerdictQuestion {
     fn headline(report: &Report<Self>) -> String {
-        let target = report.rules.target.unwrap_or_default();
+        let target = report.rules.target;
         let decision = match report.answer.decision {
             Decision::Target { verdict } => match verdict {
                 Verdict::Always => format!("{verdict}: {target} is reached whatever tiles appear."),
@@ -39,10 +40,14 @@ impl Words for VerdictQuestion {
 
     fn advice(report: &Report<Self>) -> Option<String> {
         let advice = match (report.answer.decision, report.answer.method) {
-            _ if report.answer.pass.is_some_and(|pass| pass.min_mass > 0) => {
+            _ if report.answer.game.is_some_and(|game| game.min_mass > 0) => {
                 "Each layer's counts are in result.json. For a verdict, leave out --min-mass."
             }
-            _ if report.answer.pass.is_some_and(|pass| pass.is_restricted()) => {
+            _ if report
+                .answer
+                .game
+                .is_some_and(|game| game.max_mass.is_some() || game.max_large_tiles.is_some()) =>
+            {
                 "Limits on the large tiles can prove only `always`. Loosen them, or try a later --horizon."
             }
             (Decision::Largest { .. }, Method::Coarse) => {
@@ -60,7 +65,7 @@ impl Words for VerdictQuestion {
         vec![report.answer.why_uncertified.map(|why| format!("No certificate: {why}."))]
     }
 
-    fn recorded(rules: &Setup) -> Option<String> {
+    fn recorded(rules: &AskedRules) -> Option<String> {
         recorded::quote(rules)
     }
 
@@ -84,8 +89,8 @@ fn certificates(report: &Report<VerdictQuestion>, folder: &Path) -> Option<Strin
     }
 }
 
-fn line(line: &Line, rules: &Setup) -> String {
-    let why = if rules.loss == Some(Loss::BoardFull.to_string()) { " (a full board loses)" } else { "" };
+fn line(line: &Line, rules: &Rules) -> String {
+    let why = if rules.loss == Loss::BoardFull { " (a full board loses)" } else { "" };
     if line.turns.is_empty() {
         return format!("The game is lost before the first move{why}.\n\n{}", draw::line(line));
     }

@@ -3,37 +3,25 @@
 use std::io::BufReader;
 use std::path::Path;
 
-use rules::setting::Topic;
-use rules::{Rules, Setup, Tile, keywords};
+use results::{AskedRules, Decision, Line, Report, Saved, Turn, VerdictAnswer};
+use rules::{Setup, Tile, keywords};
 use runtime::error::Result;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
-use serde_json::json;
+use serde_json::{Value, json};
 use store::Destination;
 
 use super::replay::Replay;
-use crate::question::Question;
-use crate::verdict::{Line, VerdictQuestion};
+use crate::verdict::line_to_show;
 
 const FORMAT: &str = "solve2048-game";
 const VERSION: u32 = 1;
 
-/// What every JSON file of ours has.
-#[derive(Deserialize)]
-struct Heading {
-    format: String,
-    version: u32,
-    line: Option<IgnoredAny>,
-}
-
-/// A saved game has its `line` in the same form as a result does.
+/// A saved game has its `line` as a result does, but people write these too, with boards in any notation.
 #[derive(Deserialize)]
 struct Game {
-    rules: Setup,
-    line: Line,
-    /// The bounds on the guaranteed tile, in the result of `--largest`.
-    at_least: Option<Tile>,
-    at_most: Option<Tile>,
+    version: u32,
+    rules: AskedRules,
+    line: Line<String>,
 }
 
 keywords! {
@@ -93,43 +81,50 @@ impl GameFile {
 
 pub fn read(text: &str) -> std::result::Result<Replay, String> {
     let unreadable = |cause| format!("it is neither a whole saved game nor a result: {cause}");
-    let Heading { format, version, line } = serde_json::from_str(text).map_err(unreadable)?;
-    if ![FORMAT, VerdictQuestion::FORMAT].contains(&format.as_str()) || line.is_none() {
-        return Err("it holds no game. A result has one only if its verdict is not-always".into());
-    } else if version != VERSION {
+    let json: Value = serde_json::from_str(text).map_err(unreadable)?;
+    if json["format"] != FORMAT {
+        return lost_game(Saved::from_json(&json)?);
+    }
+    let Game { version, rules, line } = Game::deserialize(json).map_err(unreadable)?;
+    if version != VERSION {
         return Err(format!("it has format version {version}, which this solve2048 does not read"));
     }
-    let Game { rules: setup, line, at_least, at_most } = serde_json::from_str(text).map_err(unreadable)?;
-    let rules = if format == FORMAT { setup.validate() } else { setup.validate_for(Topic::Verdict) };
-    let rules = rules.map_err(|why| format!("its rules: {why}"))?;
-    let has_target = setup.target.is_some() || rules.formation.is_some();
-    let rules = if has_target { rules } else { rules.with_target(Tile::OUT_OF_REACH) };
-    let stored = replay_of(rules, &line)?;
-    if format == FORMAT || line.forced {
-        return Ok(stored);
-    }
-    let prevented = at_most.map_or(stored.rules.target, Tile::doubled);
-    let shown = line.to_show(&stored.rules.with_target(prevented), at_least);
-    let shown = shown
-        .ok_or("its game is only an illustration, and ends below a tile that is proved to be certain")?;
-    Ok(Replay { is_illustration: true, ..replay_of(stored.rules, &shown)? })
+    let start = rules.read_position(&line.start).map_err(|why| format!("its start: {why}"))?;
+    let turns = line.turns.iter().zip(1..).map(|(turn, number)| {
+        let board = rules.read_position(&turn.board).map_err(|why| format!("move {number}: {why}"))?;
+        Ok(Turn { towards: turn.towards, board })
+    });
+    replay_of(
+        &rules,
+        &Line { forced: line.forced, start, turns: turns.collect::<std::result::Result<_, String>>()? },
+    )
 }
 
-fn replay_of(rules: Rules, line: &Line) -> std::result::Result<Replay, String> {
-    let position = |text: &str| rules.read_position(text);
-    let start = position(&line.start).map_err(|why| format!("its start: {why}"))?;
-    let (mut before, mut turns) = (start, Vec::new());
-    for (turn, number) in line.turns.iter().zip(1..) {
-        let (towards, fault) = (turn.towards, |why| format!("move {number}: {why}"));
-        let board = position(&turn.board).map_err(fault)?;
-        let after = before.slide(towards).filter(|_| !rules.is_lost_by_filling(&before));
-        let after = after.ok_or_else(|| fault(format!("{towards} is not legal in `{before}`")))?;
-        let ends_on_the_move = number == line.turns.len() && board == after;
-        if !ends_on_the_move && !rules.spawns(&after, after.sum()).any(|state| state == board) {
-            return Err(fault(format!("{towards} gives `{after}`, and no spawn makes `{board}` of that")));
-        }
-        turns.push((towards, board));
-        before = board;
+fn lost_game(result: Saved) -> std::result::Result<Replay, String> {
+    let Saved::Verdict(Report { rules, answer: VerdictAnswer { decision, line: Some(line), .. }, .. }) =
+        result
+    else {
+        return Err("it holds no game. A result has one only if its verdict is not-always".into());
+    };
+    let stored = replay_of(&rules, &line)?;
+    if line.forced {
+        return Ok(stored);
     }
-    Ok(Replay { rules, start, turns, is_illustration: false })
+    let shown = match decision {
+        Decision::Target { .. } => line_to_show(&line, &rules, None),
+        Decision::Largest { at_least, at_most, .. } => {
+            line_to_show(&line, &rules.with_target(at_most.min(Tile::MAX).doubled()), Some(at_least))
+        }
+    };
+    let shown = shown
+        .ok_or("its game is only an illustration, and ends below a tile that is proved to be certain")?;
+    Ok(Replay { is_illustration: true, ..replay_of(&rules, &shown)? })
+}
+
+fn replay_of(asked: &AskedRules, line: &Line) -> std::result::Result<Replay, String> {
+    line.check(asked)?;
+    let has_target = asked.has_target || asked.formation.is_some();
+    let rules = asked.with_target(if has_target { asked.target } else { Tile::OUT_OF_REACH });
+    let turns = line.turns.iter().map(|turn| (turn.towards, turn.board)).collect();
+    Ok(Replay { rules, start: line.start, turns, is_illustration: false })
 }

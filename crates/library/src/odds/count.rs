@@ -3,15 +3,15 @@
 use std::path::Path;
 
 use expectimax::{Goal, Problem, Tally};
+use results::{CountAnswer, LayerCount};
 use rules::setting::{Setting, Topic};
 use rules::text::whole_number;
 use rules::{Rules, Setup};
 use runtime::control::Work;
 use runtime::error::{Error, Result};
-use serde::Serialize;
 use store::Folder;
 
-use super::answer::Listing;
+use super::answer::listing;
 use super::cost;
 use super::history::{self, History};
 use crate::cost::{Cost, Machine};
@@ -35,35 +35,6 @@ pub struct CountQuestion {
     max_sum: Option<u64>,
 }
 
-/// The totals are `None` until the run has finished.
-#[derive(Serialize)]
-pub struct CountAnswer {
-    pub states: Option<u64>,
-    pub afterstates: Option<u64>,
-    /// They are among the states.
-    pub dead: Option<u64>,
-    max_sum: Option<u64>,
-    #[serde(flatten)]
-    pub listing: Listing,
-    pub layers: Vec<LayerCount>,
-}
-
-#[derive(Serialize)]
-pub struct LayerCount {
-    pub sum: u64,
-    #[serde(flatten)]
-    pub tally: Tally,
-}
-
-impl CountAnswer {
-    pub fn layers_csv(&self) -> String {
-        let row = |LayerCount { sum, tally }: &LayerCount| {
-            format!("{sum},{},{},{}\n", tally.states, tally.afterstates, tally.dead)
-        };
-        format!("sum,states,afterstates,dead\n{}", self.layers.iter().map(row).collect::<String>())
-    }
-}
-
 impl CountQuestion {
     fn problem(&self) -> Result<Problem> {
         history::problem(&self.rules, self.has_target, Goal::Count { max_sum: self.max_sum })
@@ -72,7 +43,6 @@ impl CountQuestion {
 
 impl Question for CountQuestion {
     const COMMAND: &str = "count";
-    const FORMAT: &str = "solve2048-count";
     const TOPIC: Topic = Topic::Count;
 
     type Options = CountOptions;
@@ -128,24 +98,20 @@ impl Question for CountQuestion {
 
     fn answer(&self, history: &History, _: &Path) -> Result<CountAnswer> {
         let layers = history.snapshot.layers.iter();
-        let layers = Vec::from_iter(
-            layers.filter_map(|layer| Some(LayerCount { sum: layer.sum, tally: layer.tally? })),
-        );
-        let total = |field: fn(&Tally) -> u64| {
-            self.is_finished(history).then(|| layers.iter().map(|layer| field(&layer.tally)).sum())
-        };
+        let layers = Vec::from_iter(layers.filter_map(|layer| {
+            let Tally { states, afterstates, dead } = layer.tally?;
+            Some(LayerCount { sum: layer.sum, states, afterstates, dead })
+        }));
+        let total =
+            |field: fn(&LayerCount) -> u64| self.is_finished(history).then(|| layers.iter().map(field).sum());
         Ok(CountAnswer {
-            states: total(|tally| tally.states),
-            afterstates: total(|tally| tally.afterstates),
-            dead: total(|tally| tally.dead),
+            states: total(|layer| layer.states),
+            afterstates: total(|layer| layer.afterstates),
+            dead: total(|layer| layer.dead),
             max_sum: self.max_sum,
-            listing: Listing::new(&self.problem()?, &history.snapshot),
+            listing: listing(&self.problem()?, &history.snapshot),
             layers,
         })
-    }
-
-    fn is_settled(answer: &CountAnswer) -> bool {
-        answer.states.is_some()
     }
 
     fn attachments(answer: &CountAnswer) -> Vec<(&'static str, String)> {

@@ -10,9 +10,8 @@ mod simulation;
 mod study;
 mod trial;
 
-pub use answer::{Answer, Listing};
 pub(crate) use cost::reachable;
-pub use count::{CountAnswer, CountOptions, CountQuestion, LayerCount};
+pub use count::{CountOptions, CountQuestion};
 pub use question::{Objective, OddsQuestion, Options};
 pub use simulation::Simulation;
 pub use study::{Bound, Study};

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use expectimax::{Goal, Problem};
+use results::OddsAnswer;
 use rules::setting::{Setting, Topic};
 use rules::text::whole_number;
 use rules::{Rules, Setup, keywords};
 use runtime::control::Work;
 use runtime::error::{Error, Result};
 
-use super::answer::Answer;
+use super::answer::answer;
 use super::cost;
 use super::history::{self, History};
 use crate::cost::{Cost, Machine};
@@ -51,13 +52,12 @@ impl OddsQuestion {
 
 impl Question for OddsQuestion {
     const COMMAND: &str = "odds";
-    const FORMAT: &str = "solve2048-odds";
     const TOPIC: Topic = Topic::Odds;
 
     type Options = Options;
     type Preferences = ();
     type History = History;
-    type Answer = Answer;
+    type Answer = OddsAnswer;
 
     fn new(setup: &Setup, options: &Options) -> Result<Self> {
         let refuse = |why: &str| Err(Error::Usage(format!("grow: {why}")));
@@ -130,11 +130,7 @@ impl Question for OddsQuestion {
         history.work(&self.problem()?, context)
     }
 
-    fn answer(&self, history: &History, _: &Path) -> Result<Answer> {
-        Ok(Answer::new(&self.problem()?, &history.snapshot))
-    }
-
-    fn is_settled(answer: &Answer) -> bool {
-        answer.is_final
+    fn answer(&self, history: &History, _: &Path) -> Result<OddsAnswer> {
+        Ok(answer(&self.problem()?, &history.snapshot))
     }
 }

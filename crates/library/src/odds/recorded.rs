@@ -1,7 +1,7 @@
 //! What the results that ship with the program say of odds that take long to compute.
 
-use rules::{Rules, Setup};
-use serde::Deserialize;
+use results::{AskedRules, Odds, Saved};
+use rules::Setup;
 
 use crate::digits::in_full;
 use crate::verdict;
@@ -17,49 +17,30 @@ const RESULTS: [&str; 7] = [
     include_str!("../../../../results/recorded/odds-1x16-score/result.json"),
 ];
 
-#[derive(Deserialize)]
-struct Recorded {
-    rules: Setup,
-    command: String,
-    probability: Option<f64>,
-    probability_at_least: Option<f64>,
-    expected_score: Option<f64>,
-}
-
 /// A paragraph of what bears on the odds under these rules. They have no target if the score is asked for.
-pub fn quote(asked: &Setup) -> Option<String> {
-    let certain = asked.target.and_then(|_| verdict::recorded::certainty(asked));
-    let line = certain.or_else(|| {
-        let mut results = RESULTS.into_iter().filter_map(|json| serde_json::from_str::<Recorded>(json).ok());
-        results.find_map(|recorded| recorded.line_for(asked))
-    })?;
+pub fn quote(asked: &AskedRules) -> Option<String> {
+    let certain = asked.given_target().and_then(|_| verdict::recorded::certainty(asked));
+    let line = certain.or_else(|| RESULTS.into_iter().find_map(|json| line_for(json, asked)))?;
     Some(format!("{}\n  {line}", verdict::recorded::HEADING))
 }
 
-impl Recorded {
-    fn line_for(&self, asked: &Setup) -> Option<String> {
-        let game = |setup: &Setup| {
-            setup.validate().ok().as_ref().map(Rules::setup).map(|setup| Setup { target: None, ..setup })
-        };
-        if game(&self.rules)? != game(asked)? {
-            return None;
+fn line_for(json: &str, asked: &AskedRules) -> Option<String> {
+    let Ok(Saved::Odds(recorded)) = Saved::parse(json) else { unreachable!("these are odds") };
+    let game = |rules: &AskedRules| Setup { target: None, ..rules.setup() };
+    let target = recorded.rules.target;
+    let fact = match (recorded.answer.odds, asked.given_target()) {
+        _ if game(&recorded.rules) != game(asked) => return None,
+        (Odds::Score { expected_score }, None) => format!("the expected score is {}", expected_score?),
+        // A game that reaches a tile has reached every smaller one.
+        (Odds::LowerBound { probability_at_least, .. }, Some(asked)) if target >= asked => {
+            format!("{target} is reached with probability at least {}", in_full(probability_at_least?))
         }
-        let fact = match (self.rules.target, asked.target) {
-            (None, None) => format!("the expected score is {}", self.expected_score?),
-            (Some(target), Some(asked)) => match self.probability_at_least {
-                // A game that reaches a tile has reached every smaller one.
-                Some(least) if target >= asked => {
-                    format!("{target} is reached with probability at least {}", in_full(least))
-                }
-                None if target == asked => {
-                    format!("{target} is reached with probability {}", in_full(self.probability?))
-                }
-                _ => return None,
-            },
-            _ => return None,
-        };
-        Some(format!("{fact}  ({})", self.command))
-    }
+        (Odds::Exact { probability, .. }, Some(asked)) if target == asked => {
+            format!("{target} is reached with probability {}", in_full(probability?))
+        }
+        _ => return None,
+    };
+    Some(format!("{fact}  ({})", recorded.command))
 }
 
 #[cfg(test)]
@@ -68,6 +49,7 @@ mod tests {
 
     #[test]
     fn only_what_bears_on_the_question_is_quoted() {
+        let quote = |setup: &Setup| quote(&setup.clone().try_into().unwrap());
         let classic = |target| Setup { target: Some(target), ..Setup::default() };
         assert!(quote(&classic(1024)).unwrap().contains("2048 is reached with probability at least 0.99975"));
         assert!(quote(&classic(128)).unwrap().contains("256 is always"));

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use checker::solver::{FewSafe, Layer, Layers};
+use results::{AskedRules, Build};
 use runtime::control::{Pause, need_in_words, to_milliseconds};
 use runtime::error::{Error, Result};
 use serde::{Deserialize, Serialize};
@@ -16,7 +17,7 @@ use super::record::RecordedSweep;
 use super::report::{Agreement, Difference, FILE, FORMAT, Repetition, VERSION};
 use super::{COMMAND, Scope};
 use crate::checkpoint::typed;
-use crate::storage::{self, Build, EngineRecord, Stored};
+use crate::storage::{self, EngineRecord, Stored, current_build};
 use crate::verdict::{Attempt, Engine, Verdict};
 
 const SWEEP_RECORD: &str = "sweep-2";
@@ -132,7 +133,7 @@ impl<'a> Journal<'a> {
 
     /// Adds a layer that this build has found the same.
     pub fn confirm(&mut self, layer: Layer) {
-        Build::current().join(&mut self.built_from);
+        current_build().join(&mut self.built_from);
         self.add(layer);
     }
 
@@ -231,7 +232,7 @@ impl<'a> Journal<'a> {
             rests_on: self.history.assumed.values().rev().cloned().collect(),
             stopped,
             difference,
-            rules: record.sweep.rules.setup(),
+            rules: AskedRules { rules: record.sweep.rules.clone(), has_target: true },
             game: record.game,
             solver: match self.scope.last_layers {
                 Some(_) => FewSafe::SOURCE_FILE.into(),

@@ -17,7 +17,7 @@ use std::path::PathBuf;
 pub use checker::solver::Layer;
 use journal::Journal;
 pub use last_layers::FILE as LAST_LAYERS;
-pub use record::{RecordedSweep, SweptGame};
+pub use record::RecordedSweep;
 pub use report::{Agreement, Difference, Repetition};
 use runtime::control::step_of;
 use runtime::error::{Error, Result};

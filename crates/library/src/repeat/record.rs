@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use checker::solver::{Layer, Solver};
-use rules::{Player, Setup, Tile};
+use results::{AttemptReport, LayerRecord, Saved, SweptGame, Verdict};
+use rules::{Player, Setup};
 use runtime::error::{Error, Result};
-use serde::{Deserialize, Serialize};
-use sweep::{Finding, Game, Pass, PastHorizon, second_solver_game};
+use sweep::{Finding, Game, second_solver_game};
 
 use crate::input;
 
@@ -19,19 +19,6 @@ pub struct RecordedSweep {
     pub(super) layers: Vec<Layer>,
     /// The result draws a verdict from these layers.
     pub(super) has_verdict: bool,
-}
-
-/// How a sweep's game differs from the real one, by the fields of `result.json`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct SweptGame {
-    threshold: Option<Tile>,
-    horizon: Option<u64>,
-    past_horizon: Option<PastHorizon>,
-    min_mass: Option<u64>,
-    large_tile: Option<Tile>,
-    max_mass: Option<u64>,
-    max_large_tiles: Option<u32>,
-    pruned: Option<bool>,
 }
 
 impl RecordedSweep {
@@ -50,34 +37,31 @@ impl RecordedSweep {
     }
 
     fn parse(text: &str) -> std::result::Result<Self, String> {
-        let not_a_result = |cause| format!("it is not a result of solve2048 ({cause})");
-        let Kind { format, version } = serde_json::from_str(text).map_err(not_a_result)?;
-        if format != "solve2048-result" {
+        let Saved::Verdict(result) = Saved::parse(text)? else {
             return Err("it is not the result of a verdict".into());
-        } else if version != 1 {
-            return Err(format!("it has format version {version}, which this solve2048 does not read"));
-        }
-        let result: StoredResult = serde_json::from_str(text).map_err(not_a_result)?;
-        if result.layers.is_empty() {
+        };
+        let layers = Vec::from_iter(result.answer.layers.into_iter().flatten().map(without_audit));
+        if layers.is_empty() {
             return Err(
                 "it has no layers. A sweep records each as it ends; for a certificate, use `check`".into()
             );
-        } else if !result.layers.is_sorted_by(|above, below| above.sum > below.sum) {
+        } else if !layers.is_sorted_by(|above, below| above.sum > below.sum) {
             return Err("its layers are not in order from the top down".into());
         }
-        let target = result.swept().map(|attempt| attempt.target).or(result.rules.target);
-        let setup = Setup { target, ..result.rules.clone() };
+        let attempt = swept(&result.answer.attempts).ok_or("it has layers, but no attempt")?;
+        let game = result.answer.game.ok_or("it has layers, but no `min_mass`")?;
+        let setup = Setup { target: Some(attempt.target.value()), ..result.rules.setup() };
         let rules = setup.validate().map_err(|why| why.to_string())?;
         if let Player::Keys(_) = rules.player {
             return Err("no sweep takes a list of keys as its player".into());
         }
-        let pass = result.game.pass()?;
+        let pass = game.try_into()?;
         Ok(Self {
             solver: Solver::new(second_solver_game(&rules, pass))?,
             sweep: Game::new(&rules, pass)?,
-            has_verdict: result.swept().is_some_and(|attempt| attempt.verdict != "unknown"),
-            game: SweptGame::of(pass),
-            layers: result.layers,
+            has_verdict: attempt.verdict != Verdict::Unknown,
+            game,
+            layers,
         })
     }
 
@@ -112,71 +96,17 @@ impl RecordedSweep {
     }
 }
 
-impl SweptGame {
-    fn of(pass: Pass) -> Self {
-        let (horizon, past_horizon) = pass.horizon.unzip();
-        Self {
-            threshold: pass.threshold,
-            horizon,
-            past_horizon,
-            min_mass: Some(pass.min_mass),
-            large_tile: pass.large_tile,
-            max_mass: pass.max_mass,
-            max_large_tiles: pass.max_large_tiles,
-            pruned: Some(pass.is_pruned),
-        }
-    }
-
-    fn pass(&self) -> std::result::Result<Pass, String> {
-        if self.horizon.is_some() && self.past_horizon.is_none() {
-            return Err("it has a horizon, but no `past_horizon`".into());
-        }
-        Ok(Pass {
-            threshold: self.threshold,
-            horizon: self.horizon.zip(self.past_horizon),
-            min_mass: self.min_mass.unwrap_or(0),
-            floor: 0,
-            large_tile: self.large_tile,
-            max_mass: self.max_mass,
-            max_large_tiles: self.max_large_tiles,
-            is_pruned: self.pruned == Some(true),
-        })
-    }
+fn without_audit(record: LayerRecord) -> Layer {
+    let LayerRecord { sum, boards, safe, boards_by_large_tiles, safe_by_large_tiles, digest, .. } = record;
+    Layer { sum, boards, safe, boards_by_large_tiles, safe_by_large_tiles, digest }
 }
 
-#[derive(Deserialize)]
-struct Kind {
-    format: String,
-    version: u64,
-}
-
-/// The fields of `result.json` that say which game was swept, and what was found.
-#[derive(Deserialize)]
-struct StoredResult {
-    rules: Setup,
-    attempts: Vec<StoredAttempt>,
-    #[serde(flatten)]
-    game: SweptGame,
-    #[serde(default)]
-    layers: Vec<Layer>,
-}
-
-#[derive(Deserialize)]
-struct StoredAttempt {
-    target: u64,
-    verdict: String,
-    finished: bool,
-}
-
-impl StoredResult {
-    /// A run for the largest tile tries several targets. Its layers are those of the unfinished attempt,
-    /// or else of the lowest loss, or else of the highest win, or else of the last attempt.
-    fn swept(&self) -> Option<&StoredAttempt> {
-        let with =
-            |verdict: &'static str| self.attempts.iter().filter(move |attempt| attempt.verdict == verdict);
-        let last = self.attempts.last()?;
-        let lowest_loss = with("not-always").min_by_key(|attempt| attempt.target);
-        let highest_win = with("always").max_by_key(|attempt| attempt.target);
-        lowest_loss.or(highest_win).filter(|_| last.finished).or(Some(last))
-    }
+/// A run for the largest tile tries several targets. Its layers are those of the unfinished attempt,
+/// or else of the lowest loss, or else of the highest win, or else of the last attempt.
+fn swept(attempts: &[AttemptReport]) -> Option<&AttemptReport> {
+    let with = |verdict| attempts.iter().filter(move |attempt| attempt.verdict == verdict);
+    let last = attempts.last()?;
+    let lowest_loss = with(Verdict::NotAlways).min_by_key(|attempt| attempt.target);
+    let highest_win = with(Verdict::Always).max_by_key(|attempt| attempt.target);
+    lowest_loss.or(highest_win).filter(|_| last.finished).or(Some(last))
 }

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use checker::solver::Layer;
-use rules::{Setup, keywords};
+use results::{AskedRules, Build, SweptGame};
+use rules::keywords;
 use runtime::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use super::record::{RecordedSweep, SweptGame};
+use super::record::RecordedSweep;
 use crate::input;
-use crate::storage::Build;
 use crate::verdict::Verdict;
 
 pub const FILE: &str = "repeat.json";
@@ -43,7 +43,7 @@ pub struct Repetition {
     pub stopped: Option<String>,
     /// The first layer that differs. The layers below it depend on it, and are not repeated.
     pub difference: Option<Difference>,
-    pub rules: Setup,
+    pub rules: AskedRules,
     pub game: SweptGame,
     /// The source file that decides this game's boards.
     pub solver: String,
@@ -72,7 +72,7 @@ impl Repetition {
             .map_err(|cause| refuse(format!("it is not a report of `repeat` ({cause})")))?;
         if (&*earlier.format, earlier.version) != (FORMAT, VERSION) {
             Err(refuse(format!("it has the format {} {}", earlier.format, earlier.version)))
-        } else if earlier.rules != record.sweep.rules.setup() || earlier.game != record.game {
+        } else if earlier.rules.setup() != record.sweep.rules.setup() || earlier.game != record.game {
             Err(refuse("it is about another game".into()))
         } else if let Some(difference) = &earlier.difference {
             Err(refuse(format!("it found a difference, at the sum {}", difference.recorded.sum)))

@@ -8,7 +8,7 @@ mod released;
 mod stored;
 pub mod unsaved;
 
-pub use build::Build;
+pub use build::current_build;
 use runtime::error::{Error, Result};
 use store::{CHECKPOINT, Folder, Sealed, damaged};
 pub use stored::{EngineRecord, Stored};

@@ -5,12 +5,12 @@
 
 use std::collections::BTreeMap;
 
+use results::{Build, RowStatus, Saved};
 use rules::Move;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use store::{Folder, Magic, RESULT};
 
-use super::build::Build;
 use super::stored::{EngineRecord, Stored, decode_all, decode_first};
 
 pub const ODDS_MAGIC: &Magic = b"S2048ODD";
@@ -69,7 +69,9 @@ frozen! {
 }
 
 fn stored(kind: &str, rules: Value, options: Value, history: Value, engine: Option<EngineRecord>) -> Stored {
-    Stored { kind: kind.into(), rules, options, built_from: vec![Build::unrecorded()], history, engine }
+    let note = Some("an earlier release, which did not record its build".into());
+    let built_from = vec![Build { version: None, commit: None, note }];
+    Stored { kind: kind.into(), rules, options, built_from, history, engine }
 }
 
 pub fn verdict(payload: &[u8], version: u32) -> Result<Stored, String> {
@@ -112,26 +114,11 @@ pub fn limits(payload: &[u8]) -> Result<Stored, String> {
 
 /// A survey of an earlier release has no checkpoint, so its rows are taken from its result.
 pub fn survey(folder: &Folder) -> Option<Stored> {
-    #[derive(Deserialize)]
-    struct Table {
-        format: String,
-        version: u32,
-        rows: Vec<Row>,
-        finished: bool,
-        command: String,
-    }
-    #[derive(Deserialize)]
-    struct Row {
-        question: String,
-        rules: rules::Setup,
-        status: String,
-        command: Text,
-    }
-    let table: Table = serde_json::from_slice(&std::fs::read(folder.path().join(RESULT)).ok()?).ok()?;
-    let answered = table.rows.iter().filter(|row| row.status == "answered").map(|row| &row.command);
+    let text = std::fs::read_to_string(folder.path().join(RESULT)).ok()?;
+    let Ok(Saved::Survey(table)) = Saved::parse(&text) else { return None };
+    let answered = table.rows.iter().filter(|row| row.status == RowStatus::Answered).map(|row| &row.command);
     let history = json!({ "is_finished": table.finished, "answered": Vec::from_iter(answered) });
     let rows = Vec::from_iter(table.rows.iter().map(|row| (&row.question, &row.rules)));
     let options = json!({ "command": table.command });
-    (table.format == "solve2048-survey" && table.version == 1)
-        .then(|| stored("survey", json!(rows), options, history, None))
+    Some(stored("survey", json!(rows), options, history, None))
 }

@@ -1,11 +1,10 @@
 //! The present form of a checkpoint: one line of JSON, and after it the bytes of an engine's record.
 
+use results::Build;
 use runtime::error::Result;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use store::{Folder, Magic, Part, Sealed};
-
-use super::build::Build;
 
 pub const MAGIC: &Magic = b"S2048CKP";
 pub const VERSION: u32 = 3;

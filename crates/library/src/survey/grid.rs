@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use results::Subject;
 use rules::Setup;
 use rules::setting::{Setting, Settings};
 use runtime::error::Result;
 
-use super::row::{Row, Subject};
+use super::row::Row;
 use crate::input::{Config, with_positions_read};
 
 const MOST_ROWS: usize = 10_000;

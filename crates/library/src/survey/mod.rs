@@ -10,14 +10,13 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 pub use grid::Axes;
+use results::{Build, RowReport, RowStatus, Subject, SurveyReport};
 use row::Row;
-pub use row::{RowReport, RowStatus, Subject};
 use rules::Setup;
 use runtime::error::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use store::{Folder, RESULT};
-pub use table::Table;
 
 use crate::checkpoint::typed;
 use crate::input::Config;
@@ -75,14 +74,19 @@ impl Survey {
     }
 
     /// The table so far, from the checkpoints of the rows in this folder.
-    pub fn table(&self, path: &Path) -> Result<Table> {
-        let rows = self.rows.iter().map(|row| row.saved(path)).collect::<Result<_>>()?;
-        Ok(Table::new(rows, self.history.is_finished, self.options.command.clone()))
+    pub fn table(&self, path: &Path) -> Result<SurveyReport> {
+        let rows: Vec<_> = self.rows.iter().map(|row| row.saved(path)).collect::<Result<_>>()?;
+        Ok(SurveyReport {
+            built_from: builds_of(&rows),
+            rows,
+            finished: self.history.is_finished,
+            command: self.options.command.clone(),
+        })
     }
 
     /// Gives each row a turn, as long as the runner's time limit. `preferences` say whether
     /// guaranteed tiles get certificates. If they do not say, a survey that is taken up keeps its own choice.
-    pub fn answer(self, path: &Path, preferences: &Preferences, runner: &Runner) -> Result<Table> {
+    pub fn answer(self, path: &Path, preferences: &Preferences, runner: &Runner) -> Result<SurveyReport> {
         let (folder, earlier) = self.claim(path)?;
         folder.warnings().iter().for_each(|text| runner.observer.warning(text));
         let choice = |each: &Preferences| each.certificate.or(each.no_certificate.map(|none| !none));
@@ -90,8 +94,9 @@ impl Survey {
             choice(preferences).or(choice(&unsaved::recall(&folder))).unwrap_or(earlier.certifies);
         let mut table = self.table(path)?;
         table.finished = false;
-        let mut next_save =
-            self.save(&folder, &table, certifies).inspect_err(|_| unsaved::remember(&folder, preferences))?;
+        let mut next_save = self
+            .save(&folder, &mut table, certifies)
+            .inspect_err(|_| unsaved::remember(&folder, preferences))?;
         unsaved::forget::<Preferences>(&folder);
 
         // Answered rows have a turn too, in which files that a kill left unwritten or half-written are mended.
@@ -103,7 +108,7 @@ impl Survey {
         let mut failure = Ok(());
         for (at, spelling) in turns.into_iter().take_while(|_| !runner.is_cancelled()) {
             if Instant::now() >= next_save {
-                next_save = self.save(&folder, &table, certifies)?;
+                next_save = self.save(&folder, &mut table, certifies)?;
             }
             if certifies || table.rows[at].status != RowStatus::Answered {
                 runner.observer.note(&format!(
@@ -119,25 +124,26 @@ impl Survey {
             }
         }
         table.finished = failure.is_ok() && !runner.is_cancelled();
-        failure.and(self.save(&folder, &table, certifies)).map(|_| table)
+        failure.and(self.save(&folder, &mut table, certifies)).map(|_| table)
     }
 
     /// Gives the time at which it is worth saving again.
-    fn save(&self, folder: &Folder, table: &Table, certifies: bool) -> Result<Instant> {
+    fn save(&self, folder: &Folder, table: &mut SurveyReport, certifies: bool) -> Result<Instant> {
         let started = Instant::now();
+        table.built_from = builds_of(&table.rows);
         let answered = table.rows.iter().filter(|row| row.status == RowStatus::Answered);
         let answered = answered.filter_map(|row| row.command.clone()).collect();
         let stored = Stored {
             kind: Self::COMMAND.into(),
             rules: self.rows.iter().map(|row| json!((row.subject, &row.setup))).collect(),
             options: json!(self.options),
-            built_from: table.built_from(),
+            built_from: table.built_from.clone(),
             history: json!(History { is_finished: table.finished, answered, certifies }),
             engine: None,
         };
         stored.write(folder, &[])?;
         folder.write_file(RESULT, format!("{:#}\n", table.to_json()).as_bytes())?;
-        folder.write_file(CSV, &table.to_csv())?;
+        folder.write_file(CSV, &table::to_csv(&table.rows))?;
         Ok(started + WORK_PER_SAVE * started.elapsed())
     }
 
@@ -169,4 +175,10 @@ impl Survey {
             None => folder.tidy(&[]).map(|()| (folder, earlier)),
         }
     }
+}
+
+fn builds_of(rows: &[RowReport]) -> Vec<Build> {
+    let mut builds = Vec::new();
+    rows.iter().flat_map(|row| &row.built_from).for_each(|build| build.clone().join(&mut builds));
+    builds
 }

@@ -2,32 +2,21 @@
 
 use std::path::Path;
 
-use expectimax::Worth;
+use results::{Answer, Odds, RowReport, RowStatus, Subject};
+use rules::Setup;
 use rules::setting::Invalid;
-use rules::{Setup, Tile, keywords};
 use runtime::error::Result;
-use serde::Serialize;
 use serde_json::Number;
 use store::Folder;
 
 use crate::checkpoint::Checkpoint;
 use crate::odds::{self, Objective, OddsQuestion};
 use crate::question::Question;
-use crate::report::{Report, Start};
+use crate::report::Report;
 use crate::run::{Run, earlier_run};
 use crate::runner::Runner;
 use crate::spelling::Spelling;
-use crate::storage::Build;
 use crate::verdict::{self, Decision, VerdictQuestion};
-
-keywords! {
-    /// What a row asks.
-    pub enum Subject { GuaranteedTile = "guaranteed-tile", Odds = "odds", Score = "score" }
-}
-
-keywords! {
-    pub enum RowStatus { Answered = "answered", Unknown = "unknown", Refused = "refused" }
-}
 
 pub struct Row {
     pub subject: Subject,
@@ -40,32 +29,6 @@ pub struct Row {
 pub enum RowQuestion {
     Tile(VerdictQuestion),
     Odds(OddsQuestion),
-}
-
-#[derive(Serialize)]
-pub struct RowReport {
-    pub question: Subject,
-    pub status: RowStatus,
-    pub guaranteed_tile: Option<Tile>,
-    pub probability: Option<f64>,
-    pub probability_of_losing: Option<f64>,
-    pub expected_score: Option<f64>,
-    /// Bounds on the answer, whichever of the above it is. They are equal once it is known.
-    pub at_least: Option<Number>,
-    pub at_most: Option<Number>,
-    pub seconds: Option<f64>,
-    pub command: Option<String>,
-    /// Why the row was refused, or stopped.
-    pub reason: Option<String>,
-    /// Set when the game has ended before its first move.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub start: Option<Start>,
-    pub rules: Setup,
-    /// Whether its run has work left. Even an answered row may: its certificate.
-    #[serde(skip)]
-    pub is_unfinished: bool,
-    #[serde(skip)]
-    pub(super) built_from: Vec<Build>,
 }
 
 impl Row {
@@ -118,7 +81,7 @@ impl Row {
             let path = survey.join(question.spelling().folder_name());
             // If the folder is at fault, that is reported when the row has its turn.
             let saved = earlier_run(&Folder::look_at(&path), question).ok().flatten();
-            Report::new(&saved.unwrap_or(Checkpoint::new(question.clone())), &path)
+            saved.unwrap_or(Checkpoint::new(question.clone())).report(&path)
         }
         Ok(match self.question_in(survey) {
             Ok(RowQuestion::Tile(question)) => self.of_tile(&report(question, survey)?),
@@ -161,15 +124,15 @@ impl Row {
             at_most: Number::from_f64(most),
             ..self.of_run(report)
         };
-        match report.answer.worth {
-            Some(Worth::Probability(chance)) => RowReport {
-                probability: Some(chance.to_win()),
-                probability_of_losing: Some(chance.to_lose()),
-                ..between(chance.to_win(), chance.to_win())
-            },
-            Some(Worth::Bounds(least, most)) => between(least.to_win_at_least(), most.to_win_at_most()),
-            Some(Worth::Score(score)) => RowReport { expected_score: Some(score), ..between(score, score) },
-            None => RowReport {
+        match report.answer.odds {
+            Odds::Exact { probability: Some(chance), probability_of_losing } => {
+                RowReport { probability: Some(chance), probability_of_losing, ..between(chance, chance) }
+            }
+            Odds::LowerBound { probability_at_least: Some(least), .. } => between(least, 1.0),
+            Odds::Score { expected_score: Some(score) } => {
+                RowReport { expected_score: Some(score), ..between(score, score) }
+            }
+            _ => RowReport {
                 at_least: Some(0.into()),
                 at_most: (self.subject == Subject::Odds).then(|| 1.into()),
                 ..self.of_run(report)
@@ -177,7 +140,7 @@ impl Row {
         }
     }
 
-    fn of_run<Q: Question>(&self, report: &Report<Q>) -> RowReport {
+    fn of_run(&self, report: &results::Report<impl Answer>) -> RowReport {
         RowReport {
             status: if report.is_settled() { RowStatus::Answered } else { RowStatus::Unknown },
             seconds: Some(report.seconds),

@@ -1,216 +1,105 @@
-//! A verdict with its evidence, as `result.json` holds it.
+//! What a history proves, with its evidence and in words.
 
 use std::path::Path;
 
-use rules::Tile;
+use results::{AttemptReport, CertificateReport, Decision, Method, Verdict, VerdictAnswer};
 use runtime::control::to_milliseconds;
-use serde::Serialize;
-use sweep::{Finding, LayerRecord, Pass, PastHorizon};
+use sweep::{Finding, LayerRecord};
 
-use super::attempt::{Attempt, Engine, Snapshot, Verdict};
+use super::attempt::{Attempt, Engine, Snapshot};
 use super::history::{Certificates, Ended, History};
-use super::line::Line;
-use super::options::Method;
+use super::line::line_to_show;
 use super::question::VerdictQuestion;
 
 pub const NO_COARSE_CERTIFICATE: &str =
     "the coarse game gives none. Its evidence is the layers in result.json";
 
-#[derive(Serialize)]
-pub struct Answer {
-    #[serde(flatten)]
-    pub decision: Decision,
-    /// Of the attempt that decided, or else of the latest.
-    pub method: Method,
-    pub certificates: Vec<CertificateReport>,
-    /// Why there is no certificate, though one was asked for.
-    #[serde(skip)]
-    pub why_uncertified: Option<&'static str>,
-    /// In words: the proof, or how far the run got.
-    pub reason: String,
-    pub attempts: Vec<AttemptReport>,
-    #[serde(flatten)]
-    pub pass: Option<PassReport>,
-    /// Of the attempt that `method` names, if it is a sweep.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub layers: Option<Vec<LayerRecord>>,
-    /// Of the same sweep, if its safe boards died out.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    last_safe_boards: Option<Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub line: Option<Line>,
-}
-
-#[derive(Clone, Copy, Serialize)]
-#[serde(untagged)]
-pub enum Decision {
-    Target {
-        verdict: Verdict,
-    },
-    Largest {
-        #[serde(skip_serializing_if = "Option::is_none")]
-        guaranteed_tile: Option<Tile>,
-        at_least: Tile,
-        at_most: Tile,
-    },
-}
-
-#[derive(Serialize)]
-pub struct AttemptReport {
-    target: Tile,
-    method: Method,
-    #[serde(flatten)]
-    pass: Option<PassReport>,
-    verdict: Verdict,
-    finished: bool,
-    pub reason: String,
-    afterstates: u64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    planned_afterstates: Option<u64>,
-    seconds: f64,
-}
-
-#[derive(Serialize)]
-pub struct CertificateReport {
-    pub path: String,
-    verdict: Verdict,
-    target: Tile,
-    choices: u64,
-    pub bytes: u64,
-}
-
-#[derive(Clone, Copy, Serialize)]
-pub struct PassReport {
-    threshold: Option<Tile>,
-    horizon: Option<u64>,
-    past_horizon: Option<PastHorizon>,
-    pub min_mass: u64,
-    large_tile: Option<Tile>,
-    max_mass: Option<u64>,
-    max_large_tiles: Option<u32>,
-    pruned: bool,
-}
-
-impl Decision {
-    pub fn is_settled(self) -> bool {
-        match self {
-            Self::Target { verdict } => verdict != Verdict::Unknown,
-            Self::Largest { guaranteed_tile, .. } => guaranteed_tile.is_some(),
+pub fn answer(question: &VerdictQuestion, history: &History, folder: &Path) -> VerdictAnswer {
+    let (ended, (at_least, at_most)) = (&history.ended, history.bracket(&question.rules));
+    let [highest_win, lowest_loss] = history.decisive();
+    let decisive = lowest_loss.or(highest_win);
+    let decision = match question.is_for_largest() {
+        true => Decision::Largest {
+            guaranteed_tile: (at_least == at_most).then_some(at_least),
+            at_least,
+            at_most,
+        },
+        false => {
+            Decision::Target { verdict: decisive.map_or(Verdict::Unknown, |ended| ended.outcome.verdict) }
         }
+    };
+
+    let mut attempts: Vec<_> = ended.iter().map(of_ended).collect();
+    let mut main = decisive.or(ended.last()).map(|ended| (ended.attempt, &ended.outcome.layers[..]));
+    if let Some(in_hand) = history.unfinished() {
+        let layers = in_hand.snapshot.as_ref().map_or(&[][..], Snapshot::layers);
+        let afterstates = in_hand.snapshot.as_ref().map_or(0, Snapshot::afterstates);
+        let of_planned = in_hand
+            .planned
+            .filter(|&planned| planned >= afterstates)
+            .map_or(String::new(), |planned| format!(" of a planned {planned}"));
+        let reached = layers.last().map_or(String::new(), |layer| format!("; {}", safe_in(layer)));
+        let reason =
+            format!("The {} has decided {afterstates}{of_planned} afterstates{reached}.", in_hand.attempt);
+        let report = of_unfinished(in_hand.attempt, reason, afterstates, in_hand.seconds);
+        attempts.push(AttemptReport { planned_afterstates: in_hand.planned, ..report });
+        main = Some((in_hand.attempt, layers));
+    }
+
+    let unsettled = attempts.last().filter(|_| !decision.is_settled()).map(|attempt| attempt.reason.clone());
+    let reasons: Vec<_> = [highest_win, lowest_loss].into_iter().flatten().map(explain).collect();
+    let mut reasons = [reasons, Vec::from_iter(unsettled)].concat();
+    if question.is_for_largest() && lowest_loss.is_none() {
+        reasons.push(format!("No game on this board makes a tile above {at_most}."));
+    }
+    let game = main.and_then(|(attempt, _)| attempt.pass()).map(Into::into);
+    let certificates = Vec::from_iter(history.decisive_proofs().map(|proof| CertificateReport {
+        path: folder.join(proof.name()).display().to_string(),
+        verdict: if proof.is_always { Verdict::Always } else { Verdict::NotAlways },
+        target: proof.target,
+        choices: proof.choices,
+        bytes: proof.bytes,
+    }));
+    let method = main.map_or(question.method(), |(attempt, _)| attempt.method());
+    let is_uncertified =
+        history.certificates == Certificates::Every && method == Method::Coarse && decision.is_settled();
+    VerdictAnswer {
+        decision,
+        method,
+        certificates,
+        why_uncertified: is_uncertified.then_some(NO_COARSE_CERTIFICATE),
+        reason: if reasons.is_empty() { "Nothing has been computed.".into() } else { reasons.join(" ") },
+        attempts,
+        game,
+        layers: game.and(main).map(|(_, layers)| layers.to_vec()),
+        last_safe_boards: decisive
+            .or(ended.last())
+            .filter(|_| history.unfinished().is_none())
+            .and_then(|ended| ended.outcome.last_safe_boards.clone()),
+        line: lowest_loss.and_then(|ended| {
+            let rules = question.rules.with_target(ended.attempt.target);
+            line_to_show(ended.outcome.line.as_ref()?, &rules, Some(at_least))
+        }),
     }
 }
 
-impl Answer {
-    pub(super) fn new(question: &VerdictQuestion, history: &History, folder: &Path) -> Self {
-        let (ended, (at_least, at_most)) = (&history.ended, history.bracket(&question.rules));
-        let [highest_win, lowest_loss] = history.decisive();
-        let decisive = lowest_loss.or(highest_win);
-        let decision = match question.is_for_largest() {
-            true => Decision::Largest {
-                guaranteed_tile: (at_least == at_most).then_some(at_least),
-                at_least,
-                at_most,
-            },
-            false => {
-                Decision::Target { verdict: decisive.map_or(Verdict::Unknown, |ended| ended.outcome.verdict) }
-            }
-        };
-
-        let mut attempts: Vec<_> = ended.iter().map(AttemptReport::ended).collect();
-        let mut main = decisive.or(ended.last()).map(|ended| (ended.attempt, &ended.outcome.layers[..]));
-        if let Some(in_hand) = history.unfinished() {
-            let layers = in_hand.snapshot.as_ref().map_or(&[][..], Snapshot::layers);
-            let afterstates = in_hand.snapshot.as_ref().map_or(0, Snapshot::afterstates);
-            let of_planned = in_hand
-                .planned
-                .filter(|&planned| planned >= afterstates)
-                .map_or(String::new(), |planned| format!(" of a planned {planned}"));
-            let reached = layers.last().map_or(String::new(), |layer| format!("; {}", safe_in(layer)));
-            let reason = format!(
-                "The {} has decided {afterstates}{of_planned} afterstates{reached}.",
-                in_hand.attempt
-            );
-            let report = AttemptReport::new(in_hand.attempt, reason, afterstates, in_hand.seconds);
-            attempts.push(AttemptReport { planned_afterstates: in_hand.planned, ..report });
-            main = Some((in_hand.attempt, layers));
-        }
-
-        let unsettled =
-            attempts.last().filter(|_| !decision.is_settled()).map(|attempt| attempt.reason.clone());
-        let reasons: Vec<_> = [highest_win, lowest_loss].into_iter().flatten().map(explain).collect();
-        let mut reasons = [reasons, Vec::from_iter(unsettled)].concat();
-        if question.is_for_largest() && lowest_loss.is_none() {
-            reasons.push(format!("No game on this board makes a tile above {at_most}."));
-        }
-        let pass = main.and_then(|(attempt, _)| PassReport::of(attempt));
-        let certificates = Vec::from_iter(history.decisive_proofs().map(|proof| CertificateReport {
-            path: folder.join(proof.name()).display().to_string(),
-            verdict: if proof.is_always { Verdict::Always } else { Verdict::NotAlways },
-            target: proof.target,
-            choices: proof.choices,
-            bytes: proof.bytes,
-        }));
-        let method = main.map_or(question.method(), |(attempt, _)| attempt.method());
-        let is_uncertified =
-            history.certificates == Certificates::Every && method == Method::Coarse && decision.is_settled();
-        Self {
-            decision,
-            method,
-            certificates,
-            why_uncertified: is_uncertified.then_some(NO_COARSE_CERTIFICATE),
-            reason: if reasons.is_empty() { "Nothing has been computed.".into() } else { reasons.join(" ") },
-            attempts,
-            pass,
-            layers: pass.and(main).map(|(_, layers)| layers.to_vec()),
-            last_safe_boards: decisive
-                .or(ended.last())
-                .filter(|_| history.unfinished().is_none())
-                .and_then(|ended| ended.outcome.last_safe_boards.clone()),
-            line: lowest_loss.and_then(|ended| {
-                ended
-                    .outcome
-                    .line
-                    .as_ref()?
-                    .to_show(&question.rules.with_target(ended.attempt.target), Some(at_least))
-            }),
-        }
+fn of_unfinished(attempt: Attempt, reason: String, afterstates: u64, seconds: f64) -> AttemptReport {
+    AttemptReport {
+        target: attempt.target,
+        method: attempt.method(),
+        game: attempt.pass().map(Into::into),
+        verdict: Verdict::Unknown,
+        finished: false,
+        reason,
+        afterstates,
+        planned_afterstates: None,
+        seconds: to_milliseconds(seconds),
     }
 }
 
-impl AttemptReport {
-    fn new(attempt: Attempt, reason: String, afterstates: u64, seconds: f64) -> Self {
-        Self {
-            target: attempt.target,
-            method: attempt.method(),
-            pass: PassReport::of(attempt),
-            verdict: Verdict::Unknown,
-            finished: false,
-            reason,
-            afterstates,
-            planned_afterstates: None,
-            seconds: to_milliseconds(seconds),
-        }
-    }
-
-    fn ended(ended: &Ended) -> Self {
-        let report = Self::new(ended.attempt, explain(ended), ended.outcome.afterstates, ended.seconds);
-        Self { verdict: ended.outcome.verdict, finished: true, ..report }
-    }
-}
-
-impl PassReport {
-    fn of(attempt: Attempt) -> Option<Self> {
-        attempt.pass().map(|pass| {
-            let (horizon, past_horizon) = pass.horizon.unzip();
-            let Pass { threshold, min_mass, large_tile, max_mass, max_large_tiles, .. } = pass;
-            let pruned = pass.is_pruned;
-            Self { threshold, horizon, past_horizon, min_mass, large_tile, max_mass, max_large_tiles, pruned }
-        })
-    }
-
-    pub fn is_restricted(&self) -> bool {
-        self.max_mass.is_some() || self.max_large_tiles.is_some()
-    }
+fn of_ended(ended: &Ended) -> AttemptReport {
+    let report = of_unfinished(ended.attempt, explain(ended), ended.outcome.afterstates, ended.seconds);
+    AttemptReport { verdict: ended.outcome.verdict, finished: true, ..report }
 }
 
 fn explain(Ended { attempt, outcome, .. }: &Ended) -> String {

@@ -4,7 +4,8 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use certificate::{Oracle, Proof};
-use rules::{Grid, Rules, Tile, keywords};
+use results::{Line, Method, Verdict};
+use rules::{Grid, Rules, Tile};
 use runtime::control::{Control, Pause, Stop, Work};
 use runtime::error::{Error, Result};
 use search::{Conclusion, Search, SearchSnapshot};
@@ -12,24 +13,11 @@ use serde::{Deserialize, Serialize};
 use store::{Folder, Part};
 use sweep::{Estimate, Finding, Game, LayerRecord, Pass, Sweep};
 
-use super::line::{self, Line};
-use super::options::Method;
+use super::line;
 use super::sweep_cost;
 use super::time_left::WorkLeft;
 use crate::cost::{Cost, Machine};
 use crate::storage::EngineRecord;
-
-keywords! {
-    /// Whether the target is reached whatever tiles appear.
-    pub enum Verdict {
-        /// The player has a strategy that wins against every spawn.
-        Always = "always",
-        /// Whoever chooses the spawns can prevent the target.
-        NotAlways = "not-always",
-        /// Neither has been proved.
-        Unknown = "unknown",
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Attempt {

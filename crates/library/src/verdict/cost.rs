@@ -3,13 +3,14 @@
 use std::cell::LazyCell;
 use std::time::{Duration, Instant};
 
+use results::Verdict;
 use rules::Rules;
 use runtime::control::{Control, base_bytes};
 use runtime::error::{Error, Result};
 use search::{Conclusion, Search};
 use sweep::{Estimate, Game};
 
-use super::attempt::{Engine, Outcome, Verdict};
+use super::attempt::{Engine, Outcome};
 use super::history::{Ended, History};
 use super::planner::{Planner, is_endless_search, is_long_shot};
 use super::question::VerdictQuestion;

@@ -1,6 +1,7 @@
 //! What a run for a verdict has done: the attempts that have ended, the one in hand, and the proofs.
 
 use certificate::Proof;
+use results::{Method, Verdict};
 use rules::{Rules, Tile};
 use runtime::control::to_milliseconds;
 use runtime::error::{Error, Result};
@@ -8,8 +9,7 @@ use serde::{Deserialize, Serialize};
 use store::{Folder, Part};
 use sweep::Sweep;
 
-use super::attempt::{Attempt, Outcome, Snapshot, Verdict};
-use super::options::Method;
+use super::attempt::{Attempt, Outcome, Snapshot};
 use super::question::VerdictQuestion;
 use crate::storage::EngineRecord;
 

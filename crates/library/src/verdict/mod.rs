@@ -19,13 +19,13 @@ mod work;
 
 use std::path::Path;
 
-pub use answer::{Answer, Decision};
-pub use attempt::Verdict;
 pub(crate) use attempt::{Attempt, Engine};
 use history::{Certificates, History};
-pub use line::Line;
-pub use options::{Method, Options, Preferences};
+pub use line::line_to_show;
+pub use options::{Options, Preferences};
 pub use question::VerdictQuestion;
+use results::VerdictAnswer;
+pub use results::{Decision, Method, Verdict};
 use rules::setting::Topic;
 use rules::{Rules, Setup};
 use runtime::control::Work;
@@ -37,13 +37,12 @@ use crate::question::{Alternative, Context, Question};
 
 impl Question for VerdictQuestion {
     const COMMAND: &str = "verdict";
-    const FORMAT: &str = "solve2048-result";
     const TOPIC: Topic = Topic::Verdict;
 
     type Options = Options;
     type Preferences = Preferences;
     type History = History;
-    type Answer = Answer;
+    type Answer = VerdictAnswer;
 
     fn new(setup: &Setup, options: &Options) -> Result<Self> {
         Self::validate(setup, options)
@@ -137,11 +136,7 @@ impl Question for VerdictQuestion {
         work::work(self, history, context)
     }
 
-    fn answer(&self, history: &History, folder: &Path) -> Result<Answer> {
-        Ok(Answer::new(self, history, folder))
-    }
-
-    fn is_settled(answer: &Answer) -> bool {
-        answer.decision.is_settled()
+    fn answer(&self, history: &History, folder: &Path) -> Result<VerdictAnswer> {
+        Ok(answer::answer(self, history, folder))
     }
 }

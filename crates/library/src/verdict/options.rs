@@ -1,13 +1,9 @@
 //! The settings of a verdict, besides the rules.
 
+use results::{Method, PastHorizon};
+use rules::Tile;
 use rules::setting::Setting;
 use rules::text::{on_or_off, whole_number};
-use rules::{Tile, keywords};
-use sweep::PastHorizon;
-
-keywords! {
-    pub enum Method { Auto = "auto", Search = "search", Sweep = "sweep", Coarse = "coarse" }
-}
 
 rules::settings! {
     pub struct Options {

@@ -1,12 +1,12 @@
 //! Which attempts a question allows, and which of them comes next.
 
+use results::Method;
 use rules::{Player, Rules, Tile};
 use runtime::control::{Control, Pause, Step};
 use sweep::{Estimate, Game, PLANNED_ROUNDS, Pass, PastHorizon};
 
 use super::attempt::{Attempt, Engine};
 use super::history::History;
-use super::options::Method;
 use super::question::VerdictQuestion;
 use super::recorded;
 use crate::cost::Machine;

@@ -1,11 +1,12 @@
 //! Which combinations of rules and options make a question that can be answered.
 
+use results::Method;
 use rules::setting::{Settings, Topic};
 use rules::{Player, Rules, Setup, Tile};
 use runtime::error::{Error, Result};
 use sweep::{Game, Pass, PastHorizon};
 
-use super::options::{Method, Options};
+use super::options::Options;
 
 const USUAL_THRESHOLD: Tile = Tile::from_exponent(6);
 /// An exact sweep for more is out of reach, and would take long even to count by its large tiles.

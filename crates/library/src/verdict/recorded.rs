@@ -2,11 +2,10 @@
 
 use std::sync::LazyLock;
 
+use results::{AskedRules, Report, Saved, Verdict, VerdictAnswer};
 use rules::{Rules, Setup, Tile};
-use serde::Deserialize;
-use sweep::{Pass, PastHorizon};
 
-use super::attempt::{Attempt, Engine, Verdict};
+use super::attempt::{Attempt, Engine};
 use super::options::Options;
 
 pub(crate) const HEADING: &str = "Recorded results for these rules, which are not the outcome of this run:";
@@ -21,92 +20,73 @@ const RESULTS: [&str; 6] = [
     include_str!("../../../../results/recorded/4x4-to-2048/result.json"),
 ];
 
-#[derive(Deserialize)]
-struct Recorded {
-    verdict: Verdict,
-    rules: Setup,
-    command: String,
-    threshold: Option<Tile>,
-    horizon: Option<u64>,
-    past_horizon: Option<PastHorizon>,
-    large_tile: Option<Tile>,
-    #[serde(default)]
-    pruned: bool,
-}
+type Recorded = Report<VerdictAnswer>;
 
 /// Those with the same rules, whatever their targets.
-fn results_for(asked: &Rules) -> impl Iterator<Item = &'static (Rules, Recorded)> {
-    static PARSED: LazyLock<Vec<(Rules, Recorded)>> = LazyLock::new(|| {
-        let parse = |json| {
-            let recorded: Recorded = serde_json::from_str(json).ok()?;
-            Some((recorded.rules.validate().ok()?, recorded))
-        };
-        RESULTS.into_iter().filter_map(parse).collect()
+fn results_for(asked: &Rules) -> impl Iterator<Item = &'static Recorded> {
+    static PARSED: LazyLock<[Recorded; RESULTS.len()]> = LazyLock::new(|| {
+        RESULTS.map(|json| match Saved::parse(json) {
+            Ok(Saved::Verdict(report)) => report,
+            _ => unreachable!("these are verdicts"),
+        })
     });
     // Parsing takes longer than many a small game.
     let is_four_by_four = (asked.shape.rows(), asked.shape.columns()) == (4, 4);
     let results = is_four_by_four.then(|| PARSED.iter()).into_iter().flatten();
-    results.filter(|(rules, _)| is_same_game(rules, asked))
+    results.filter(|recorded| is_same_game(&recorded.rules, asked))
 }
 
 /// A paragraph for a run under the same rules as the recorded ones, whatever its target.
-pub fn quote(asked: &Setup) -> Option<String> {
-    let rules = asked.validate().ok()?;
-    let results = Vec::from_iter(results_for(&rules));
-    let mut lines = Vec::from_iter(results.iter().map(|&result| line(result)));
-    if asked.target.is_some() && results.iter().all(|(known, _)| known.target != rules.target) {
-        let implied = results.iter().find(|&&result| implies(result, rules.target));
-        lines.extend(implied.map(|(_, recorded)| format!("So {} is {}.", rules.target, recorded.verdict)));
+pub fn quote(asked: &AskedRules) -> Option<String> {
+    let mut lines = Vec::from_iter(results_for(asked).map(line));
+    if asked.has_target && results_for(asked).all(|recorded| recorded.rules.target != asked.target) {
+        let implied = results_for(asked).find(|recorded| implies(recorded, asked.target));
+        lines.extend(implied.map(|recorded| format!("So {} is {}.", asked.target, verdict(recorded))));
     }
     (!lines.is_empty()).then(|| format!("{HEADING}\n  {}", lines.join("\n  ")))
 }
 
 /// The line of a result by which the target of these rules is always reached.
-pub(crate) fn certainty(asked: &Setup) -> Option<String> {
-    let rules = asked.validate().ok()?;
-    let win = results_for(&rules)
-        .find(|result| result.1.verdict == Verdict::Always && implies(result, rules.target))?;
-    Some(format!("{}\n  So {} is reached with probability 1.", line(win), rules.target))
+pub(crate) fn certainty(asked: &Rules) -> Option<String> {
+    let win = results_for(asked)
+        .find(|recorded| verdict(recorded) == Verdict::Always && implies(recorded, asked.target))?;
+    Some(format!("{}\n  So {} is reached with probability 1.", line(win), asked.target))
 }
 
-fn line((rules, Recorded { verdict, command, .. }): &(Rules, Recorded)) -> String {
-    format!("{:>4} is {verdict:10}  ({command})", rules.target)
+fn verdict(recorded: &Recorded) -> Verdict {
+    recorded.answer.decision.verdict().unwrap_or(Verdict::Unknown)
+}
+
+fn line(recorded: &Recorded) -> String {
+    format!("{:>4} is {:10}  ({})", recorded.rules.target, verdict(recorded), recorded.command)
 }
 
 /// Whether the result's verdict holds for this target too.
-fn implies((rules, recorded): &(Rules, Recorded), target: Tile) -> bool {
-    match recorded.verdict {
-        Verdict::Always => target <= rules.target,
-        Verdict::NotAlways => target >= rules.target,
+fn implies(recorded: &Recorded, target: Tile) -> bool {
+    match verdict(recorded) {
+        Verdict::Always => target <= recorded.rules.target,
+        Verdict::NotAlways => target >= recorded.rules.target,
         Verdict::Unknown => false,
     }
 }
 
 /// The options that ask for the recorded sweep of these rules and their target.
 pub(super) fn options(asked: &Rules) -> Option<Options> {
-    let (_, recorded) = results_for(asked).find(|(rules, _)| rules.target == asked.target)?;
+    let game = results_for(asked).find(|recorded| recorded.rules.target == asked.target)?.answer.game?;
     Some(Options {
-        threshold: recorded.threshold,
-        horizon: Some(recorded.horizon?),
-        past_horizon: recorded.past_horizon.filter(|_| recorded.threshold.is_none()),
-        prune: Some(recorded.pruned),
+        threshold: game.threshold,
+        horizon: Some(game.horizon?),
+        past_horizon: game.past_horizon.filter(|_| game.threshold.is_none()),
+        prune: Some(game.pruned),
         ..Options::default()
     })
 }
 
 /// The sweeps that settled these rules, with their verdicts. They guide the planner and its estimates, and no answer.
 pub(super) fn sweeps(asked: &Rules) -> impl Iterator<Item = (Attempt, Verdict)> {
-    results_for(asked).filter_map(|(rules, recorded)| {
-        let &Recorded { verdict, threshold, horizon, past_horizon, large_tile, pruned: is_pruned, .. } =
-            recorded;
-        let pass = Pass {
-            threshold,
-            horizon: Some((horizon?, past_horizon?)),
-            large_tile,
-            is_pruned,
-            ..Pass::WHOLE
-        };
-        Some((Attempt { target: rules.target, engine: Engine::Sweep(pass) }, verdict))
+    results_for(asked).filter_map(|recorded| {
+        let engine = Engine::Sweep(recorded.answer.game?.try_into().ok()?);
+        Some((Attempt { target: recorded.rules.target, engine }, verdict(recorded)))
     })
 }
 
@@ -122,6 +102,7 @@ mod tests {
 
     #[test]
     fn only_the_rules_that_were_run_are_quoted() {
+        let quote = |setup: &Setup| quote(&setup.clone().try_into().unwrap());
         let text = |text: &str| Some(text.to_string());
         let classic = quote(&Setup { spawn: text("2:1,4:1"), target: Some(8), ..Setup::default() }).unwrap();
         assert!(

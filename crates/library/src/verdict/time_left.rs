@@ -96,12 +96,10 @@ mod tests {
 
     #[test]
     fn the_end_of_a_coarse_sweep_is_foreseen_from_a_plan_that_is_off() {
-        #[derive(serde::Deserialize)]
-        struct Recorded {
-            layers: Vec<LayerRecord>,
-        }
         let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../results/recorded/4x4-to-16384/result.json");
-        let Recorded { layers } = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+        let saved = results::Saved::parse(&std::fs::read_to_string(path).unwrap());
+        let Ok(results::Saved::Verdict(report)) = saved else { panic!("it is a verdict") };
+        let layers = report.answer.layers.unwrap();
         // The share of that sweep's CPU time that had passed when the layer of each sum was done.
         let timed = [
             (16390, 0.1),

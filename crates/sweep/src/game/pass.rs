@@ -1,14 +1,11 @@
 //! What is asked of one sweep besides the rules, and how it can end.
 
-use rules::{Rules, Tile, keywords};
+pub use results::PastHorizon;
+use results::SweptGame;
+use rules::{Rules, Tile};
 use serde::{Deserialize, Serialize};
 
 use super::weight::LARGE_KINDS;
-
-keywords! {
-    /// What the afterstates at and past the horizon are taken to be.
-    pub enum PastHorizon { Safe = "safe", Lost = "lost" }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pass {
@@ -74,6 +71,29 @@ impl Pass {
             }
             _ => Ok(()),
         }
+    }
+}
+
+impl From<Pass> for SweptGame {
+    fn from(pass: Pass) -> Self {
+        let (horizon, past_horizon) = pass.horizon.unzip();
+        let Pass { threshold, min_mass, large_tile, max_mass, max_large_tiles, is_pruned: pruned, .. } = pass;
+        Self { threshold, horizon, past_horizon, min_mass, large_tile, max_mass, max_large_tiles, pruned }
+    }
+}
+
+impl TryFrom<SweptGame> for Pass {
+    type Error = String;
+
+    fn try_from(game: SweptGame) -> Result<Self, String> {
+        let SweptGame {
+            threshold, min_mass, large_tile, max_mass, max_large_tiles, pruned: is_pruned, ..
+        } = game;
+        if game.horizon.is_some() && game.past_horizon.is_none() {
+            return Err("it has a horizon, but no `past_horizon`".into());
+        }
+        let horizon = game.horizon.zip(game.past_horizon);
+        Ok(Self { threshold, horizon, min_mass, floor: 0, large_tile, max_mass, max_large_tiles, is_pruned })
     }
 }
 

@@ -7,6 +7,7 @@ mod summary;
 mod window;
 
 pub use digest::{BlockHash, BlockKey, block_key, each_block, listed_block_key};
+pub use results::LayerRecord;
 pub use summary::{Content, Summary};
 pub use window::{Resident, Window};
 
@@ -17,25 +18,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::game::{Census, Material, Weight};
 use crate::layout::MatrixKey;
-
-/// The evidence that a finished layer leaves. Boards are counted with no reduction by symmetry.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LayerRecord {
-    pub sum: u64,
-    pub boards: u64,
-    pub safe: u64,
-    pub safe_by_large_tiles: BTreeMap<u32, u64>,
-    pub boards_by_large_tiles: BTreeMap<u32, u64>,
-    pub digest: String,
-    /// How many boards the audit decided again.
-    pub audited: u64,
-    /// How many of the digest's blocks were among them whole.
-    #[serde(default)]
-    pub audited_blocks: u64,
-    /// Whether they included every board that could be safe, so that the whole layer is confirmed.
-    #[serde(default)]
-    pub audited_every_candidate: bool,
-}
 
 /// A material that has been decided.
 #[derive(Clone, Serialize, Deserialize)]

@@ -1,0 +1,22 @@
+//! The schema of every `result.json`, for writing and for reading. `docs/formats.md` describes the fields.
+//!
+//! A field that a stored result may lack needs a default. One that is marked `skip` is known only to the run
+//! that makes the report.
+
+mod best_case;
+mod line;
+mod odds;
+mod report;
+mod saved;
+mod survey;
+mod sweep;
+mod verdict;
+
+pub use best_case::BestCaseAnswer;
+pub use line::{Line, Turn};
+pub use odds::{CountAnswer, LayerCount, Listing, Odds, OddsAnswer};
+pub use report::{Answer, AskedRules, Build, Report, Start};
+pub use saved::Saved;
+pub use survey::{RowReport, RowStatus, Subject, SurveyReport};
+pub use sweep::{LayerRecord, PastHorizon, SweptGame};
+pub use verdict::{AttemptReport, CertificateReport, Decision, Method, Verdict, VerdictAnswer};

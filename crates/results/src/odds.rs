@@ -1,0 +1,118 @@
+//! The answers of `odds` and `count`.
+
+use rules::Grid;
+use serde::{Deserialize, Serialize};
+
+use crate::{Answer, Verdict};
+
+#[derive(Serialize, Deserialize)]
+pub struct OddsAnswer {
+    #[serde(flatten)]
+    pub odds: Odds,
+    /// The width of a beam, and the afterstates that it left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub beam: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dropped: Option<u64>,
+    /// The width of a grown region.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grow: Option<u64>,
+    /// The afterstate that a formation's odds are those of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<Grid>,
+    /// On the relative error of the answer. It is known once the run has finished.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rounding_bound: Option<f64>,
+    #[serde(flatten)]
+    pub listing: Listing,
+}
+
+impl Answer for OddsAnswer {
+    const FORMAT: &str = "solve2048-odds";
+
+    fn is_settled(&self) -> bool {
+        self.rounding_bound.is_some()
+    }
+}
+
+/// The figures are `None` until the run has finished. Bounds allow for rounding.
+///
+/// A kind is known by one key that only it has. `deserialize_with` makes that key needed, though it may be null.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(untagged, expecting = "its odds are missing, or are not numbers")]
+pub enum Odds {
+    Exact {
+        #[serde(deserialize_with = "Option::deserialize")]
+        probability: Option<f64>,
+        probability_of_losing: Option<f64>,
+    },
+    /// From a region. Outside it nothing is known, so there is no upper bound to give.
+    /// A region that is still growing has the bound of its last whole round.
+    LowerBound {
+        probability_at_least: Option<f64>,
+        probability_of_losing_at_most: Option<f64>,
+        #[serde(deserialize_with = "Option::deserialize")]
+        verdict: Option<Verdict>,
+    },
+    /// From a beam.
+    Bounds {
+        probability_at_least: Option<f64>,
+        #[serde(deserialize_with = "Option::deserialize")]
+        probability_at_most: Option<f64>,
+        probability_of_losing_at_least: Option<f64>,
+        probability_of_losing_at_most: Option<f64>,
+    },
+    Score {
+        #[serde(deserialize_with = "Option::deserialize")]
+        expected_score: Option<f64>,
+    },
+}
+
+/// How far the engine is.
+#[derive(Serialize, Deserialize)]
+pub struct Listing {
+    pub method: String,
+    /// In words.
+    pub reason: String,
+    /// Afterstates listed.
+    pub boards: u64,
+    pub widest_layer: u64,
+}
+
+/// Boards up to symmetry. The totals are `None` until the run has finished.
+#[derive(Serialize, Deserialize)]
+pub struct CountAnswer {
+    pub states: Option<u64>,
+    pub afterstates: Option<u64>,
+    /// The states that have no move.
+    pub dead: Option<u64>,
+    pub max_sum: Option<u64>,
+    #[serde(flatten)]
+    pub listing: Listing,
+    pub layers: Vec<LayerCount>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct LayerCount {
+    pub sum: u64,
+    pub states: u64,
+    pub afterstates: u64,
+    pub dead: u64,
+}
+
+impl Answer for CountAnswer {
+    const FORMAT: &str = "solve2048-count";
+
+    fn is_settled(&self) -> bool {
+        self.states.is_some()
+    }
+}
+
+impl CountAnswer {
+    pub fn layers_csv(&self) -> String {
+        let row = |LayerCount { sum, states, afterstates, dead }: &_| {
+            format!("{sum},{states},{afterstates},{dead}\n")
+        };
+        format!("sum,states,afterstates,dead\n{}", self.layers.iter().map(row).collect::<String>())
+    }
+}
