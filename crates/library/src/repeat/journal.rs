@@ -13,8 +13,8 @@ use store::{Folder, Part};
 use sweep::{Snapshot, Sweep};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
-use super::record::RecordedSweep;
-use super::report::{Agreement, Difference, FILE, FORMAT, Repetition, VERSION};
+use super::record::{REPORT_FILE, RecordedSweep};
+use super::report::{Agreement, Difference, FORMAT, Repetition, VERSION};
 use super::{COMMAND, Scope};
 use crate::checkpoint::typed;
 use crate::storage::{self, EngineRecord, Stored, current_build};
@@ -69,7 +69,7 @@ impl<'a> Journal<'a> {
         let Some(path) = &scope.out else { return Ok(journal) };
         let folder = Folder::lock(path)?;
         match storage::read(&folder)? {
-            None if folder.holds_run_files() || path.join(FILE).exists() => {
+            None if folder.holds_run_files() || path.join(REPORT_FILE).exists() => {
                 return Err(
                     folder.occupied("the files of another run, but no work of `repeat` to go on with")
                 );
@@ -182,7 +182,7 @@ impl<'a> Journal<'a> {
         let report = self.report(ending);
         if let Some(folder) = &self.folder {
             let json = serde_json::to_string_pretty(&report).expect("its keys are text") + "\n";
-            folder.write_file(FILE, json.as_bytes())?;
+            folder.write_file(REPORT_FILE, json.as_bytes())?;
         }
         Ok(report)
     }

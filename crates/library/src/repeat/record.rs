@@ -10,6 +10,9 @@ use sweep::{Finding, Game, second_solver_game};
 
 use crate::input;
 
+/// What `repeat` writes in place of a result.
+pub const REPORT_FILE: &str = "repeat.json";
+
 pub struct RecordedSweep {
     /// The game as the result words it, as the sweep takes it, and as the second solver does.
     pub(super) game: SweptGame,
@@ -24,7 +27,7 @@ pub struct RecordedSweep {
 impl RecordedSweep {
     /// `path` is a `result.json`, or the run folder that holds one.
     pub fn open(path: &Path) -> Result<Self> {
-        if path.join(super::report::FILE).exists() && !path.join(store::RESULT).exists() {
+        if path.join(REPORT_FILE).exists() && !path.join(store::RESULT).exists() {
             let name = path.display();
             return Err(Error::Usage(format!(
                 "{name} holds the work of `repeat`. To go on with it: repeat RESULT --out {name}"

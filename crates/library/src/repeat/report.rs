@@ -8,11 +8,10 @@ use rules::keywords;
 use runtime::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use super::record::RecordedSweep;
+use super::record::{REPORT_FILE, RecordedSweep};
 use crate::input;
 use crate::verdict::Verdict;
 
-pub const FILE: &str = "repeat.json";
 pub const FORMAT: &str = "solve2048-repeat";
 pub const VERSION: u32 = 1;
 
@@ -64,7 +63,7 @@ pub struct Difference {
 impl Repetition {
     /// Reads a `repeat.json`, or the one in a folder. It must be of the same game as `record`.
     pub(super) fn read(path: &Path, record: &RecordedSweep) -> Result<Self> {
-        let path = if path.is_dir() { path.join(FILE) } else { path.into() };
+        let path = if path.is_dir() { path.join(REPORT_FILE) } else { path.into() };
         let refuse =
             |why: String| Error::Usage(format!("the layers of {} cannot be counted: {why}", path.display()));
         let text = input::read_list(&path).map_err(Error::Usage)?;

@@ -11,8 +11,9 @@ use super::options::Options;
 pub(crate) const HEADING: &str = "Recorded results for these rules, which are not the outcome of this run:";
 
 /// The runs that bracket the largest guaranteed tile, by ascending target for each set of rules.
-const RESULTS: [&str; 6] = [
+const RESULTS: [&str; 7] = [
     include_str!("../../../../results/recorded/4x4-border-to-128/result.json"),
+    include_str!("../../../../results/recorded/4x4-border-to-256/result.json"),
     include_str!("../../../../results/recorded/4x4-border-to-2048/result.json"),
     include_str!("../../../../results/recorded/4x4-to-256/result.json"),
     include_str!("../../../../results/recorded/4x4-to-512/result.json"),
