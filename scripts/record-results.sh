@@ -38,8 +38,9 @@ for name in "${@##*/}"; do
   for certificate in "$folder"/*.cert; do
     [ ! -e "$certificate" ] || "$SOLVE2048" check "$certificate"
   done
-  rm -rf "${project:?}/$folder"
   mkdir -p "$project/$folder"
+  # What `repeat` wrote beside a result took far longer than the result, and is tied to it by its digests.
+  find "$project/$folder" -type f ! -name repeat.json ! -name last-layers.bin -delete
   find "$folder" -maxdepth 1 \( -name result.json -o -name '*.csv' -o -name '*.cert' -size -1000000c \) \
     -exec cp {} "$project/$folder" \;
 done

@@ -104,6 +104,20 @@ fn blocks_of_a_stopped_run_are_checked_from_its_disk() {
 }
 
 #[test]
+fn an_empty_layer_at_a_sum_that_no_game_has_is_no_end() {
+    let workspace = Workspace::new();
+    let mut result = workspace.verdict("--board 2x3 --target 16 --method sweep");
+    let layers = result["layers"].as_array_mut().unwrap();
+    let mut empty = layers.iter().find(|layer| layer["boards"] == 0).unwrap().clone();
+    empty["sum"] = json!(11);
+    layers.retain(|layer| layer["sum"].as_u64() > Some(11));
+    layers.push(empty);
+    workspace.write("forged.json", result.to_string());
+    let repeated = workspace.json("repeat forged.json", 1);
+    assert!(repeated["difference"]["repeated"]["sum"] == 10 && repeated["proves"].is_null(), "{repeated}");
+}
+
+#[test]
 fn a_cut_record_proves_nothing_and_fails_if_it_claims_a_verdict() {
     let workspace = Workspace::new();
     for (target, kept) in [(16, 2), (16, 9), (32, 2), (32, 20)] {

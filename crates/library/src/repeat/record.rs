@@ -72,8 +72,10 @@ impl RecordedSweep {
         self.layers.last().expect("a result with no layer is refused")
     }
 
+    /// A sum that no game passes through has no safe board either, and ends nothing.
     pub(super) fn reaches_an_end(&self) -> bool {
-        self.sweep.reaches_an_end(self.last().sum, self.last().safe)
+        let Layer { sum, safe, .. } = *self.last();
+        self.solver.game().has_layer(sum) && self.sweep.reaches_an_end(sum, safe)
     }
 
     /// Whether the last layer has no safe board, in a game in which that proves a real loss.
