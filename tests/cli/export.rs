@@ -9,8 +9,8 @@ use crate::harness::Workspace;
 
 /// The rows of the run's export, each of which must have the values that `best` gives.
 fn exported(workspace: &Workspace, run: &str) -> Vec<String> {
-    let count = workspace.json(&format!("export {run} all.csv"), 0)["rows"].take();
-    let text = fs::read_to_string(workspace.path("all.csv")).unwrap();
+    let count = workspace.json(&format!("export {run} {run}.csv"), 0)["rows"].take();
+    let text = fs::read_to_string(workspace.path(&format!("{run}.csv"))).unwrap();
     let rows = Vec::from_iter(text.lines().skip(1).map(|line| Vec::from_iter(line.split(','))));
     let positions = Vec::from_iter(rows.iter().map(|row| row[0].to_string()));
     workspace.write("positions.txt", positions.join("\n"));
@@ -74,7 +74,7 @@ fn an_archive_holds_the_rows_of_the_csv_file() {
         let header = archive.windows(shape.len()).position(|window| window == shape.as_bytes()).unwrap();
         archive[header..].splitn(2, |&byte| byte == b'\n').nth(1).unwrap()
     };
-    let text = fs::read_to_string(workspace.path("all.csv")).unwrap();
+    let text = fs::read_to_string(workspace.path("run.csv")).unwrap();
     let (mut faces, mut values) =
         (array(format!("({rows}, 2, 2)")).chunks(4), array(format!("({rows}, 4)")).chunks(8));
     for (position, numbers) in text.lines().skip(1).filter_map(|line| line.split_once(',')) {

@@ -251,14 +251,15 @@ fn a_saved_formation_keeps_its_target_and_is_no_verdict() {
     let workspace = Workspace::new();
     let line = json!({ "start": "2 2 . / x x .", "turns": [{ "move": "left", "board": "4 . 2 / x x ." }] });
     let rules = json!({ "board": "2x3", "formation": "000ff0" });
-    let mut game = json!({ "format": "solve2048-game", "version": 1, "rules": rules, "line": line });
+    let game = json!({ "format": "solve2048-game", "version": 1, "rules": rules, "line": line });
     workspace.write("game.json", game.to_string());
     assert_eq!(workspace.json("show game.json", 0)["ending"], "unfinished");
 
-    game["format"] = workspace.verdict("--board 2x2 --target 16")["format"].take();
-    game["at_most"] = json!(8);
-    workspace.write("game.json", game.to_string());
-    workspace.assert_fails("show game.json", 2, "its rules: formation");
+    let mut result = workspace.verdict("--board 2x3 --largest");
+    result["rules"] = rules;
+    result["line"] = line;
+    workspace.write("result.json", result.to_string());
+    workspace.assert_fails("show result.json", 2, "formation");
 }
 
 #[test]

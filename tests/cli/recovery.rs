@@ -31,8 +31,9 @@ fn names(workspace: &Workspace, folder: &str) -> Vec<String> {
 #[test]
 fn a_closed_terminal_saves_and_stops_a_run_unless_it_is_under_nohup() {
     let workspace = Workspace::new();
-    // No checkpoint falls due in this test, so all that is saved is saved by the signal.
-    let mut child = spawn(workspace.command(&format!("{ENDLESS} --checkpoint-every 1h --time-limit 4")));
+    // No checkpoint falls due in this test, so all that is saved is saved by the signal. With so little
+    // memory no trial run is made for a plan, so the first progress is that of the search.
+    let mut child = spawn(workspace.command(&format!("{ENDLESS} --checkpoint-every 1h --memory 250M")));
     let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
     assert!(lines.any(|line| line.unwrap().contains("M/s")));
     signal(&child, "HUP");
