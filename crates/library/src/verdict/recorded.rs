@@ -120,7 +120,7 @@ mod tests {
         let border =
             quote(&Setup { spawn_cells: text("border"), loss: text("board-full"), ..Setup::default() })
                 .unwrap();
-        assert!(border.contains("2048 is not-always") && !border.contains("256"));
+        assert!(border.contains("256 is not-always") && !border.contains("256 is always"));
         assert_eq!(quote(&Setup { spawn: text("2"), ..Setup::default() }), None);
         assert_eq!(quote(&Setup { spawn_cells: text("border"), ..Setup::default() }), None);
     }
