@@ -1,13 +1,12 @@
 //! Errors, settings and boards, between the library's types and Python's.
 
-use library::Error;
 use library::games::values::faces;
+use library::settings::Settings;
+use library::{Error, Grid, Shape, Tile};
 use numpy::ndarray::ArrayView2;
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
-use rules::setting::Settings;
-use rules::{Grid, Shape, Tile};
 
 /// Keys, each with the text of its value.
 pub type Texts = Vec<(String, String)>;

@@ -1,13 +1,12 @@
 //! The game behind the Gymnasium environment.
 
 use library::games::values::Values;
-use library::games::{GameFile, Match, PlayedBy, Refusal, Turn};
-use library::input;
+use library::games::{GameFile, Match, PlayedBy, Refusal, Rules, Turn};
+use library::settings::{Settings, Setup};
+use library::{Move, Player};
 use numpy::PyArray2;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
-use rules::setting::Settings;
-use rules::{Move, Player, Rules, Setup};
 
 use crate::convert::{Texts, array, exception, refusal, settings};
 use crate::table::Table;
@@ -126,7 +125,7 @@ impl Game {
 }
 
 fn rules_for_agent(texts: &Texts) -> PyResult<Rules> {
-    let setup = input::with_positions_read(&settings::<Setup>(texts)?).map_err(exception)?;
+    let setup = library::settings::with_positions_read(&settings::<Setup>(texts)?).map_err(exception)?;
     let rules = setup.validate().map_err(refusal)?;
     if rules.player != Player::Best {
         return Err(refusal("player: here the agent chooses the moves"));

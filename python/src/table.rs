@@ -3,17 +3,16 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use library::advisor::Source;
-use library::export::export;
-use library::games::values::{Measure, Values};
+use library::files::export;
+use library::games::values::Values;
 use library::games::{Review, adversary_spawn, read_replay};
-use library::{Advisor, Limits};
+use library::runs::Limits;
+use library::{Advisor, Grid, Opening, Player, Tile};
 use numpy::ndarray::{ArrayView3, Axis};
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2, PyReadonlyArray3, PyUntypedArrayMethods};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
-use rules::{Grid, Player, Tile};
 
 use crate::convert::{Texts, check_shape, exception, grid, refusal, settings};
 use crate::work::watched;
@@ -37,7 +36,9 @@ impl Table {
     #[new]
     fn new(py: Python, path: PathBuf, target: Option<u64>, prefers_win: bool) -> PyResult<Self> {
         let tile = target.map(Tile::try_from).transpose().map_err(|why| refusal(format!("target: {why}")))?;
-        let advisor = py.detach(|| Advisor::open(&path, tile, prefers_win)).map_err(exception)?;
+        let advisor = py
+            .detach(|| Advisor::open_with(&path, Opening { target: tile, prefers_loss: !prefers_win }))
+            .map_err(exception)?;
         Ok(Self { advisor: advisor.into(), opened_by: (path, target, prefers_win) })
     }
 
@@ -47,7 +48,7 @@ impl Table {
     }
 
     fn measure(&self) -> String {
-        Measure::of(&self.advisor).to_string()
+        self.advisor.measure().to_string()
     }
 
     fn values<'py>(
@@ -69,7 +70,7 @@ impl Table {
     /// The row, the column and the tile.
     fn spawn(&self, afterstate: PyReadonlyArray2<i64>) -> PyResult<Option<(usize, usize, u64)>> {
         let (shape, player) = (self.advisor.rules.shape, &self.advisor.rules.player);
-        if !matches!(&self.advisor.source, Source::Proof(proof, _) if !proof.is_always) {
+        if !self.advisor.has_adversary() {
             return Err(refusal("the run has no adversary: that needs a verdict of not-always"));
         } else if let Player::Keys(_) = player {
             return Err(refusal(format!(
@@ -113,7 +114,7 @@ impl Table {
         if states.len() < BOARDS_FOR_THREADS {
             return Values::of_all(&self.advisor, states);
         }
-        runtime::machine::thread_pool(Limits::default().threads()?)?
+        library::runs::thread_pool(Limits::default().threads()?)?
             .install(|| Values::of_all(&self.advisor, states))
     }
 }

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use library::{
-    BestCaseQuestion, CountQuestion, Limits, Observer, OddsQuestion, Question, Request, Run, Runner,
-    VerdictQuestion,
+use library::runs::{
+    Askable, BestCaseQuestion, CountQuestion, Limits, Observer, OddsQuestion, Run, Runner, Task,
+    VerdictQuestion, lock,
 };
+use library::settings::Request;
 use pyo3::exceptions::PyRuntimeWarning;
 use pyo3::prelude::*;
-use runtime::control::{Task, lock};
 
 use crate::convert::{Texts, exception, refusal, settings};
 
@@ -33,7 +33,7 @@ pub fn ask(
     }
 }
 
-fn answer<Q: Question>(
+fn answer<Q: Askable>(
     py: Python,
     texts: &Texts,
     out: Option<PathBuf>,
@@ -44,7 +44,7 @@ where
 {
     let request: Request<Q> = settings(texts)?;
     let question = request.question().map_err(exception)?;
-    let folder = out.unwrap_or_else(|| library::usual_folder(&question));
+    let folder = out.unwrap_or_else(|| library::runs::usual_folder(&question));
     let preferences = &request.preferences;
     watched(py, &request.limits, progress, |runner| {
         Run::open(&folder, question, preferences)?.answer(runner)

@@ -7,7 +7,8 @@
 use std::thread;
 use std::time::Duration;
 
-use library::{Error, Result, Runner};
+use library::runs::Runner;
+use library::{Error, Result};
 use mimalloc::sys::mi_option_purge_delay;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 

@@ -9,10 +9,9 @@ use std::path::PathBuf;
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches};
-use library::input::Config;
-use library::survey::{Axes, Survey};
-use rules::Setup;
-use rules::setting::{Setting, Settings};
+use library::runs::Survey;
+use library::runs::survey::Axes;
+use library::settings::{Config, Setting, Settings, Setup};
 
 use super::commands::Command;
 use super::flags::CONFIG;
@@ -61,7 +60,7 @@ fn apply_config(
     }
     let Ok(Some(path)) = matches.try_get_one::<PathBuf>(CONFIG) else { return Ok(()) };
     let keys = Vec::from_iter(command.get_arguments().filter_map(Arg::get_long).filter(|&key| key != CONFIG));
-    let settings = [library::every_setting(), Axes::declared()].concat();
+    let settings = [library::settings::every_setting(), Axes::declared()].concat();
     let mut config = Config::read(path, &keys, &settings)?;
 
     let is_given = |setting: &Setting| {

@@ -1,8 +1,8 @@
 //! Boards and lines of play as text.
 
 use super::output;
-use results::Line;
-use rules::Grid;
+use library::Grid;
+use library::answers::Line;
 
 const GAP: usize = 5;
 /// Of a longer line only the start and the end are drawn.

@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
-use library::{Limits, Question};
-use rules::Setup;
-use rules::setting::{Form, Setting, Settings, Topic};
+use library::runs::{Askable, Limits};
+use library::settings::{Form, Setting, Settings, Setup, Topic};
 
 /// The id of the argument that names a config file.
 pub const CONFIG: &str = "config";
@@ -37,8 +36,8 @@ pub struct Out {
 }
 
 impl Out {
-    pub fn folder_for(&self, question: &impl Question) -> PathBuf {
-        self.out.clone().unwrap_or_else(|| library::usual_folder(question))
+    pub fn folder_for(&self, question: &impl Askable) -> PathBuf {
+        self.out.clone().unwrap_or_else(|| library::runs::usual_folder(question))
     }
 
     pub fn folder(&self, usual_name: &str) -> PathBuf {

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use library::input::Config;
-use library::{Limits, Result, Runner};
-use runtime::cluster::Cluster;
+use library::Result;
+use library::runs::cluster::Cluster;
+use library::runs::{Limits, Runner};
+use library::settings::Config;
 
 use super::allocator;
 use super::progress::ProgressDisplay;
@@ -19,11 +20,11 @@ pub struct Invocation {
 impl Invocation {
     /// A runner that shows its progress, and that a signal stops.
     pub fn runner(&self, limits: &Limits, is_quiet: bool) -> Result<Runner> {
-        library::cluster::check_launch(self.cluster.as_deref())?;
+        library::runs::cluster::check_launch(self.cluster.as_deref())?;
         let mut runner = Runner::new(limits)?;
         allocator::keep_within(&runner)?;
         runner.observer = Arc::new(ProgressDisplay::new(is_quiet));
-        runner.cancel = runtime::machine::catch_signals()?;
+        runner.cancel = library::runs::catch_signals()?;
         runner.cluster = self.cluster.clone();
         Ok(runner)
     }

@@ -5,11 +5,14 @@ mod arguments;
 mod commands;
 mod draw;
 mod flags;
+mod formulas;
 mod games;
 mod invocation;
 mod output;
 mod progress;
+mod report;
 mod screen;
+mod stepper;
 mod words;
 
 use std::ffi::OsString;
@@ -18,8 +21,8 @@ use std::sync::Arc;
 
 use arguments::Refusal;
 use invocation::Invocation;
+use library::runs::cluster::Cluster;
 use output::{BAD_USAGE, FAILED};
-use runtime::cluster::Cluster;
 
 /// Runs one command line, whose first item is the program's name.
 ///
@@ -30,7 +33,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
     allocator::give_back_at_once();
     let arguments = Vec::from_iter(arguments.into_iter().map(Into::into));
     // A launcher passes on the status of any rank that is not 0, so the other ranks report success.
-    let led = library::cluster::join(|cluster| run_with(&arguments, cluster));
+    let led = library::runs::cluster::join(|cluster| run_with(&arguments, cluster));
     led.unwrap_or_else(|error| Some(fail(error))).unwrap_or(ExitCode::SUCCESS)
 }
 

@@ -69,5 +69,5 @@ pub fn wrapped(text: &str) -> String {
 
 /// As a shell would need it.
 pub fn quoted(path: &Path) -> String {
-    library::shell_word(&path.to_string_lossy())
+    library::text::shell_word(&path.to_string_lossy())
 }

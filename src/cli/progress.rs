@@ -4,8 +4,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressStyle};
-use library::Observer;
-use runtime::control::{Task, lock};
+use library::runs::{Observer, Task, lock};
 
 use super::output;
 

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use crossterm::style::{Color, Stylize};
 use crossterm::{cursor, execute, queue, style, terminal};
 
-use rules::{Grid, Tile};
-use runtime::control::lock;
+use library::runs::lock;
+use library::{Grid, Tile};
 
 /// By exponent, from the empty cell up; larger tiles share the last.
 const COLOURS: [u8; 13] = [250, 255, 230, 215, 209, 203, 196, 228, 227, 226, 220, 214, 141];

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
 
-use rules::{Grid, Move, Shape, Tile};
 use serde_json::{Value, json};
+use solve2048::{Grid, Move, Shape, Tile};
 
 use crate::harness::{Workspace, project_file, read_json};
 
@@ -224,7 +224,7 @@ fn an_illustration_says_so_and_reaches_the_tile_that_is_certain() {
     fs::create_dir(workspace.path("runs")).unwrap();
     workspace.copy_in(&project_file("results/recorded/4x4-to-512"), "runs/lost");
     let game = workspace.json("show runs/lost", 0);
-    let last = rules::notation::parse(game["final"].as_str().unwrap(), None).unwrap();
+    let last = game["final"].as_str().unwrap().parse::<solve2048::Grid>().unwrap();
     assert_eq!(last.largest().map(Tile::value), Some(256));
     assert_eq!((&game["ending"], &game["illustration"]), (&json!("lost"), &json!(true)));
     assert!(workspace.run("show runs/lost --out game.html").stdout.contains("an illustration"));

@@ -94,7 +94,7 @@ fn the_portable_path_is_taken_when_asked_for_and_gives_the_same_bits() {
             String::from_utf8(command.output().unwrap().stdout).unwrap()
         };
         assert!(output_of("odds --board 3x3 --target 128 --threads 1 --out run").contains("probability 0.9"));
-        let table = fs::read(workspace.path("run").join(expectimax::TABLE)).unwrap();
+        let table = fs::read(workspace.path("run").join(solve2048::files::TABLE)).unwrap();
         (output_of("--version").contains("instructions: portable"), blake3::hash(&table))
     };
     let (says_portable, portable_table) = run(true);

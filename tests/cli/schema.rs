@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use results::Saved;
 use serde_json::Value;
+use solve2048::answers::Saved;
 use walkdir::WalkDir;
 
-use crate::harness::{Workspace, project_file};
+use crate::harness::{Workspace, project_file, read_json};
 
 /// Older results lack these, which are read as null, false, 0 or an empty list.
 const LATER_FIELDS: [&str; 8] = [
@@ -85,5 +85,28 @@ fn results_that_no_sample_has_are_written_back_equal() {
     ]) {
         let result = workspace.json(&format!("{line} --out {number}"), code).to_string();
         assert_eq!(written_back(&result).to_string(), result, "{line}");
+    }
+}
+
+/// To quote another result, add its name to the file, and run this test with `UPDATE_RECORDED=1`.
+#[test]
+fn the_results_that_the_program_quotes_are_the_recorded_ones() {
+    let path = project_file("crates/questions/src/recorded.json");
+    let Value::Object(quoted) = read_json(&path) else { panic!("it is an object") };
+    let without_evidence = |name: &String| {
+        let mut result = read_json(&project_file(&format!("results/recorded/{name}/result.json")));
+        let is_evidence = |key: &str| ["layers", "line", "last_safe_boards"].contains(&key);
+        result.as_object_mut().unwrap().retain(|key, _| !is_evidence(key));
+        result.get_mut("attempts").into_iter().for_each(|attempts| *attempts = Value::Array(Vec::new()));
+        result
+    };
+    if std::env::var_os("UPDATE_RECORDED").is_some() {
+        let lines =
+            Vec::from_iter(quoted.keys().map(|name| format!("\"{name}\": {}", without_evidence(name))));
+        return fs::write(path, format!("{{\n{}\n}}\n", lines.join(",\n"))).unwrap();
+    }
+    assert!(!quoted.is_empty());
+    for (name, result) in &quoted {
+        assert_eq!(*result, without_evidence(name), "{name}: run this test with UPDATE_RECORDED=1");
     }
 }

@@ -1,64 +1,71 @@
-//! Typed questions about 2048, and their answers. Nothing here parses a command line or prints.
+//! The public items of the crate `solve2048`, whose own page has the guide. Depend on that crate.
 //!
-//! A [`Question`] is asked in a *run folder*, where its work is saved so that it can stop and go on.
-//! A [`Runner`] supplies the threads and limits, reports progress, and can be cancelled.
-//!
-//! ```
-//! use solve2048_library::{Advisor, Limits, OddsQuestion, Question, Run, Runner};
-//! # let scratch = tempfile::tempdir().unwrap();
-//! # let folder = scratch.path();
-//!
-//! let setup = rules::Setup { board: Some("2x2".into()), target: Some(16), ..Default::default() };
-//! let question = OddsQuestion::new(&setup, &Default::default())?;
-//! let report = Run::open(folder, question, &Default::default())?.answer(&Runner::new(&Limits::default())?)?;
-//! assert!(report.finished);
-//!
-//! let position = rules::notation::parse("8 8 / 2 4", None).unwrap();
-//! assert_eq!(Advisor::open(folder, None, true)?.advise(&position)?.best, Some(rules::Move::Left));
-//! # Ok::<(), solve2048_library::Error>(())
-//! ```
+//! The command line and the Python module use this crate and none below it.
 
-pub mod advisor;
-pub mod best_case;
-mod checkpoint;
-pub mod cluster;
-mod contents;
-mod cost;
-pub mod digits;
-pub mod export;
-pub mod games;
-pub mod input;
-pub mod limits;
-pub mod odds;
-mod plan;
+#![deny(missing_docs)]
+
+mod check;
+mod progress;
 mod question;
-pub mod repeat;
-mod report;
-mod request;
-mod run;
-mod runner;
-mod spelling;
-mod storage;
-pub mod survey;
-mod usual_folder;
-pub mod verdict;
+mod settings_by_type;
 
-pub use advisor::Advisor;
-pub use best_case::BestCaseQuestion;
-pub use checkpoint::Checkpoint;
-pub use contents::{Contents, every_setting};
-pub use cost::Cost;
-pub use limits::Limits;
-pub use odds::{CountQuestion, OddsQuestion};
-pub use plan::Plan;
+pub use advice::advisor::{Advice, Advisor, Measure, MoveValue, Opening, Status};
+pub use check::{Check, Checked, check, check_within};
+pub use expectimax::{Chance, Worth};
+pub use progress::Progress;
 pub use question::Question;
-pub use report::Report;
-pub use request::Request;
-pub use run::Run;
-pub use runner::{Observer, Runner};
+pub use questions::odds::Objective;
+pub use questions::{Cost, Plan};
+pub use results::{Method, PastHorizon, Verdict};
+pub use rules::setting::Invalid;
+pub use rules::{Grid, Loss, Move, Player, Shape, SpawnCells, Tile};
 pub use runtime::error::{Error, Result};
-pub use spelling::{Spelling, shell_word};
-pub use storage::current_build;
-pub use survey::Survey;
-pub use usual_folder::usual_folder;
-pub use verdict::VerdictQuestion;
+
+/// Whole answers with their evidence. These types write and read every `result.json`.
+pub mod answers {
+    pub use results::*;
+}
+
+/// For front ends: files that users hand in, and files that are written for them.
+pub mod files {
+    pub use advice::PositionList;
+    pub use advice::export::export;
+    pub use expectimax::TABLE;
+    pub use questions::input::{position_text, read_list};
+    pub use store::{Destination, RESULT};
+}
+
+/// For front ends: single games, played, reviewed and simulated, and the study of a position.
+pub mod games {
+    pub use advice::games::*;
+    pub use advice::{Bound, Simulation, Study};
+    pub use rules::{Rules, Spawn};
+}
+
+/// For front ends: every kind of question in its run folder, on threads that the caller keeps.
+pub mod runs {
+    pub use questions::{
+        Askable, BestCaseQuestion, Checkpoint, Contents, CountQuestion, Limits, Observer, OddsQuestion,
+        Report, Run, Runner, Survey, VerdictQuestion, cluster, current_build, odds, repeat, survey,
+        usual_folder, verdict,
+    };
+    pub use runtime::Vectors;
+    pub use runtime::control::{Control, Task, Work, base_bytes, lock, step_of};
+    pub use runtime::machine::{catch_signals, thread_pool};
+}
+
+/// For front ends: the description of every setting, from which flags and config keys are made.
+pub mod settings {
+    pub use questions::input::{Config, with_positions_read};
+    pub use questions::limits::{parse_size, parse_time};
+    pub use questions::{Request, every_setting};
+    pub use rules::Setup;
+    pub use rules::setting::{Form, Setting, Settings, Topic};
+}
+
+/// For front ends: numbers and lists, read and written as the command line does.
+pub mod text {
+    pub use questions::{digits, shell_word};
+    pub use rules::text::{choose, items, join};
+    pub use runtime::control::bytes_in_words;
+}

@@ -1,156 +1,160 @@
-//! What every kind of question provides. Run folders, reports, plans and the command line are written once
-//! against this trait, so a new kind needs little more than an implementation of it.
+//! A question as a Rust program asks it, and the ways to have it answered.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
-use results::{Answer, AskedRules};
-use rules::setting::{Settings, Topic};
-use rules::{Rules, Setup};
-use runtime::control::{Control, Work};
-use runtime::error::Result;
-use serde::{Serialize, de::DeserializeOwned};
-use store::{Folder, Part};
+use questions::{
+    Askable, BestCaseQuestion, CountQuestion, Limits, OddsQuestion, Plan, Request, Run, Runner,
+    VerdictQuestion,
+};
+use results::{BestCaseAnswer, CountAnswer, Decision, Odds, OddsAnswer, Report, Verdict, VerdictAnswer};
+use rules::Tile;
+use rules::setting::Settings;
+use runtime::error::{Error, Result};
 
-use crate::cost::{Cost, Machine};
-use crate::spelling::Spelling;
-use crate::storage::EngineRecord;
+use crate::progress::{Callbacks, Progress};
 
-/// A valid question: rules and options, which together decide everything that a run computes.
-pub trait Question: Clone + Send + Sync {
-    /// The command that asks it. A checkpoint names its kind by this word.
-    const COMMAND: &str;
-    const TOPIC: Topic;
-
-    /// What it asks besides the rules. Other options make another question.
-    type Options: Settings + Serialize + DeserializeOwned;
-    /// What may change each time that a run is taken up, such as whether to write certificates.
-    type Preferences: Settings;
-    type History: History;
-    type Answer: Answer;
-
-    /// Refuses what cannot be answered, and gives the rest one spelling.
-    fn new(setup: &Setup, options: &Self::Options) -> Result<Self>;
-
-    fn rules(&self) -> &Rules;
-
-    /// False where play goes on to the end, or where the target is what is asked for.
-    fn has_target(&self) -> bool;
-
-    fn options(&self) -> Self::Options;
-
-    /// Writes the preferences that are set into the history. The others stay as the run has them.
-    fn prefer(&self, _history: &mut Self::History, _preferences: &Self::Preferences) -> Result<()> {
-        Ok(())
-    }
-
-    /// Deletes files that a killed process left behind, and gives a warning for each that is found damaged.
-    fn tidy(&self, _history: &mut Self::History, _folder: &Folder) -> Vec<String> {
-        Vec::new()
-    }
-
-    /// What the whole run would cost, if that can be foreseen.
-    fn cost(&self, _history: &Self::History, _machine: &Machine) -> Result<Option<Cost>> {
-        Ok(None)
-    }
-
-    /// What to ask in place of a run that cannot finish on this machine.
-    fn alternative(&self, _machine: &Machine) -> Option<Alternative<Self>> {
-        None
-    }
-
-    /// Another question that is answered by the same work, so that the two can share a run folder.
-    fn twin(&self) -> Option<Self> {
-        None
-    }
-
-    /// Whether all that its twin has done is work that this question calls for too.
-    fn can_take_over(&self, _history: &Self::History) -> bool {
-        true
-    }
-
-    /// For a stored question whose engine has been removed: why no work can be done on it, and what to ask instead.
-    fn why_read_only(&self) -> Option<String> {
-        None
-    }
-
-    /// Whether nothing is left to compute. The question may still be unsettled.
-    fn is_finished(&self, history: &Self::History) -> bool;
-
-    /// Goes on from the history until the run is finished or must pause, and saves it on the way.
-    /// Work that the disk cannot hold gives [`Pause::Disk`](runtime::control::Pause::Disk) before it starts,
-    /// unless it has a time limit.
-    fn work(&self, history: &mut Self::History, context: &Context<Self::History>) -> Work<()>;
-
-    /// What is known so far. It follows from the history alone; `folder` only completes the paths in it.
-    fn answer(&self, history: &Self::History, folder: &Path) -> Result<Self::Answer>;
-
-    /// Files to save beside `result.json`, each with its name.
-    fn attachments(_answer: &Self::Answer) -> Vec<(&'static str, String)> {
-        Vec::new()
-    }
-
-    /// The command line that repeats the run.
-    fn command(&self, _history: &Self::History) -> String {
-        self.spelling().command()
-    }
-
-    fn asked_rules(&self) -> AskedRules {
-        AskedRules { rules: self.rules().clone(), has_target: self.has_target() }
-    }
-
-    /// The rules as results and checkpoints record them.
-    fn setup(&self) -> Setup {
-        self.asked_rules().setup()
-    }
-
-    fn spelling(&self) -> Spelling {
-        Spelling::new(Self::COMMAND, &self.setup(), &self.options())
-    }
-}
-
-/// A question that is near to another, and costs less.
-pub struct Alternative<Q> {
-    /// What it gives, such as "a proved lower bound".
-    pub gives: &'static str,
-    pub question: Q,
-}
-
-/// What a run has done so far. It is stored by its field names, so it can gain fields that have a default.
+/// Rules, options and limits. What is not set has its default: the classic game, on every core.
 ///
-/// An engine's own account of unfinished work is stored apart, as an [`EngineRecord`]. Leave that field out
-/// with `#[serde(skip)]`.
-pub trait History: Default + Serialize + DeserializeOwned + Send {
-    /// Wall time, over all the commands that worked on the run.
-    fn seconds(&self) -> f64;
-
-    /// Whether an unfinished run has already proved something that its answer should show.
-    fn has_findings(&self) -> bool {
-        false
-    }
-
-    fn engine_record(&self) -> Option<EngineRecord> {
-        None
-    }
-
-    /// Takes back what `engine_record` gave, in this or an earlier format.
-    fn restore(&mut self, record: &EngineRecord) -> std::result::Result<(), String> {
-        Err(record.unknown())
-    }
-
-    /// The parts that it refers to. All others are deleted.
-    fn parts(&self) -> Vec<Part> {
-        Vec::new()
-    }
+/// A question is answered in a *run folder*, which is made if need be. Asking again in the same folder goes on
+/// with an unfinished run, and returns a finished one at once. The command line can use the same folder.
+///
+/// Settings are checked when the question is asked. One that makes no sense, or that the kind of question does not
+/// take, gives [`Error::Usage`].
+#[derive(Clone, Debug, Default)]
+pub struct Question {
+    /// Config keys, with values as the flags take them.
+    settings: Vec<(String, String)>,
+    callbacks: Callbacks,
+    cancel: Arc<AtomicBool>,
 }
 
-/// What a question's work is done with.
-pub struct Context<'a, H> {
-    pub folder: &'a Folder,
-    pub control: &'a Control,
-    /// The cost of the whole run, if that has been worked out.
-    pub plan: Option<&'a Cost>,
-    /// Tells the user what is about to happen.
-    pub note: &'a dyn Fn(&str),
-    /// Makes this history the run's checkpoint.
-    pub save: &'a dyn Fn(&H) -> Result<()>,
+impl Question {
+    /// The classic game: 4x4 to 2048.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets any key of a config file, such as `"board"` to `"3x3"`. Most keys also have a method of their own.
+    #[must_use]
+    pub fn set(mut self, key: &str, value: impl ToString) -> Self {
+        self.settings.push((key.into(), value.to_string()));
+        self
+    }
+
+    /// Calls this five times a second, on the thread that asked. Work that ends sooner may never call it.
+    #[must_use]
+    pub fn on_progress(mut self, callback: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        self.callbacks.progress = Some(Arc::new(callback));
+        self
+    }
+
+    /// Calls this with each warning, such as that a damaged file had to be made again.
+    #[must_use]
+    pub fn on_warning(mut self, callback: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.callbacks.warning = Some(Arc::new(callback));
+        self
+    }
+
+    /// Saves and stops once any thread sets this flag. That is no error: the answer says what is known so far.
+    #[must_use]
+    pub fn cancel_on(self, flag: Arc<AtomicBool>) -> Self {
+        Self { cancel: flag, ..self }
+    }
+
+    /// Is the target reached whatever tiles appear? A run that is stopped gives [`Verdict::Unknown`].
+    pub fn verdict(&self, folder: impl AsRef<Path>) -> Result<Verdict> {
+        if self.request::<VerdictQuestion>()?.options.largest == Some(true) {
+            return Err(Error::usage("largest: a verdict is about one target. Ask for the guaranteed tile"));
+        }
+        Ok(self.verdict_report(folder)?.answer.decision.verdict().expect("the question has a target"))
+    }
+
+    /// The least and the most that the largest certain tile can be. They are equal once it is settled.
+    /// Any target is ignored.
+    pub fn guaranteed_tile(&self, folder: impl AsRef<Path>) -> Result<RangeInclusive<Tile>> {
+        match self.clone().largest().verdict_report(folder)?.answer.decision {
+            Decision::Largest { at_least, at_most, .. } => Ok(at_least..=at_most),
+            Decision::Target { .. } => unreachable!("the question is for the largest tile"),
+        }
+    }
+
+    /// A verdict, or with [`Self::largest`] the guaranteed tile, with its evidence and certificates.
+    pub fn verdict_report(&self, folder: impl AsRef<Path>) -> Result<Report<VerdictAnswer>> {
+        self.ask::<VerdictQuestion>(folder.as_ref())
+    }
+
+    /// The exact probability of the target under best play, or the expected score if that is the
+    /// [objective](Self::objective). A run that is stopped gives `None`.
+    ///
+    /// A question that gives only a bound is refused: ask it with [`Self::odds_report`].
+    pub fn odds(&self, folder: impl AsRef<Path>) -> Result<Option<f64>> {
+        let request = self.request::<OddsQuestion>()?;
+        if request.options.grow.is_some() || request.question()?.rules().is_restricted() {
+            return Err(Error::usage(
+                "a region gives a lower bound, and not the odds. Ask for the odds' report",
+            ));
+        }
+        Ok(match self.odds_report(folder)?.answer.odds {
+            Odds::Exact { probability, .. } => probability,
+            Odds::Score { expected_score } => expected_score,
+            Odds::LowerBound { .. } | Odds::Bounds { .. } => None,
+        })
+    }
+
+    /// Odds of any kind: exact, a proved bound, or an expected score.
+    pub fn odds_report(&self, folder: impl AsRef<Path>) -> Result<Report<OddsAnswer>> {
+        self.ask::<OddsQuestion>(folder.as_ref())
+    }
+
+    /// How many boards can play reach, up to symmetry? Unless a target is set, play goes on to the end.
+    pub fn count(&self, folder: impl AsRef<Path>) -> Result<Report<CountAnswer>> {
+        self.ask::<CountQuestion>(folder.as_ref())
+    }
+
+    /// With lucky spawns, how few moves can win, and how large can a tile get? This is the command `limits`.
+    pub fn best_case(&self, folder: impl AsRef<Path>) -> Result<Report<BestCaseAnswer>> {
+        self.ask::<BestCaseQuestion>(folder.as_ref())
+    }
+
+    /// What a verdict in this folder would cost. It measures the machine for a second or two, and writes nothing.
+    pub fn plan_verdict(&self, folder: impl AsRef<Path>) -> Result<Plan> {
+        self.plan::<VerdictQuestion>(folder.as_ref())
+    }
+
+    /// The same for odds.
+    pub fn plan_odds(&self, folder: impl AsRef<Path>) -> Result<Plan> {
+        self.plan::<OddsQuestion>(folder.as_ref())
+    }
+
+    /// The same for a count.
+    pub fn plan_count(&self, folder: impl AsRef<Path>) -> Result<Plan> {
+        self.plan::<CountQuestion>(folder.as_ref())
+    }
+
+    fn ask<Q: Askable>(&self, folder: &Path) -> Result<Report<Q::Answer>> {
+        let request = self.request::<Q>()?;
+        let runner = self.runner(&request.limits)?;
+        Run::open(folder, request.question()?, &request.preferences)?.answer(&runner)
+    }
+
+    fn plan<Q: Askable>(&self, folder: &Path) -> Result<Plan> {
+        let request = self.request::<Q>()?;
+        Plan::new(&request.question()?, &request.preferences, folder, &self.runner(&request.limits)?, 1)
+    }
+
+    fn request<Q: Askable>(&self) -> Result<Request<Q>> {
+        let mut request = Request::default();
+        self.settings.iter().try_for_each(|(key, value)| request.set(key, value)).map_err(Error::usage)?;
+        Ok(request)
+    }
+
+    fn runner(&self, limits: &Limits) -> Result<Runner> {
+        let mut runner = Runner::new(limits)?;
+        runner.observer = Arc::new(self.callbacks.clone());
+        runner.cancel = self.cancel.clone();
+        Ok(runner)
+    }
 }

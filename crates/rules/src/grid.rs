@@ -4,10 +4,11 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::setting::Invalid;
 use crate::shape::{MAX_CELLS, Move, Shape};
 use crate::tile::Tile;
 
-/// A board as a plain array of exponents, 0 for an empty cell.
+/// A board with its tiles. Cells are numbered row by row from the top left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Grid {
@@ -16,6 +17,20 @@ pub struct Grid {
 }
 
 impl Grid {
+    /// From face values, with 0 for an empty cell: `Grid::from_rows(&[[2, 4, 8], [0, 0, 2]])`.
+    pub fn from_rows(rows: &[impl AsRef<[u64]>]) -> Result<Self, Invalid> {
+        let invalid = &Invalid::at("position");
+        let columns = rows.first().map_or(0, |row| row.as_ref().len());
+        if rows.iter().any(|row| row.as_ref().len() != columns) {
+            return Err(invalid("its rows differ in length".into()));
+        }
+        let empty = Self::empty(Shape::new(rows.len(), columns).map_err(invalid)?);
+        let mut faces = rows.iter().flat_map(AsRef::as_ref).enumerate().filter(|&(_, &face)| face != 0);
+        faces.try_fold(empty, |grid, (cell, &face)| {
+            Ok(grid.with(cell, Some(face.try_into().map_err(invalid)?)))
+        })
+    }
+
     pub fn empty(shape: Shape) -> Self {
         Self { shape, cells: [0; MAX_CELLS] }
     }

@@ -9,15 +9,29 @@ use crate::{keywords, text};
 const MAX_KEYS: usize = 256;
 
 keywords! {
-    pub enum SpawnCells { Any = "any", Border = "border" }
+    /// Where a new tile may appear.
+    pub enum SpawnCells {
+        /// In any empty cell.
+        Any = "any",
+        /// Only in an empty cell at the edge of the board.
+        Border = "border",
+    }
 }
 
 keywords! {
-    pub enum Loss { NoMove = "no-move", BoardFull = "board-full" }
+    /// When a game is lost.
+    pub enum Loss {
+        /// Once no move changes the board.
+        NoMove = "no-move",
+        /// Once a spawn fills the board, even if tiles could merge.
+        BoardFull = "board-full",
+    }
 }
 
+/// How the moves are chosen.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Player {
+    /// Makes the best move in every position.
     Best,
     /// Every sequence of legal moves must win.
     Any,

@@ -3,12 +3,13 @@
 use std::{fmt, str::FromStr};
 
 crate::keywords! {
+    /// The wall towards which the tiles slide.
     pub enum Move { Left = "left", Right = "right", Up = "up", Down = "down" }
 }
 
 pub const MAX_CELLS: usize = 25;
 
-/// Cells are numbered row by row from the top left.
+/// The size of a board. Cells are numbered row by row from the top left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Shape {
     rows: u8,

@@ -5,6 +5,7 @@ use std::{fmt, io};
 
 /// Why there is no answer. Its text names the cause.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// The request is at fault; nothing was started.
     #[error("{0}")]
@@ -32,6 +33,7 @@ pub enum Error {
     Failed(String),
 }
 
+/// With [`Error`] as its error.
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {

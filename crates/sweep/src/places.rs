@@ -25,16 +25,16 @@ pub fn second_solver_game(rules: &Rules, pass: Pass) -> solver::Game {
         start: rules.from.map_or(Start::Opening(rules.start_tiles), |position| {
             Start::Position(position.tiles().map(u64::from).collect())
         }),
-        large_tiles: match (pass.threshold, pass.large_tile) {
+        large_tiles: match (pass.threshold(), pass.large_tiles()) {
             (Some(threshold), _) => LargeTiles::Coarse(threshold.value()),
-            (_, Some(large)) => LargeTiles::Exact(large.value()),
+            (_, Some(large)) => LargeTiles::Exact(large.least.value()),
             _ => LargeTiles::None,
         },
-        horizon: pass.horizon.map(|(sum, past)| Horizon { sum, is_safe: past == PastHorizon::Safe }),
-        min_mass: pass.min_mass,
-        max_mass: pass.max_mass,
-        max_large_tiles: pass.max_large_tiles,
-        is_pruned: pass.is_pruned,
+        horizon: pass.horizon().map(|(sum, past)| Horizon { sum, is_safe: past == PastHorizon::Safe }),
+        min_mass: pass.min_mass(),
+        max_mass: pass.large_tiles().and_then(|large| large.max_mass),
+        max_large_tiles: pass.large_tiles().and_then(|large| large.max_count),
+        is_pruned: pass.is_pruned(),
     }
 }
 

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use library::{Question, Report, Request, Result, Run};
+use library::Result;
+use library::runs::{Askable, Report, Run};
+use library::settings::Request;
 
 use crate::cli::flags::{CONFIG, Flags, Out, Printing};
 use crate::cli::invocation::Invocation;
@@ -12,7 +14,7 @@ use crate::cli::words::common::{self, Words};
 
 #[derive(clap::Args)]
 #[group(skip)]
-pub struct Ask<Q: Question> {
+pub struct Ask<Q: Askable> {
     /// A TOML file whose keys are the flags' names. Flags override it
     #[arg(id = CONFIG, value_name = "CONFIG")]
     _config: Option<PathBuf>,

@@ -4,12 +4,9 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use expectimax::Goal;
-use library::advisor::{Advice, MoveValue, Source, Status};
-use library::input::PositionList;
-use library::{Advisor, Limits, Result, Runner};
-use rules::{Grid, Move};
-use runtime::control::{Control, Work, base_bytes, step_of};
+use library::files::PositionList;
+use library::runs::{Control, Limits, Runner, Work, base_bytes, step_of};
+use library::{Advice, Advisor, Grid, Measure, Move, MoveValue, Result, Status};
 use serde_json::Value;
 
 use crate::cli::output;
@@ -40,8 +37,7 @@ fn answer(advisor: &Advisor, path: &Path, control: &Control, held: u64, is_json:
     let in_hand = ((control.memory - held) / BYTES_IN_HAND).min(POSITIONS_IN_HAND.1) as usize;
     let mut list = PositionList::read(path, &advisor.rules)?;
     let has_positions = !list.is_empty();
-    let has_bounds =
-        advisor.gives_lower_bounds() || matches!(advisor.source, Source::Odds(Goal::Bounds { .. }, _));
+    let has_bounds = advisor.measure() == Measure::AtLeast;
     let (opening, ending) = match (is_json, has_bounds) {
         (true, _) => ("{\"rows\": [", "\n]}\n"),
         (false, false) => ("position,status,best,left,right,up,down\n", ""),

@@ -4,11 +4,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use expectimax::{Chance, Goal, Worth};
-use library::advisor::{Advice, MoveValue, Source, Status};
-use library::odds::Study;
-use library::{Advisor, Error, Limits, Result, input, limits};
-use rules::{Grid, Move, Player, Setup, Tile};
+use library::files::position_text;
+use library::games::Study;
+use library::runs::Limits;
+use library::settings::{Setup, parse_size, parse_time};
+use library::{
+    Advice, Advisor, Chance, Error, Grid, Measure, Move, MoveValue, Opening, Player, Result, Status, Tile,
+    Worth,
+};
 
 use super::batch;
 use crate::cli::invocation::Invocation;
@@ -42,13 +45,13 @@ pub struct Best {
     #[arg(long, value_name = "WEIGHTS", help_heading = STUDY, conflicts_with_all = ["position", "batch"])]
     spawn: Option<String>,
     /// Improve the bounds for this long [default: 1.5s]
-    #[arg(long, value_name = "TIME", help_heading = STUDY, value_parser = limits::parse_time)]
+    #[arg(long, value_name = "TIME", help_heading = STUDY, value_parser = parse_time)]
     time_limit: Option<Duration>,
     /// [default: one a core]
     #[arg(long, value_name = "N")]
     threads: Option<u64>,
     /// Such as 8G or 500M [default: 80% of what is free]
-    #[arg(long, value_name = "SIZE", value_parser = limits::parse_size)]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     memory: Option<u64>,
     /// Print one JSON object
     #[arg(long)]
@@ -61,14 +64,15 @@ impl Best {
             return self.study(invocation);
         }
         let limits = self.limits();
-        let advisor = match Advisor::open_within(&self.first, self.target, true, limits.memory()?)? {
+        let opening = Opening { target: self.target, prefers_loss: false };
+        let advisor = match Advisor::open_within(&self.first, opening, limits.memory()?)? {
             Ok(advisor) => advisor,
             Err(why) => return Ok(batch::stopped(&why)),
         };
         if let Some(path) = &self.batch {
             return batch::run(&advisor, path, &limits, self.json);
         }
-        let state = input::position_text(self.position.as_deref().unwrap_or_default())
+        let state = position_text(self.position.as_deref().unwrap_or_default())
             .and_then(|text| advisor.rules.read_position(&text))
             .map_err(|why| Error::Usage(format!("position: {why}")))?;
         let advice = advisor.advise(&state)?;
@@ -94,8 +98,7 @@ impl Best {
                 "{typed} is a folder: give a position to look up in it, or --batch"
             )));
         }
-        let position =
-            input::position_text(&typed).map_err(|why| Error::Usage(format!("position: {why}")))?;
+        let position = position_text(&typed).map_err(|why| Error::Usage(format!("position: {why}")))?;
         let setup = Setup {
             from: Some(position),
             board: self.board.clone(),
@@ -119,15 +122,15 @@ impl Best {
 
 fn in_words(advisor: &Advisor, state: &Grid, advice: &Advice) -> [Option<String>; 3] {
     let target = advisor.rules.target;
-    let heading = match &advisor.source {
-        Source::Proof(..) => format!("Is {target} reached whatever tiles appear?"),
-        Source::Odds(Goal::Score, _) => "The score still to be expected, this move's merges included:".into(),
-        Source::Odds(..) if advisor.gives_lower_bounds() => {
+    let heading = match advisor.measure() {
+        Measure::Verdict => format!("Is {target} reached whatever tiles appear?"),
+        Measure::Score => "The score still to be expected, this move's merges included:".into(),
+        _ if advisor.gives_lower_bounds() => {
             format!(
                 "Lower bounds on the probability of {target}, for a player who stays in the run's region:"
             )
         }
-        Source::Odds(..) => format!("The probability of {target}:"),
+        _ => format!("The probability of {target}:"),
     };
     // The highest of several bounds is the best move only if it is a certain win, or the only move.
     let is_doubtful = advice.moves.len() > 1
@@ -146,7 +149,7 @@ fn in_words(advisor: &Advisor, state: &Grid, advice: &Advice) -> [Option<String>
         };
         format!("\n  {towards:5}  {}{mark}", value.map_or(absent.into(), moves::value))
     };
-    let summary = match (advice.status, advice.best, &advisor.source) {
+    let summary = match (advice.status, advice.best, advisor.measure()) {
         (Status::NotCovered, ..) => Some(NOT_COVERED.into()),
         (Status::Won, ..) => Some(moves::already_won(state, target)),
         (Status::Lost, ..) if !advice.moves.is_empty() => {
@@ -156,17 +159,15 @@ fn in_words(advisor: &Advisor, state: &Grid, advice: &Advice) -> [Option<String>
         (Status::Covered, Some(_), _) => is_doubtful.then(|| {
             "The move with the highest bound need not be the best: the bounds are not equally tight.".into()
         }),
-        (_, None, Source::Proof(..)) => {
+        (_, None, Measure::Verdict) => {
             Some(format!("No move is best: after each, the adversary can prevent {target}."))
         }
-        (_, None, Source::Odds(..)) if advisor.rules.player != Player::Best => Some(format!(
+        (_, None, _) if advisor.rules.player != Player::Best => Some(format!(
             "No move is best: this run's player presses {} in turn. A value is that of going on with those \
              keys, from the place among them at which play meets this position.",
             advisor.rules.player
         )),
-        (_, None, Source::Odds(..)) => {
-            Some(format!("No move is best: the run knows of no way to {target} after any."))
-        }
+        (_, None, _) => Some(format!("No move is best: the run knows of no way to {target} after any.")),
     };
     let rows =
         (!advice.moves.is_empty()).then(|| heading + &advice.moves.iter().map(row).collect::<String>());

@@ -1,21 +1,19 @@
 //! `check`: verifies a certificate, by rules of the checker's own.
 
-use std::fs::File;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use checker::{Claim, Fault, Verified};
-use library::limits::parse_size;
-use library::{Error, Limits, Result};
-use rules::Setup;
-use runtime::control::bytes_in_words;
+use library::runs::Limits;
+use library::settings::parse_size;
+use library::text::bytes_in_words;
+use library::{Check, Checked, Error, Result, Verdict, check_within};
 use serde_json::json;
 
 use crate::cli::output;
 use crate::cli::words::common;
 
 #[derive(clap::Args)]
-pub struct Check {
+pub struct CheckArgs {
     /// A .cert file
     certificate: PathBuf,
     /// Such as 8G or 500M [default: 80% of what is free]
@@ -26,7 +24,7 @@ pub struct Check {
     json: bool,
 }
 
-impl Check {
+impl CheckArgs {
     pub fn run(&self) -> Result<ExitCode> {
         let (path, memory) =
             (&self.certificate, Limits { memory: self.memory, ..Limits::default() }.memory()?);
@@ -34,15 +32,10 @@ impl Check {
         if path.is_dir() {
             return Err(Error::Usage(format!("{name} is a folder: give one of its .cert files")));
         }
-        let checked =
-            File::open(path).map_err(Fault::Unreadable).and_then(|file| checker::check(file, memory));
-        let (valid, reason) = match checked {
-            Ok(verified) => return print(&verified, is_json).map(|()| ExitCode::SUCCESS),
-            Err(Fault::Unreadable(cause)) => {
-                return Err(Error::Usage(format!("cannot read {name}: {cause}")));
-            }
-            Err(Fault::Invalid(why)) => (Some(false), format!("INVALID: {name} proves nothing: {why}")),
-            Err(Fault::TooLarge) => (
+        let (valid, reason) = match check_within(path, memory)? {
+            Check::Proves(checked) => return print(&checked, is_json).map(|()| ExitCode::SUCCESS),
+            Check::Invalid(why) => (Some(false), format!("INVALID: {name} proves nothing: {why}")),
+            Check::TooLarge => (
                 None,
                 format!(
                     "NOT CHECKED: the boards of {name} need more than {} of memory. Raise --memory",
@@ -58,27 +51,23 @@ impl Check {
     }
 }
 
-fn print(Verified { header, states }: &Verified, is_json: bool) -> Result<()> {
-    let target = header.rules.target;
-    let reason = match header.claim {
-        Claim::Always => format!("VERIFIED always: {target} is reached whatever tiles appear."),
-        Claim::NotAlways => format!("VERIFIED not-always: the adversary can prevent {target}."),
-        Claim::Possible => {
-            format!(
-                "VERIFIED possible: with lucky spawns, {target} is reached in {states} {}.",
-                if *states == 1 { "move" } else { "moves" }
-            )
-        }
+fn print(Checked { verdict, target, setup, choices, states, .. }: &Checked, is_json: bool) -> Result<()> {
+    let (claim, meaning) = match verdict {
+        Verdict::Always => ("always", format!("{target} is reached whatever tiles appear")),
+        Verdict::NotAlways => ("not-always", format!("the adversary can prevent {target}")),
+        Verdict::Unknown => (
+            "possible",
+            format!("with lucky spawns, {target} is reached in {}", common::counted(*states, "move")),
+        ),
     };
+    let reason = format!("VERIFIED {claim}: {meaning}.");
     if is_json {
-        let mut json = json!({
-            "valid": true, "verdict": header.claim, "rules": header.rules, "reason": reason, "choices": header.choices,
-        });
-        json[if header.claim == Claim::Possible { "moves" } else { "states" }] = json!(states);
+        let mut json =
+            json!({ "valid": true, "verdict": claim, "rules": setup, "reason": reason, "choices": choices });
+        json[if *verdict == Verdict::Unknown { "moves" } else { "states" }] = json!(states);
         return output::print_json(&json);
     }
-    let rules: Setup = serde_json::from_value(json!(header.rules)).expect("both have the config keys");
-    let from = rules.from.clone().and_then(|position| position.try_into().ok());
-    let work = format!("Checked {} choices, over {states} states.", header.choices);
-    output::print_paragraphs([Some(reason), Some(common::setup_and_start(rules, from)), Some(work)])
+    let from = setup.from.clone().and_then(|position| position.try_into().ok());
+    let work = format!("Checked {choices} choices, over {states} states.");
+    output::print_paragraphs([Some(reason), Some(common::setup_and_start(setup.clone(), from)), Some(work)])
 }

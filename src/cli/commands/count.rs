@@ -2,7 +2,8 @@
 
 use std::process::ExitCode;
 
-use library::{CountQuestion, Result};
+use library::Result;
+use library::runs::CountQuestion;
 
 use super::ask::Ask;
 use crate::cli::invocation::Invocation;

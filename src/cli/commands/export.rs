@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use library::export::export;
-use library::games::values::Measure;
-use library::{Advisor, Limits, Result};
-use rules::Tile;
+use library::files::export;
+use library::runs::Limits;
+use library::{Advisor, Opening, Result, Tile};
 use serde_json::json;
 
 use crate::cli::flags::{Flags, Printing};
@@ -37,7 +36,8 @@ impl Export {
             output::remark(&format!("Stopped: {why}. {path} was not written."));
             Ok(output::exit_code(false))
         };
-        let advisor = match Advisor::open_within(&self.run_dir, self.target, true, self.limits.0.memory()?)? {
+        let opening = Opening { target: self.target, prefers_loss: false };
+        let advisor = match Advisor::open_within(&self.run_dir, opening, self.limits.0.memory()?)? {
             Ok(advisor) => advisor,
             Err(why) => return stopped(why),
         };
@@ -46,7 +46,7 @@ impl Export {
             Ok(rows) => rows,
             Err(why) => return stopped(why),
         };
-        let measure = Measure::of(&advisor);
+        let measure = advisor.measure();
         if self.printing.json {
             output::print_json(&json!({ "rows": rows, "path": path.to_string(), "measure": measure }))?;
         } else {

@@ -5,8 +5,7 @@ use std::process::ExitCode;
 use clap::{Command, ValueEnum};
 use clap_complete::Shell;
 use clap_mangen::Man;
-use library::{Error, Result};
-use rules::text;
+use library::{Error, Result, text};
 
 use crate::cli::output;
 

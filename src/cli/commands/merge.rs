@@ -4,12 +4,11 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use library::{Error, Result, input};
-use rules::text;
+use library::{Error, Result, text};
 use serde::{Serialize, Serializer};
 
+use crate::cli::formulas::merge::{Queries, merges, parse_tile};
 use crate::cli::output;
-use crate::formulas::merge::{Queries, merges, parse_tile};
 
 #[derive(clap::Args)]
 pub struct Merge {
@@ -93,7 +92,7 @@ fn read(path: Option<PathBuf>) -> Result<Queries> {
         output::remark("Type the queries, and end with Ctrl-D. For a single one, --tiles is quicker.");
     }
     let name = path.as_ref().map_or(String::new(), |path| format!("{}, ", path.display()));
-    let content = input::read_list(&path.unwrap_or("-".into())).map_err(Error::Usage)?;
+    let content = library::files::read_list(&path.unwrap_or("-".into())).map_err(Error::Usage)?;
     Queries::parse(&content).map_err(|why| {
         let hint = match content.trim().lines().count() {
             1 => ". The input starts with the number of queries; for tiles alone, use --tiles",

@@ -24,7 +24,8 @@ use std::process::ExitCode;
 
 use ask::Ask;
 use clap::{CommandFactory, Parser};
-use library::{BestCaseQuestion, OddsQuestion, Result, VerdictQuestion};
+use library::Result;
+use library::runs::{BestCaseQuestion, OddsQuestion, VerdictQuestion};
 
 use super::invocation::Invocation;
 
@@ -54,7 +55,7 @@ pub enum Command {
     /// Write every position and its moves' values to a file
     Export(export::Export),
     /// Does this file prove its claim?
-    Check(check::Check),
+    Check(check::CheckArgs),
     /// Does a second solver find the same layers as this sweep?
     Repeat(repeat::Repeat),
     /// With lucky spawns, how few moves can win, and how large can a tile get?
@@ -110,9 +111,9 @@ impl Command {
 
 /// What results name in `built_from`, and the vector instructions that the engines use on this machine.
 fn build_in_words() -> String {
-    let results::Build { version, commit, note } = library::current_build();
-    let instructions = format!("instructions: {}", runtime::Vectors::detect().name());
-    rules::text::join(
+    let library::answers::Build { version, commit, note } = library::runs::current_build();
+    let instructions = format!("instructions: {}", library::runs::Vectors::detect().name());
+    library::text::join(
         [version, commit.map(|commit| format!("commit {commit}")), note, Some(instructions)]
             .into_iter()
             .flatten(),

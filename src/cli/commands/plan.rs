@@ -2,7 +2,8 @@
 
 use std::process::ExitCode;
 
-use library::{OddsQuestion, Plan, Result, Runner, VerdictQuestion, odds};
+use library::runs::{OddsQuestion, Runner, VerdictQuestion, odds};
+use library::{Plan, Result};
 
 use super::ask::{Ask, open_with_the_record};
 use super::count::Count;

@@ -7,9 +7,8 @@ use std::time::Duration;
 
 use library::games::agent::Trial;
 use library::games::{GameFile, PlayedBy};
-use library::limits::parse_time;
-use library::{Advisor, Error, Result};
-use rules::Tile;
+use library::settings::parse_time;
+use library::{Advisor, Error, Opening, Result, Tile};
 
 use crate::cli::games::{keyboard, trainer, words};
 use crate::cli::output;
@@ -47,7 +46,8 @@ pub struct Play {
 
 impl Play {
     pub fn run(&self) -> Result<ExitCode> {
-        let advisor = Arc::new(Advisor::open(&self.run_dir, self.target, false)?);
+        let advisor =
+            Arc::new(Advisor::open_with(&self.run_dir, Opening { target: self.target, prefers_loss: true })?);
         let seed = self.seed.unwrap_or_else(|| fastrand::u64(..1_000_000));
         let played_by = if self.agent.is_some() { PlayedBy::Agent } else { PlayedBy::Person };
         let file = self.out.as_deref().map(|path| GameFile::check(path, played_by)).transpose()?;
@@ -65,7 +65,7 @@ impl Play {
     }
 
     fn measure(&self, trial: &Trial, advisor: &Arc<Advisor>, file: Option<GameFile>) -> Result<ExitCode> {
-        let outcome = trial.run(advisor, &*runtime::machine::catch_signals()?)?;
+        let outcome = trial.run(advisor, &*library::runs::catch_signals()?)?;
         if self.json {
             output::print_json(&outcome)?;
         } else {

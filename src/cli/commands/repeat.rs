@@ -6,9 +6,10 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use indicatif::HumanCount;
-use library::limits::{parse_size, parse_time};
-use library::repeat::{Agreement, Difference, LAST_LAYERS, Layer, RecordedSweep, Repetition, Scope};
-use library::{Contents, Error, Limits, Result, Runner};
+use library::runs::repeat::{Agreement, Difference, LAST_LAYERS, Layer, RecordedSweep, Repetition, Scope};
+use library::runs::{Contents, Limits, Runner};
+use library::settings::{parse_size, parse_time};
+use library::{Error, Result};
 use serde_json::json;
 
 use crate::cli::flags::Printing;
@@ -152,7 +153,7 @@ fn words(repetition: &Repetition, is_saved: bool) -> [Option<String>; 6] {
         )
     });
     let assumed = (!rests_on.is_empty()).then(|| {
-        let sums = rules::text::join(rests_on.iter().map(|layer| layer.sum), ", ");
+        let sums = library::text::join(rests_on.iter().map(|layer| layer.sum), ", ");
         format!(
             "That rests on what has the recorded digest but has not been repeated, at the tile sum {sums}."
         )

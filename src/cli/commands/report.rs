@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use library::Result;
+use library::files::Destination;
 use serde_json::json;
-use store::Destination;
 
 use crate::cli::output;
-use crate::report::{self, Findings};
+use crate::cli::report::{self, Findings};
 
 #[derive(clap::Args)]
 pub struct Report {

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use library::verdict::Preferences;
-use library::{Contents, Error, Limits, Result, Run};
+use library::runs::verdict::Preferences;
+use library::runs::{Contents, Limits, Run};
+use library::{Error, Result};
 
 use super::{ask, survey};
 use crate::cli::flags::{Flags, Printing};

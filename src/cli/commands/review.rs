@@ -25,7 +25,7 @@ pub struct ReviewArgs {
 
 impl ReviewArgs {
     pub fn run(&self) -> Result<ExitCode> {
-        let (advisor, replay) = (Advisor::open(&self.run_dir, None, true)?, read_replay(&self.replay)?);
+        let (advisor, replay) = (Advisor::open(&self.run_dir)?, read_replay(&self.replay)?);
         let review = Review::new(&advisor, &replay)?;
         let written = self.page.write(&self.replay, &replay, Some(&review))?;
         if self.json {

@@ -5,15 +5,15 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use indicatif::HumanCount;
-use library::{Error, Result, input};
-use rules::setting::Topic;
-use rules::{Grid, Rules, Setup, Tile, text};
+use library::games::Rules;
+use library::settings::{Setup, Topic};
+use library::{Error, Grid, Result, Tile, text};
 use serde_json::{Value, json};
 
 use crate::cli::flags::{CONFIG, Flags, hide_rules_unless};
+use crate::cli::formulas::possible_score::{self, Spawned};
+use crate::cli::formulas::score::{MOST_POINTS, Mix};
 use crate::cli::output;
-use crate::formulas::possible_score::{self, Spawned};
-use crate::formulas::score::{MOST_POINTS, Mix};
 
 #[derive(clap::Args)]
 #[command(mut_args(hide_rules_unless(Topic::Score)))]
@@ -40,8 +40,9 @@ pub struct Score {
 
 impl Score {
     pub fn run(&self) -> Result<ExitCode> {
-        let rules =
-            input::with_positions_read(&self.setup.0)?.validate_for(Topic::Score).map_err(Error::usage)?;
+        let rules = library::settings::with_positions_read(&self.setup.0)?
+            .validate_for(Topic::Score)
+            .map_err(Error::usage)?;
         let (typed, pace) = (self.points.join(" "), self.seconds_per_merge);
         let (mut json, words, tile) = match (self.points.is_empty(), self.tile) {
             (false, None) => {

@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use expectimax::Goal;
-use library::advisor::Source;
-use library::odds::Simulation;
-use library::{Advisor, Limits, Result};
+use library::games::Simulation;
+use library::runs::Limits;
+use library::{Advisor, Measure, Result};
 use serde_json::json;
 
 use crate::cli::invocation::Invocation;
@@ -32,7 +31,7 @@ pub struct Simulate {
 
 impl Simulate {
     pub fn run(&self, invocation: &Invocation) -> Result<ExitCode> {
-        let advisor = Advisor::open(&self.run_dir, None, true)?;
+        let advisor = Advisor::open(&self.run_dir)?;
         let runner = invocation.runner(&Limits { threads: self.threads, ..Limits::default() }, self.json)?;
         let found = runner.run(|control| Simulation::new(&advisor, self.games, self.seed, control))?;
         let Simulation { games, won, lost, left_table, points, .. } = found;
@@ -48,8 +47,8 @@ impl Simulate {
             .into();
             output::print_json(&json)?;
         } else if games > 0 {
-            let outcome = match advisor.source {
-                Source::Odds(Goal::Score, _) => {
+            let outcome = match advisor.measure() {
+                Measure::Score => {
                     format!("the mean score was {:.1}", points as f64 / games as f64)
                 }
                 _ => format!(

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use library::{Checkpoint, Contents, Result};
+use library::Result;
+use library::runs::{Checkpoint, Contents};
 use serde_json::Value;
 
 use crate::cli::output;

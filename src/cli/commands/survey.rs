@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use library::survey::{Axes, CSV, USUAL_TIME_LIMIT};
-use library::verdict::Preferences;
-use library::{Limits, Result, Survey};
-use results::RowStatus;
-use rules::setting::Settings;
+use library::Result;
+use library::answers::RowStatus;
+use library::runs::survey::{Axes, CSV, USUAL_TIME_LIMIT};
+use library::runs::verdict::Preferences;
+use library::runs::{Limits, Survey};
+use library::settings::Settings;
 
 use crate::cli::flags::{CONFIG, Flags, Out, Printing};
 use crate::cli::invocation::Invocation;

@@ -5,15 +5,14 @@
 
 use std::path::{Path, PathBuf};
 
+use library::files::Destination;
 use library::games::{Replay, Review, ReviewedMove};
-use library::{Error, Result};
+use library::text::join;
+use library::{Error, Grid, Move, Result};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use rules::text::join;
-use rules::{Grid, Move};
-use store::Destination;
 
 use super::words;
-use crate::stepper::{self, Stepper};
+use crate::cli::stepper::{self, Stepper};
 
 const MARK: &str = "<!-- solve2048 game -->\n";
 const STYLE: &str = include_str!("page.css");

@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crossterm::event::KeyCode;
-use library::games::values::{Grade, Measure, Values, game_accuracy};
+use library::games::values::{Grade, Values, game_accuracy};
 use library::games::{GameFile, Match, PlayedBy, Refusal, Turn};
-use library::{Advisor, Result};
-use rules::text::join;
-use rules::{Move, Player, Tile};
+use library::text::join;
+use library::{Advisor, Measure, Move, Player, Result, Tile};
 
 use super::keyboard::{self, View};
 use super::words;
@@ -117,7 +116,7 @@ impl View for Trainer {
 
 impl Trainer {
     fn measure(&self) -> Measure {
-        Measure::of(&self.advisor)
+        self.advisor.measure()
     }
 
     /// Brings the values and the saved file into step with the game.

@@ -1,9 +1,8 @@
 //! Steps through a game at the terminal. Step n shows the board after n moves.
 
 use crossterm::event::KeyCode;
-use library::Result;
 use library::games::Replay;
-use rules::Grid;
+use library::{Grid, Result};
 
 use super::keyboard::{self, View};
 use super::words;

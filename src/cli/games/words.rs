@@ -3,12 +3,12 @@
 use std::fmt::Write;
 use std::ops::RangeInclusive;
 
-use library::digits::{self, Rounding};
 use library::games::agent::Outcome;
-use library::games::values::{Grade, Measure, Values};
+use library::games::values::{Grade, Values};
 use library::games::{Ending, Replay, Review, ReviewedMove, Unjudged};
-use rules::text::join;
-use rules::{Move, Tile};
+use library::text::digits::{self, Rounding};
+use library::text::join;
+use library::{Measure, Move, Tile};
 
 use crate::cli::words::common::counted;
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use library::{BestCaseQuestion, Report};
+use library::runs::{BestCaseQuestion, Report};
 
 use super::common::Words;
 use crate::cli::output::quoted;

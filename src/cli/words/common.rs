@@ -2,20 +2,19 @@
 
 use std::path::Path;
 
-use library::digits::{self, Rounding};
-use library::{Question, Report};
-use results::{AskedRules, Start};
-use rules::setting::Settings;
-use rules::text::join;
-use rules::{Grid, Setup, Tile};
-use store::RESULT;
+use library::answers::{AskedRules, Start};
+use library::files::RESULT;
+use library::runs::{Askable, Report};
+use library::settings::{Settings, Setup};
+use library::text::digits::{self, Rounding};
+use library::text::join;
+use library::{Grid, Tile};
 
-use super::moves::winning_tile;
 use crate::cli::draw;
 use crate::cli::output::quoted;
 
 /// How a kind of question puts its report into words.
-pub trait Words: Question {
+pub trait Words: Askable {
     /// The answer itself.
     fn headline(report: &Report<Self>) -> String;
 
@@ -63,7 +62,7 @@ pub fn next_step<Q: Words>(report: &Report<Q>, folder: &Path) -> Option<String> 
 
 /// A warning about a start that may not be the game that the user meant to ask about. It is printed
 /// before the answer, which it qualifies.
-pub fn decided_start<A>(report: &results::Report<A>) -> Option<String> {
+pub fn decided_start<A>(report: &library::answers::Report<A>) -> Option<String> {
     let ending = report.start.map(|start| match start {
         Start::Lost => "The start is already lost: there is no move to make.".into(),
         Start::Won => {
@@ -84,6 +83,16 @@ pub fn decided_start<A>(report: &results::Report<A>) -> Option<String> {
         format!("The start was read with {walls} tiles of 32768. If each f in a code stands for a wall, give the smaller board with --board.")
     });
     Some(join(ending.into_iter().chain(hint), " ")).filter(|words| !words.is_empty())
+}
+
+/// Completes "it has", for a board that has won. A larger tile wins too, and must not be called the target.
+pub fn winning_tile(board: &Grid, target: Tile) -> String {
+    match board.largest() {
+        Some(largest) if board.tiles().all(|tile| tile != target) => {
+            format!("{largest}, which is above the target of {target}")
+        }
+        _ => target.to_string(),
+    }
 }
 
 pub fn rules(rules: &AskedRules) -> String {

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use indicatif::HumanCount;
-use library::{CountQuestion, Report};
-use results::{CountAnswer, LayerCount};
+use library::answers::{CountAnswer, LayerCount};
+use library::runs::{CountQuestion, Report};
 
 use super::common::Words;
 

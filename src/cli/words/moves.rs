@@ -1,26 +1,13 @@
 //! The values of moves in words, and as JSON.
 
-use expectimax::{Chance, Goal, Worth};
-use library::Advisor;
-use library::advisor::{Advice, MoveValue, Source};
-use library::digits;
-use rules::{Grid, Tile};
+use library::text::digits;
+use library::{Advice, Advisor, Chance, Grid, Measure, MoveValue, Tile, Worth};
 use serde_json::{Map, Value, json};
 
-use super::common::number;
+use super::common::{number, winning_tile};
 
 pub fn between(least: Chance, most: Chance) -> String {
     digits::between(least.to_win_at_least(), most.to_win_at_most(), digits::ALL)
-}
-
-/// Completes "it has", for a board that has won. A larger tile wins too, and must not be called the target.
-pub fn winning_tile(board: &Grid, target: Tile) -> String {
-    match board.largest() {
-        Some(largest) if board.tiles().all(|tile| tile != target) => {
-            format!("{largest}, which is above the target of {target}")
-        }
-        _ => target.to_string(),
-    }
 }
 
 pub fn already_won(board: &Grid, target: Tile) -> String {
@@ -49,15 +36,15 @@ pub fn to_json(advisor: &Advisor, state: &Grid, advice: &Advice) -> Value {
         "moves": by_move(main_value),
         "target": advisor.rules.target,
     });
-    match advisor.source {
-        Source::Odds(Goal::Score, _) => json["target"] = Value::Null,
-        Source::Odds(..) if advisor.gives_lower_bounds() => json["moves_are"] = "lower-bounds".into(),
-        Source::Odds(Goal::Bounds { .. }, _) => {
+    match advisor.measure() {
+        Measure::Score => json["target"] = Value::Null,
+        Measure::AtLeast if advisor.gives_lower_bounds() => json["moves_are"] = "lower-bounds".into(),
+        Measure::AtLeast => {
             json["moves_are"] = "lower-bounds".into();
             json["upper_bounds"] = by_move(other_value).into();
         }
-        Source::Odds(..) => json["moves_losing"] = by_move(other_value).into(),
-        Source::Proof(..) => {}
+        Measure::Probability => json["moves_losing"] = by_move(other_value).into(),
+        Measure::Verdict => {}
     }
     json
 }

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use library::digits::{self, in_full};
-use library::{OddsQuestion, Report};
-use results::{AskedRules, Odds, Verdict};
-use rules::Player;
+use library::answers::{AskedRules, Odds};
+use library::runs::{OddsQuestion, Report};
+use library::text::digits::{self, in_full};
+use library::{Player, Verdict};
 
 use super::common::{Words, number};
 use crate::cli::draw;
@@ -67,7 +67,7 @@ impl Words for OddsQuestion {
     }
 
     fn recorded(rules: &AskedRules) -> Option<String> {
-        library::odds::recorded::quote(rules)
+        library::runs::odds::recorded::quote(rules)
     }
 
     fn details(report: &Report<Self>, folder: &Path) -> Vec<Option<String>> {
@@ -79,6 +79,6 @@ impl Words for OddsQuestion {
             .answer
             .seed
             .map(|seed| format!("The first seed, before a tile appears on it:\n{}", draw::position(seed)));
-        vec![seed, (report.is_settled() && folder.join(expectimax::TABLE).exists()).then_some(uses)]
+        vec![seed, (report.is_settled() && folder.join(library::files::TABLE).exists()).then_some(uses)]
     }
 }

@@ -1,10 +1,9 @@
 //! The study of one position, in words and as JSON.
 
-use library::advisor::Status;
-use library::digits::in_full;
-use library::odds::{Bound, Study};
-use rules::Move;
-use rules::text::join;
+use library::games::{Bound, Study};
+use library::text::digits::in_full;
+use library::text::join;
+use library::{Move, Status};
 use serde_json::{Map, Value, json};
 
 use super::moves::already_won;

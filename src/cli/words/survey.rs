@@ -1,8 +1,8 @@
 //! A survey's table as text: the board, the rules that vary, and the answer.
 
-use results::{RowReport, RowStatus, Subject, SurveyReport};
-use rules::setting::Settings;
-use rules::text::join;
+use library::answers::{RowReport, RowStatus, Subject, SurveyReport};
+use library::settings::Settings;
+use library::text::join;
 
 use super::common::number;
 

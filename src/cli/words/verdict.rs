@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use library::verdict::recorded;
-use library::{Report, VerdictQuestion};
-use results::{AskedRules, Decision, Line, Method, Verdict};
-use rules::{Loss, Rules};
-use runtime::control::bytes_in_words;
+use library::answers::{AskedRules, Decision, Line};
+use library::games::Rules;
+use library::runs::verdict::recorded;
+use library::runs::{Report, VerdictQuestion};
+use library::text::bytes_in_words;
+use library::{Loss, Method, Verdict};
 
 use super::common::Words;
 use crate::cli::draw;

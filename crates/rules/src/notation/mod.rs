@@ -13,6 +13,7 @@ mod tests;
 
 pub(crate) use code::is_hexadecimal;
 
+use crate::setting::Invalid;
 use crate::{Grid, Shape, Tile, text};
 
 const LONGEST_TEXT: usize = 1 << 20;
@@ -52,6 +53,15 @@ pub fn parse(typed: &str, board: Option<Shape>) -> Result<Grid, String> {
         })?;
         Ok(grid.with(cell, tile))
     })
+}
+
+/// Reads any notation that the command line takes.
+impl std::str::FromStr for Grid {
+    type Err = Invalid;
+
+    fn from_str(typed: &str) -> Result<Self, Invalid> {
+        parse(typed, None).map_err(Invalid::at("position"))
+    }
 }
 
 /// A whole number, also as programs print a float: `2.`, `2.0` or `2.0e+00`.

@@ -85,7 +85,7 @@ impl Estimate {
             widest_boards,
             mean_boards: boards / layers.len().max(1) as u64,
             keeps_layers,
-            is_pruned: game.pass.is_pruned,
+            is_pruned: game.pass.is_pruned(),
             needs,
         }
     }

@@ -68,7 +68,7 @@ impl Needs {
                 kind_pairs.saturating_mul(KIND_PAIR_BYTES),
             ]);
             needs.halves = total([needs.halves, over(&near, &contents).saturating_mul(3 + spawns)]);
-            if game.pass.is_pruned {
+            if game.pass.is_pruned() {
                 needs.fixed_bytes += over(&near, &contents) / HALVES_A_BYTE;
             }
             if quadrants > LARGEST_CLASS {

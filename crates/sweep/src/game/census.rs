@@ -42,7 +42,7 @@ impl Census {
                     if frame.lines % 2 == 0 { (whole[tiles] + own_flips) / 2 } else { whole[tiles] };
             }
         }
-        let pruned = game.pass.is_pruned.then(|| PrunedCensus::new(game));
+        let pruned = game.pass.is_pruned().then(|| PrunedCensus::new(game));
         Self { small, choices, patterns, listed_patterns, frames: game.frames.clone(), pruned }
     }
 

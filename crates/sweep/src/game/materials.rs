@@ -26,12 +26,12 @@ pub enum Standing {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct LargeTiles {
+pub(super) struct LargeSet {
     weight: Weight,
     pub mass: u64,
 }
 
-impl LargeTiles {
+impl LargeSet {
     pub fn count(self) -> u32 {
         self.weight.large_tiles()
     }
@@ -47,11 +47,11 @@ impl Game {
             let all = &self.exact_large_tiles;
             let fitting = all[all.partition_point(|large| large.mass < least_mass)..].iter();
             let material =
-                |large: &LargeTiles| Material { weight: weight(large.mass, large.weight.large()), spares: 0 };
+                |large: &LargeSet| Material { weight: weight(large.mass, large.weight.large()), spares: 0 };
             return fitting.take_while(|large| large.mass <= sum).map(material).collect();
         }
         let origin = self.origin.unwrap_or_default();
-        let first = least_mass.max(origin.mass).max(self.pass.min_mass).div_ceil(step);
+        let first = least_mass.max(origin.mass).max(self.pass.min_mass()).div_ceil(step);
         let masses = (first..=sum.min(self.rules.target.value() - 1) / step).map(|steps| steps * step);
         let materials = masses.flat_map(|mass| {
             // Each threshold of mass that is gained brings one large tile.
@@ -94,32 +94,34 @@ impl Game {
     }
 
     fn is_outside(&self, mass: u64, weight: Weight) -> bool {
-        self.pass.max_mass.is_some_and(|most| mass > most)
-            || self.pass.max_large_tiles.is_some_and(|most| weight.large_tiles() > most)
+        self.pass.large_tiles().is_some_and(|limits| {
+            limits.max_mass.is_some_and(|most| mass > most)
+                || limits.max_count.is_some_and(|most| weight.large_tiles() > most)
+        })
     }
 
-    pub(super) fn large_tiles_at_start(&self) -> Option<LargeTiles> {
+    pub(super) fn large_tiles_at_start(&self) -> Option<LargeSet> {
         let large = Vec::from_iter(self.rules.from?.tiles().filter(|&tile| tile >= self.large));
         // A position that has won has no layers, so its weight does not matter.
         let weights = large
             .iter()
             .filter(|&&tile| tile < self.rules.target)
             .map(|&tile| self.weight_of(self.code(tile.min(self.top))));
-        Some(LargeTiles {
+        Some(LargeSet {
             weight: weights.fold(Weight::default(), |all, each| all + each),
             mass: large.iter().map(|tile| tile.value()).sum(),
         })
     }
 
-    pub(super) fn list_exact_large_tiles(&self) -> Vec<LargeTiles> {
+    pub(super) fn list_exact_large_tiles(&self) -> Vec<LargeSet> {
         let has_won = self.rules.from.is_some_and(|position| self.rules.is_won(&position));
         if self.is_coarse() || has_won {
             return Vec::new();
         }
-        let mut all = vec![LargeTiles::default()];
+        let mut all = vec![LargeSet::default()];
         for kind in 0..self.top.exponent() - self.large.exponent() {
-            let one_more = |large: &LargeTiles| {
-                (u64::from(large.count()) < self.most_tiles()).then(|| LargeTiles {
+            let one_more = |large: &LargeSet| {
+                (u64::from(large.count()) < self.most_tiles()).then(|| LargeSet {
                     weight: large.weight + Weight::of_large_tile(kind),
                     mass: large.mass + (self.large.value() << kind),
                 })
@@ -127,7 +129,7 @@ impl Game {
             all = all.into_iter().flat_map(|large| std::iter::successors(Some(large), one_more)).collect();
         }
         all.retain(|large| {
-            large.mass >= self.pass.min_mass
+            large.mass >= self.pass.min_mass()
                 && !self.is_outside(large.mass, large.weight)
                 && self.origin.is_none_or(|origin| grows_into(origin.weight, large.weight))
         });

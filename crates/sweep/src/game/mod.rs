@@ -12,7 +12,7 @@ mod weight;
 
 pub use census::{Census, packed_patterns};
 pub use materials::{Material, Standing};
-pub use pass::{Finding, Pass, PastHorizon};
+pub use pass::{CoarsePass, ExactPass, Finding, LargeTiles, Pass, PastHorizon};
 pub use weight::Weight;
 
 use rules::{Move, Player, Rules, Symmetry, Tile};
@@ -46,9 +46,9 @@ pub struct Game {
     /// Every layer is below this sum.
     pub ceiling: u64,
     /// The large tiles of the given position, if that is part of this game.
-    origin: Option<materials::LargeTiles>,
+    origin: Option<materials::LargeSet>,
     /// What the boards of an exact game may hold, by ascending mass.
-    exact_large_tiles: Vec<materials::LargeTiles>,
+    exact_large_tiles: Vec<materials::LargeSet>,
 }
 
 impl Game {
@@ -60,8 +60,8 @@ impl Game {
         if rules.symmetries().len() < Symmetry::of(rules.shape).len() {
             return Err("it needs rules that stay the same when the board is turned or mirrored".into());
         }
-        let top = pass.threshold.unwrap_or(rules.target);
-        let large = pass.large_tile.unwrap_or(top);
+        let top = pass.threshold().unwrap_or(rules.target);
+        let large = pass.large_tiles().map_or(top, |large| large.least);
         pass.check(rules)?;
         let given = rules.from.iter().flat_map(|position| position.tiles());
         let unit = given.fold(rules.spawn.smallest(), Tile::min).min(Tile::from_exponent(top.exponent() - 1));
@@ -85,15 +85,15 @@ impl Game {
             origin: None,
             exact_large_tiles: Vec::new(),
         };
-        game.origin = game.large_tiles_at_start().filter(|origin| origin.mass >= pass.min_mass);
+        game.origin = game.large_tiles_at_start().filter(|origin| origin.mass >= pass.min_mass());
         game.exact_large_tiles = game.list_exact_large_tiles();
-        game.ceiling = pass.horizon.map_or(u64::MAX, |(sum, _)| sum).min(game.largest_sum() + 1);
+        game.ceiling = pass.horizon().map_or(u64::MAX, |(sum, _)| sum).min(game.largest_sum() + 1);
         let has_short_lines = game.frames.iter().all(|frame| frame.length <= LONGEST_PRUNED_LINE);
-        if pass.is_pruned && (pass.threshold.is_some() || rules.shape.is_line() || !has_short_lines) {
+        if pass.is_pruned() && (rules.shape.is_line() || !has_short_lines) {
             return Err(format!(
                 "it prunes only exact games whose sides have 2 to {LONGEST_PRUNED_LINE} cells. Leave --prune out"
             ));
-        } else if pass.is_pruned && game.code(top) - 1 > MOST_PRUNED_CODES {
+        } else if pass.is_pruned() && game.code(top) - 1 > MOST_PRUNED_CODES {
             return Err(format!(
                 "it prunes only games with at most {MOST_PRUNED_CODES} tiles below the target. Leave --prune out"
             ));
@@ -114,7 +114,7 @@ impl Game {
     /// since mass never falls, but the pass then says nothing of a start that has less.
     pub fn proves(&self, finding: Finding) -> Option<bool> {
         let is_cut_off = self.ceiling <= self.largest_sum();
-        let favours_player = self.pass.threshold.is_some() || is_cut_off && self.is_safe_past_horizon();
+        let favours_player = self.pass.threshold().is_some() || is_cut_off && self.is_safe_past_horizon();
         let favours_adversary = self.pass.is_restricted() || is_cut_off && !self.is_safe_past_horizon();
         match finding {
             Finding::StartSafe if !favours_player => Some(true),
@@ -130,17 +130,17 @@ impl Game {
     }
 
     pub fn is_safe_past_horizon(&self) -> bool {
-        matches!(self.pass.horizon, Some((_, PastHorizon::Safe)))
+        matches!(self.pass.horizon(), Some((_, PastHorizon::Safe)))
     }
 
     /// Whether the boards that play starts from are in this game, so that it says anything of them.
     pub fn holds_start(&self) -> bool {
-        self.pass.min_mass == 0 || self.origin.is_some()
+        self.pass.min_mass() == 0 || self.origin.is_some()
     }
 
     /// Whether the pass goes on down to the start rather than give up on the way.
     pub fn reaches_start(&self) -> bool {
-        self.holds_start() && self.pass.floor <= *self.rules.start_sums().start()
+        self.holds_start() && self.pass.floor() <= *self.rules.start_sums().start()
     }
 
     /// Whether a layer with this many safe boards shows that the adversary wins, so that the pass ends there.
@@ -182,7 +182,7 @@ impl Game {
         (0..above.min(self.ceiling).saturating_sub(start).div_ceil(step))
             .rev()
             .map(move |steps| start + steps * step)
-            .take_while(|&sum| sum >= self.pass.floor.max(self.pass.min_mass))
+            .take_while(|&sum| sum >= self.pass.floor().max(self.pass.min_mass()))
             .filter(|&sum| !self.rules.spawn.tiles_at(sum).is_empty())
     }
 
@@ -201,7 +201,7 @@ impl Game {
     fn largest_sum(&self) -> u64 {
         let small_tiles =
             |large_tiles: u32| (self.most_tiles() - u64::from(large_tiles)) * self.large.value() / 2;
-        match self.is_coarse() || self.pass.large_tile.is_none() {
+        match self.is_coarse() || self.pass.large_tiles().is_none() {
             true => self.rules.target.value() - self.top.value() + small_tiles(0),
             false => {
                 let sums = self.exact_large_tiles.iter().map(|large| large.mass + small_tiles(large.count()));

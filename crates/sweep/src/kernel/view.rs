@@ -148,7 +148,7 @@ pub struct View {
 
 impl View {
     pub fn new(game: &Game, layout: &Layout, frame: Frame, lines: [usize; 2]) -> Self {
-        let pruning = game.pass.is_pruned.then(|| LineTest::new(game, frame.length));
+        let pruning = game.pass.is_pruned().then(|| LineTest::new(game, frame.length));
         let mut view = Self { frame, lines, near: Vec::new(), far: Vec::new(), pruning };
         for is_far in [false, true] {
             let halves = layout.halves(lines[usize::from(is_far)], frame.length);

@@ -174,7 +174,7 @@ impl Halves {
             starts,
             line_test,
         };
-        if let Some(test) = line_test.filter(|_| game.pass.is_pruned) {
+        if let Some(test) = line_test.filter(|_| game.pass.is_pruned()) {
             let landings: Vec<_> =
                 halves.classes.par_iter().map(|members| halves.find_landings(members, test)).collect();
             halves.classes.iter_mut().zip(landings).for_each(|(members, landings)| members.prune(landings));

@@ -90,7 +90,7 @@ impl Layout {
         let mut sizes = Vec::from_iter(sizes);
         sizes.dedup();
         let halves = sizes.into_iter().map(|(lines, length)| Halves::new(game, lines, length)).collect();
-        Self { halves, picks_landings: !game.rules.shape.is_line() && !game.pass.is_pruned }
+        Self { halves, picks_landings: !game.rules.shape.is_line() && !game.pass.is_pruned() }
     }
 
     pub fn halves(&self, lines: usize, length: usize) -> &Halves {

@@ -21,7 +21,7 @@ impl Sweep {
         }
         let is_wall = |&wall: &Move| game.rules.shape.lines(wall).1 > 1 && afterstate.is_packed(wall);
         // It may lie against several walls, and be pruned away for those that it has not been moved to.
-        let is_held = |&wall: &Move| !game.pass.is_pruned || self.holds(afterstate, wall);
+        let is_held = |&wall: &Move| !game.pass.is_pruned() || self.holds(afterstate, wall);
         let wall = Move::ALL.into_iter().filter(is_wall).find(is_held);
         self.look_up(afterstate, sum, wall.expect("a move has given the afterstate"))
     }

@@ -9,7 +9,7 @@ use runtime::control::{Control, Stop, lock};
 use runtime::error::Error;
 use rustc_hash::FxBuildHasher;
 
-use super::{AMPLE, coarse, pruned, records, rules, sweep, sweep_with, tile};
+use super::{AMPLE, coarse, exact, pruned, records, rules, sweep, sweep_with};
 use crate::cost::{BOARDS_OF_A_SHARP_AUDIT, Budget, Estimate};
 use crate::layout::{Bits, Layout, MatrixKey, Row};
 use crate::ranks::Fault;
@@ -83,7 +83,7 @@ fn assert_caught(
 
 #[test]
 fn wrongly_lost_boards_are_caught_where_safe_ones_are_many_and_where_they_are_few() {
-    let game = (rules("4x4", 65536), Pass { floor: 65532, ..coarse(32, 65540) });
+    let game = (rules("4x4", 65536), coarse(32, 65540).down_to(65532));
     let layers = records(sweep(&game.0, game.1).unwrap());
     let scarce = layers.last().unwrap();
     assert!(
@@ -101,8 +101,7 @@ fn wrongly_lost_boards_are_caught_where_safe_ones_are_many_and_where_they_are_fe
 #[test]
 fn wrongly_lost_boards_are_caught_in_a_pruned_game() {
     let horizon = Some((76, PastHorizon::Lost));
-    let game =
-        (rules("4x4", 32), pruned(Pass { large_tile: Some(tile(16)), horizon, floor: 72, ..Pass::WHOLE }));
+    let game = (rules("4x4", 32), pruned(exact(horizon, Some(16)).down_to(72)));
     let layer = records(sweep(&game.0, game.1).unwrap()).pop().unwrap();
     assert!(!layer.audited_every_candidate, "{layer:?}");
     assert_caught(&game, &layer, [one_in_a_hundred(true), lost_flip(), dropped_group(2)]);
@@ -110,7 +109,7 @@ fn wrongly_lost_boards_are_caught_in_a_pruned_game() {
 
 #[test]
 fn one_wrong_board_is_caught_once_every_candidate_is_audited() {
-    let safe_from_160 = Pass { horizon: Some((160, PastHorizon::Safe)), ..Pass::WHOLE };
+    let safe_from_160 = exact(Some((160, PastHorizon::Safe)), None);
     [coarse(16, 144), pruned(safe_from_160)].into_iter().for_each(assert_one_wrong_board_is_caught);
 }
 
@@ -129,7 +128,7 @@ fn assert_one_wrong_board_is_caught(pass: Pass) {
 #[test]
 fn wrongly_safe_boards_are_caught_in_a_game_that_is_won() {
     let horizon = Some((64, PastHorizon::Lost));
-    let game = (rules("4x4", 16), Pass { large_tile: Some(tile(8)), horizon, floor: 52, ..Pass::WHOLE });
+    let game = (rules("4x4", 16), exact(horizon, Some(8)).down_to(52));
     let scarce = records(sweep(&game.0, game.1).unwrap()).pop().unwrap();
     assert!((1000..scarce.boards / 1000).contains(&(scarce.boards - scarce.safe)), "{scarce:?}");
     // The lost boards of such a material are a few in ten thousand, so uniform samples would miss them.
@@ -142,8 +141,7 @@ fn wrongly_safe_boards_are_caught_in_a_game_that_is_won() {
 #[test]
 fn every_layer_of_a_long_run_gets_the_samples_that_these_tests_draw() {
     let least_sampled = |rules: Rules, horizon| {
-        let game =
-            Game::new(&rules, Pass { horizon: Some((horizon, PastHorizon::Lost)), ..Pass::WHOLE }).unwrap();
+        let game = Game::new(&rules, exact(Some((horizon, PastHorizon::Lost)), None)).unwrap();
         Estimate::new(&game, false).budget(16 << 30, 2, 1).least_sampled_boards
     };
     for horizon in [384, 448] {

@@ -13,7 +13,7 @@ use runtime::control::Control;
 use tempfile::TempDir;
 
 use crate::cost::Budget;
-use crate::{Finding, Game, LayerRecord, Pass, PastHorizon, Sweep};
+use crate::{CoarsePass, ExactPass, Finding, Game, LargeTiles, LayerRecord, Pass, PastHorizon, Sweep};
 
 const AMPLE: Budget = Budget {
     threads: 2,
@@ -37,11 +37,25 @@ fn tile(value: u64) -> Tile {
 }
 
 fn coarse(threshold: u64, horizon: u64) -> Pass {
-    Pass { threshold: Some(tile(threshold)), horizon: Some((horizon, PastHorizon::Safe)), ..Pass::WHOLE }
+    Pass::Coarse(CoarsePass { threshold: tile(threshold), horizon: Some(horizon), min_mass: 0, floor: 0 })
+}
+
+/// An exact pass with this horizon, in which the tiles from `large` up are large.
+fn exact(horizon: Option<(u64, PastHorizon)>, large: Option<u64>) -> Pass {
+    Pass::Exact(ExactPass {
+        horizon,
+        large: large.map(|least| LargeTiles::unlimited(tile(least))),
+        ..ExactPass::WHOLE
+    })
+}
+
+fn limited(large: LargeTiles) -> Pass {
+    Pass::Exact(ExactPass { large: Some(large), ..ExactPass::WHOLE })
 }
 
 fn pruned(pass: Pass) -> Pass {
-    Pass { is_pruned: true, ..pass }
+    let Pass::Exact(exact) = pass else { panic!("only an exact pass is pruned") };
+    Pass::Exact(ExactPass { is_pruned: true, ..exact })
 }
 
 /// `None` where the sweep does not take the rules.

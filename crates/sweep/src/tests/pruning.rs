@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 use rules::plain_solver::{PlainSolver, random_rules};
 
-use super::{boards, coarse, pruned, rules, run, survives_every_spawn, sweep, tile};
+use super::{boards, exact, pruned, rules, run, survives_every_spawn, sweep};
 use crate::{Game, Pass, PastHorizon};
 
 #[test]
@@ -30,12 +30,7 @@ fn pruned_sweeps_agree_with_the_plain_solver_on_random_rules() {
 fn wide_pruned_layers_agree_with_the_plain_rules() {
     let random = &mut Rng::with_seed(15);
     for (board, target, horizon) in [("4x4", 32, 60), ("3x4", 64, 100)] {
-        let pass = Pass {
-            horizon: Some((horizon, PastHorizon::Lost)),
-            floor: horizon - 12,
-            large_tile: Some(tile(8)),
-            ..pruned(Pass::WHOLE)
-        };
+        let pass = pruned(exact(Some((horizon, PastHorizon::Lost)), Some(8))).down_to(horizon - 12);
         let mut seen = [0; 2];
         run(&mut sweep(&rules(board, target), pass).unwrap(), |sweep, layer| {
             for (board, is_safe) in boards(sweep, layer.sum, 200, random) {
@@ -52,7 +47,6 @@ fn games_that_cannot_be_pruned_are_refused() {
     for (board, target, pass, cause) in [
         ("1x4", 16, Pass::WHOLE, "2 to 4 cells"),
         ("2x5", 16, Pass::WHOLE, "2 to 4 cells"),
-        ("4x4", 512, coarse(64, 576), "exact games"),
         ("4x4", 4096, Pass::WHOLE, "at most 10 tiles"),
     ] {
         let refusal = Game::new(&rules(board, target), pruned(pass)).err();

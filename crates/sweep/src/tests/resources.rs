@@ -15,7 +15,7 @@ use runtime::control::{Control, Pause, Stop, Work};
 use runtime::error::Error;
 use store::{BlockStore, Folder};
 
-use super::{AMPLE, coarse, pruned, records, rules, sweep, sweep_with, tile};
+use super::{AMPLE, coarse, exact, pruned, records, rules, sweep, sweep_with};
 use crate::cost::Budget;
 use crate::layout::Bits;
 use crate::ranks::Fault;
@@ -37,11 +37,11 @@ const MEAGRE: Budget = Budget {
 
 fn games(random: &mut Rng, random_games: usize) -> Vec<(Rules, Pass)> {
     let mut games = vec![
-        (rules("3x3", 128), Pass { floor: 120, ..coarse(8, 136) }),
-        (rules("3x4", 1024), Pass { floor: 1018, ..coarse(8, 1026) }),
-        (rules("4x4", 32768), Pass { floor: 32766, ..coarse(8, 32770) }),
-        (rules("2x4", 32), Pass { large_tile: Some(tile(8)), floor: 50, ..Pass::WHOLE }),
-        (rules("4x4", 16), pruned(Pass { large_tile: Some(tile(8)), floor: 76, ..Pass::WHOLE })),
+        (rules("3x3", 128), coarse(8, 136).down_to(120)),
+        (rules("3x4", 1024), coarse(8, 1026).down_to(1018)),
+        (rules("4x4", 32768), coarse(8, 32770).down_to(32766)),
+        (rules("2x4", 32), exact(None, Some(8)).down_to(50)),
+        (rules("4x4", 16), pruned(exact(None, Some(8)).down_to(76))),
     ];
     let small = std::iter::repeat_with(|| random_rules(random)).filter(|rules| rules.shape.cells() <= 6);
     for rules in small.take(random_games) {
@@ -49,7 +49,7 @@ fn games(random: &mut Rng, random_games: usize) -> Vec<(Rules, Pass)> {
         games.push((rules, Pass::WHOLE));
     }
     games.retain(|(rules, pass)| {
-        Game::new(rules, *pass).is_ok() && (pass.threshold.is_none() || rules.player == rules::Player::Best)
+        Game::new(rules, *pass).is_ok() && (pass.threshold().is_none() || rules.player == rules::Player::Best)
     });
     games
 }
@@ -182,7 +182,7 @@ fn ranks_change_nothing_and_leave_no_file() {
 
 #[test]
 fn ranks_that_share_the_audit_catch_a_fault_in_one_of_them() {
-    let game = (rules("3x3", 128), Pass { floor: 120, ..coarse(8, 136) });
+    let game = (rules("3x3", 128), coarse(8, 136).down_to(120));
     for (budget, wrong) in [(AMPLE, Bits::Lost), (MEAGRE, Bits::Safe)] {
         let root = tempfile::tempdir().unwrap();
         let launch = Launch { game: &game, root: root.path(), ranks: 3, budget };
@@ -218,10 +218,7 @@ fn a_sweep_that_is_stopped_inside_its_layers_gives_the_same_records() {
 #[test]
 fn ranks_share_the_disk_and_fewer_go_on_once_they_have_the_files() {
     let (game, root) = (
-        (
-            rules("3x3", 64),
-            Pass { floor: 100, horizon: Some((120, crate::PastHorizon::Safe)), ..Pass::WHOLE },
-        ),
+        (rules("3x3", 64), exact(Some((120, crate::PastHorizon::Safe)), None).down_to(100)),
         tempfile::tempdir().unwrap(),
     );
     let launch = |ranks| Launch { game: &game, root: root.path(), ranks, budget: AMPLE };
@@ -244,10 +241,7 @@ fn ranks_share_the_disk_and_fewer_go_on_once_they_have_the_files() {
 
 #[test]
 fn a_missing_or_damaged_matrix_is_an_error_that_names_its_file() {
-    let game = (
-        rules("3x3", 64),
-        Pass { floor: 100, horizon: Some((120, crate::PastHorizon::Safe)), ..Pass::WHOLE },
-    );
+    let game = (rules("3x3", 64), exact(Some((120, crate::PastHorizon::Safe)), None).down_to(100));
     let damages: [fn(&Path, Vec<u8>); 3] = [
         |file, _| fs::remove_file(file).unwrap(),
         |file, bytes| fs::write(file, &bytes[..bytes.len() - 1]).unwrap(),

@@ -8,8 +8,8 @@ use rules::coarse::Image;
 use rules::plain_solver::{PlainSolver, random_grid, random_rules};
 use rules::{Grid, Move, Player, Rules, Setup, Tile};
 
-use super::{boards, coarse, pruned, records, rules, run, survives_every_spawn, sweep, tile};
-use crate::{Pass, PastHorizon, second_solver_game};
+use super::{boards, coarse, exact, limited, pruned, records, rules, run, survives_every_spawn, sweep, tile};
+use crate::{CoarsePass, LargeTiles, Pass, PastHorizon, second_solver_game};
 
 #[test]
 fn exact_sweeps_agree_with_the_plain_solver_on_random_rules() {
@@ -30,7 +30,7 @@ fn exact_sweeps_agree_with_the_plain_solver_on_random_rules() {
         assert_eq!(whole.game().proves(finding), expected, "{:?}", rules.setup());
         for past in PastHorizon::ALL {
             let horizon = Some((random.u64(rules.target.value() / 2..=3 * rules.target.value()), past));
-            let mut shortened = sweep(&rules, Pass { horizon, ..Pass::WHOLE }).unwrap();
+            let mut shortened = sweep(&rules, exact(horizon, None)).unwrap();
             let finding = run(&mut shortened, |_, _| ());
             let proved = shortened.game().proves(finding);
             assert!(proved.is_none() || proved == expected, "{horizon:?} under {:?}", rules.setup());
@@ -44,7 +44,7 @@ fn exact_sweeps_agree_with_the_plain_solver_on_random_rules() {
 #[test]
 fn the_kernel_agrees_with_the_plain_rules_on_large_boards() {
     let (random, mut counts) = (&mut Rng::with_seed(7), Vec::new());
-    let lost_from = |sum| Pass { horizon: Some((sum, PastHorizon::Lost)), ..Pass::WHOLE };
+    let lost_from = |sum| exact(Some((sum, PastHorizon::Lost)), None);
     for (board, target, pass) in [
         ("4x4", 32, lost_from(40)),
         ("4x4", 16384, coarse(32, 16390)),
@@ -55,12 +55,10 @@ fn the_kernel_agrees_with_the_plain_rules_on_large_boards() {
         ("1x16", 16, lost_from(36)),
         ("2x10", 16, lost_from(22)),
     ] {
-        let player = if pass.threshold.is_none() && random.bool() { Player::Any } else { Player::Best };
+        let player = if pass.threshold().is_none() && random.bool() { Player::Any } else { Player::Best };
         let rules = rules(board, target).with_player(player);
-        let (mut sweep, mut seen) = (
-            sweep(&rules, Pass { floor: pass.horizon.map_or(40, |(sum, _)| sum - 12), ..pass }).unwrap(),
-            [0; 2],
-        );
+        let (mut sweep, mut seen) =
+            (sweep(&rules, pass.down_to(pass.horizon().map_or(40, |(sum, _)| sum - 12))).unwrap(), [0; 2]);
         run(&mut sweep, |sweep, layer| {
             let count = 2 + 1000 / sweep.game().materials(layer.sum).len().max(1);
             for (board, is_safe) in boards(sweep, layer.sum, count, random) {
@@ -146,7 +144,8 @@ fn a_coarse_verdict_never_contradicts_the_exact_one() {
         let Some(rules) = setup.validate().ok().filter(|rules| rules.shape.cells() <= 8) else { continue };
         let threshold = 1 << random.u8(2..=rules.target.exponent().min(4));
         let min_mass = if random.u8(..4) == 0 { threshold } else { 0 };
-        let pass = Pass { min_mass, ..coarse(threshold, rules.target.value() + random.u64(..40)) };
+        let horizon = Some(rules.target.value() + random.u64(..40));
+        let pass = Pass::Coarse(CoarsePass { threshold: tile(threshold), horizon, min_mass, floor: 0 });
         let Some(mut sweep) = sweep(&rules, pass) else { continue };
         let finding = run(&mut sweep, |sweep, layer| {
             for (board, is_safe) in boards(sweep, layer.sum, 4, random) {
@@ -172,12 +171,12 @@ fn limits_on_the_large_tiles_prove_only_wins_that_are_real() {
     for _ in 0..200 {
         let rules = random_rules(random);
         let large = 1 << random.u8(2..=3);
-        let divided = Pass { large_tile: Some(tile(large)), ..Pass::WHOLE };
-        let limited = Pass {
+        let divided = exact(None, Some(large));
+        let limited = limited(LargeTiles {
             max_mass: random.bool().then(|| random.u64(..2 * rules.target.value())),
-            max_large_tiles: Some(random.u32(..4)),
-            ..divided
-        };
+            max_count: Some(random.u32(..4)),
+            ..LargeTiles::unlimited(tile(large))
+        });
         let proofs = [divided, limited].map(|pass| {
             let mut sweep = sweep(&rules, pass)?;
             let finding = run(&mut sweep, |_, _| ());
@@ -194,17 +193,20 @@ fn limits_on_the_large_tiles_prove_only_wins_that_are_real() {
 
 #[test]
 fn the_second_solver_gives_the_same_counts_and_digests() {
-    let divided = |large| Pass { large_tile: Some(tile(large)), ..Pass::WHOLE };
+    let divided = |large| exact(None, Some(large));
     for (rules, pass) in [
         (rules("2x4", 32), coarse(8, 48)),
         (rules("3x3", 32), coarse(8, 48)),
-        (rules("3x3", 32), Pass { horizon: Some((50, PastHorizon::Lost)), ..Pass::WHOLE }),
-        (rules("2x4", 64), Pass { min_mass: 32, ..divided(16) }),
-        (rules("2x4", 32), Pass { max_mass: Some(48), max_large_tiles: Some(3), ..divided(8) }),
-        (rules("4x4", 32768), Pass { floor: 32764, ..coarse(8, 32770) }),
+        (rules("3x3", 32), exact(Some((50, PastHorizon::Lost)), None)),
+        (rules("2x4", 64), limited(LargeTiles { min_mass: 32, ..LargeTiles::unlimited(tile(16)) })),
+        (
+            rules("2x4", 32),
+            limited(LargeTiles { least: tile(8), min_mass: 0, max_mass: Some(48), max_count: Some(3) }),
+        ),
+        (rules("4x4", 32768), coarse(8, 32770).down_to(32764)),
         (rules("2x4", 64), pruned(divided(16))),
         (rules("3x3", 32), pruned(Pass::WHOLE)),
-        (rules("4x4", 16), pruned(Pass { horizon: Some((44, PastHorizon::Lost)), ..divided(8) })),
+        (rules("4x4", 16), pruned(exact(Some((44, PastHorizon::Lost)), Some(8)))),
     ] {
         let sweep = sweep(&rules, pass).unwrap();
         let solver = Solver::new(second_solver_game(&rules, pass)).unwrap();

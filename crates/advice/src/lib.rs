@@ -1,0 +1,15 @@
+//! Using answers: what each move is worth, games and their reviews, agents, and exports.
+//!
+//! An [`Advisor`] opens a finished run or a certificate, and everything else asks it. A [`Study`] needs no run.
+
+pub mod advisor;
+pub mod export;
+pub mod games;
+mod position_list;
+mod simulation;
+mod study;
+
+pub use advisor::Advisor;
+pub use position_list::PositionList;
+pub use simulation::Simulation;
+pub use study::{Bound, Study};

@@ -1,0 +1,216 @@
+//! The cost of odds and counts. How many boards play reaches is not known until they are listed.
+
+use std::time::{Duration, Instant};
+
+use expectimax::{Goal, Problem, Snapshot};
+use rules::formation::large_cells;
+use rules::{Player, Rules, Setup};
+use runtime::control::{Control, base_bytes};
+use store::Folder;
+
+use super::trial::{self, Trial};
+use crate::cost::{Cost, Machine};
+
+/// CPU seconds on the machine in `docs/performance.md`, for a 3x3 board in a layer that fits the cache.
+const A_BOARD: f64 = 1.1e-7;
+/// What [`slowness`] takes on that machine.
+const REFERENCE_SECONDS: f64 = 0.15;
+const CACHED_LAYER: f64 = 1e5;
+/// The widest layer, against the mean.
+const WIDEST: f64 = 4.0;
+const BYTES_IN_MEMORY: f64 = 90.0;
+/// Of the boards that fit a region, the part that play reaches: 0.1 to 0.25 in the tables of `docs/odds.md`.
+const REACHED_PART: f64 = 0.16;
+/// On 1x16 to 64 the afterstates are this many, and each doubling of the target multiplies them by this much.
+const LONG_LINE: (f64, f64) = (34_619.0, 3.72);
+/// For each afterstate of a line, what the values of moves that kill a tile take in memory.
+const LINE_BYTES: f64 = 20.0;
+
+/// The formula knows nothing of how crowded a position is, or of how few boards a list of keys reaches.
+/// So before such a run is said not to fit the disk, its first boards are listed.
+pub fn of_problem(problem: &Problem, machine: &Machine) -> Cost {
+    let is_doubtful = problem.rules.from.is_some() || problem.rules.player != Player::Best;
+    let lists_all = !matches!(problem.goal, Goal::Grown { .. });
+    let cost = by_formula(problem, machine);
+    if !is_doubtful || !lists_all || machine.disk_shortage(cost.disk_bytes).is_none() {
+        return cost;
+    }
+    let layers = layer_count(problem);
+    let tried = |all: f64, widest: u64, basis: &str| Cost {
+        basis: basis.into(),
+        ..of_boards(problem, all, widest as f64, machine)
+    };
+    match trial::of_problem(problem, machine.memory) {
+        Trial::Listed { boards, widest } => Cost {
+            is_exact: true,
+            ..tried(boards as f64, widest, "Play reaches few boards, and they were listed.")
+        },
+        Trial::Level { widest } => tried(
+            widest as f64 * layers,
+            widest,
+            "This is an estimate from the first layers, which were listed.",
+        ),
+        Trial::Growing => cost,
+    }
+}
+
+pub fn fits_disk(problem: &Problem, machine: &Machine) -> bool {
+    machine.disk_shortage(by_formula(problem, machine).disk_bytes).is_none()
+}
+
+fn by_formula(problem: &Problem, machine: &Machine) -> Cost {
+    let all = afterstates(problem);
+    of_boards(problem, all, WIDEST * all / layer_count(problem), machine)
+}
+
+fn layer_count(problem: &Problem) -> f64 {
+    let (rules, cells) = (&problem.rules, problem.rules.shape.cells() as f64);
+    let last_sum = (rules.target.value() as f64 * (cells / 8.0).max(1.0))
+        .min(max_sum(problem).unwrap_or(u64::MAX) as f64);
+    ((last_sum - *rules.start_sums().start() as f64) / rules.spawn.smallest().value() as f64).max(1.0)
+}
+
+/// For a game in which play reaches `all` afterstates, and `widest` of them in one layer.
+fn of_boards(problem: &Problem, all: f64, widest: f64, machine: &Machine) -> Cost {
+    let least_memory_bytes = base_bytes(1) + (8 << 20);
+    let (method, memory_bytes) = (problem.goal.method().into(), least_memory_bytes);
+    if problem.is_settled_at_once() {
+        let basis = "The game is over at the start, or is won in one move, so no boards are listed.".into();
+        return Cost { method, memory_bytes, least_memory_bytes, is_exact: true, basis, ..Cost::default() };
+    }
+    let (rules, cells) = (&problem.rules, problem.rules.shape.cells() as f64);
+    let layers = layer_count(problem);
+    let (boards, widest, bytes_on_disk, effort) = match problem.goal {
+        // Each board of each round takes five times the usual work.
+        Goal::Grown { width } => {
+            let layers = ((rules.target.value() as f64 + 128.0 - *rules.start_sums().start() as f64)
+                .max(128.0)
+                / rules.spawn.smallest().value() as f64)
+                .min(layers);
+            (
+                all.min(width as f64 * layers),
+                widest.min(5.0 * width as f64),
+                12.0,
+                5.0 * expectimax::Growth::work_factor(width),
+            )
+        }
+        Goal::Count { .. } => (all, widest, 2.0, 2.0),
+        _ if problem.forgets_dead_tiles() => (all, widest, 12.5, 2.0),
+        _ => (all, widest, 8.5, 1.0),
+    };
+    let effort = effort
+        * (cells / 9.0).max(1.0)
+        * if widest > CACHED_LAYER && rules.formation.is_none() { 1.5 } else { 1.0 }
+        * if problem.fits_nibbles() || problem.forgets_dead_tiles() { 1.0 } else { 4.0 };
+    let least_memory_bytes = least_memory_bytes.saturating_add(if problem.forgets_dead_tiles() {
+        (boards * LINE_BYTES) as u64
+    } else {
+        0
+    });
+    let wanted = least_memory_bytes as f64
+        + (base_bytes(machine.threads as u64) - base_bytes(1)) as f64
+        + widest * BYTES_IN_MEMORY
+        + expectimax::numbering_bytes(problem, widest as u64) as f64;
+    Cost {
+        method,
+        boards: boards as u64,
+        memory_bytes: (wanted as u64).min(machine.memory.max(least_memory_bytes)),
+        least_memory_bytes,
+        disk_bytes: (boards * bytes_on_disk) as u64,
+        seconds: boards * A_BOARD * effort * if machine.is_measured { slowness() } else { 1.0 } / machine.cores(),
+        is_exact: false,
+        basis: "The boards are not known until they are listed. This is an estimate from the number of ways to fill \
+            the board, and the part of them that play reaches in the games solved so far."
+            .into(),
+        stages: Vec::new(),
+    }
+}
+
+fn max_sum(problem: &Problem) -> Option<u64> {
+    if let Goal::Count { max_sum } = problem.goal { max_sum } else { problem.rules.region.horizon }
+}
+
+/// Roughly, all the afterstates of a problem, before a grown region chooses among them.
+pub fn afterstates(problem: &Problem) -> f64 {
+    let rules = &problem.rules;
+    match () {
+        () if problem.forgets_dead_tiles() => on_a_line(problem).min(reachable(rules, None)),
+        () if rules.formation.is_some() || rules.region.kept.is_some() => in_region(rules),
+        // Large tiles that are free to slide multiply the boards. This allows for two of them.
+        () if rules.first_seed().is_some_and(|seed| large_cells(&seed) != 0) => {
+            reachable(rules, None) * rules.shape.cells().pow(2) as f64
+        }
+        () => reachable(rules, max_sum(problem)),
+    }
+}
+
+/// Roughly, the afterstates of a line once dead tiles are forgotten. Shorter lines have fewer, about as the
+/// fourth power of their length. So do fewer kinds of spawn, which this leaves out.
+fn on_a_line(problem: &Problem) -> f64 {
+    let (rules, largest) = (&problem.rules, problem.first_cap().unwrap_or(problem.rules.target));
+    let doublings = i32::from(largest.exponent()) - i32::from(rules.spawn.smallest().exponent()) - 5;
+    LONG_LINE.0 * LONG_LINE.1.powi(doublings) * (rules.shape.cells() as f64 / 16.0).powi(4)
+}
+
+/// Roughly, the afterstates of a formation or of a game with kept tiles, from the ways to fill the other cells.
+fn in_region(rules: &Rules) -> f64 {
+    let start = rules.from.or(rules.first_seed()).expect("these games have one start");
+    // Without a horizon, few games go on for long once the tiles are enough for the target.
+    let end = rules.region.horizon.unwrap_or(u64::MAX).min(start.sum().max(rules.target.value()) + 128);
+    let kept = Vec::from_iter(rules.region.kept.iter().flat_map(|kept| kept.tiles.numbered_tiles()));
+    let loose = end.saturating_sub(kept.iter().map(|tile| tile.value()).sum());
+    let fixed = Vec::from_iter(kept.into_iter().filter(|tile| 2 * tile.value() > loose));
+    let (fixed_sum, large) =
+        (fixed.iter().map(|tile| tile.value()).sum::<u64>(), large_cells(&start).count_ones() as usize);
+    let (cells, sums) =
+        (rules.shape.cells() - fixed.len() - large, start.sum() - fixed_sum..end.saturating_sub(fixed_sum));
+    if sums.end > 1 << 15 {
+        return reachable(rules, None);
+    }
+    // By half the tile sum: the ways to fill the cells so far.
+    let mut ways = vec![0.0; sums.end as usize / 2 + 1];
+    ways[0] = 1.0;
+    for _ in 0..cells {
+        for sum in (1..ways.len()).rev() {
+            ways[sum] += (0..rules.target.exponent() - 1)
+                .filter_map(|half| Some(ways[sum.checked_sub(1 << half)?]))
+                .sum::<f64>();
+        }
+    }
+    let placings = match &rules.formation {
+        Some(formation) if formation.masks == [0] => {
+            (1..=large).map(|at| (cells + at) as f64 / at as f64).product()
+        }
+        Some(formation) => (formation.masks.len() as f64).sqrt(),
+        None => 1.0,
+    };
+    let filled: f64 = ways.iter().skip(sums.start as usize / 2).sum();
+    (REACHED_PART * filled * placings / rules.symmetries().len() as f64).max(1.0)
+}
+
+/// Roughly, the afterstates that play reaches below the target, up to symmetry.
+pub fn reachable(rules: &Rules, max_sum: Option<u64>) -> f64 {
+    let (cells, limit) = (rules.shape.cells() as i32, rules.target.min(rules.tile_ceiling().doubled()));
+    let smallest = rules.spawn.smallest().exponent();
+    let kinds = f64::from(limit.exponent().saturating_sub(smallest));
+    let part = if rules.shape.is_line() { 0.8f64.powi(cells) } else { 0.5 };
+    // The ways to share a sum among the cells bound the boards of the first layers.
+    let ways =
+        |sum: u64| (1..=cells).map(|cell| 1.0 + (sum >> smallest) as f64 / f64::from(cell)).product::<f64>();
+    (part * kinds.max(2.0).powi(cells - 1)).min(max_sum.map_or(f64::MAX, |sum| ways(sum).powf(0.65))).max(1.0)
+}
+
+/// How many times as long one thread takes here as on the machine that the estimates are fitted to.
+fn slowness() -> f64 {
+    let timed = || {
+        let setup = Setup { board: Some("3x3".into()), target: Some(128), ..Setup::default() };
+        let problem = Problem::new(&setup.validate().ok()?, true, Goal::Probability).ok()?;
+        let (scratch, pool) = (tempfile::tempdir().ok()?, runtime::machine::thread_pool(1).ok()?);
+        let (folder, control) = (Folder::look_at(scratch.path()), Control::new(1 << 30, None, Duration::MAX));
+        let (mut snapshot, started) = (Snapshot::default(), Instant::now());
+        pool.install(|| expectimax::solve(&problem, &mut snapshot, &folder, &control, &mut |_| Ok(())))
+            .ok()?;
+        Some(started.elapsed().as_secs_f64() / REFERENCE_SECONDS)
+    };
+    timed().unwrap_or(1.0)
+}

@@ -1,0 +1,14 @@
+//! What the expectimax engine answers: the odds of a game, and a count of its boards.
+
+mod answer;
+mod cost;
+mod count;
+mod history;
+mod question;
+pub mod recorded;
+mod trial;
+
+pub use cost::afterstates;
+pub(crate) use cost::reachable;
+pub use count::{CountOptions, CountQuestion};
+pub use question::{Objective, OddsQuestion, Options};

@@ -1,0 +1,140 @@
+//! An *attempt* is one engine on one target. This is what a checkpoint holds of one, under way or ended.
+
+use std::fmt;
+
+use results::{Line, Method, Verdict};
+use rules::Tile;
+use search::SearchSnapshot;
+use serde::{Deserialize, Serialize};
+use store::Part;
+use sweep::{CoarsePass, Finding, LayerRecord, Pass};
+
+use crate::storage::EngineRecord;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Attempt {
+    pub target: Tile,
+    pub engine: Engine,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Engine {
+    /// It gives up after settling `budget` afterstates.
+    Search {
+        budget: Option<u64>,
+    },
+    Sweep(Pass),
+}
+
+/// How far an engine is with an attempt.
+#[derive(Clone, Debug)]
+pub enum Snapshot {
+    Search(SearchSnapshot),
+    Sweep(sweep::Snapshot),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Outcome {
+    pub verdict: Verdict,
+    pub afterstates: u64,
+    /// For a sweep.
+    pub finding: Option<Finding>,
+    pub layers: Vec<LayerRecord>,
+    pub line: Option<Line>,
+    /// For a sweep that ended at a layer with no safe board.
+    #[serde(default)]
+    pub last_safe_boards: Option<Vec<String>>,
+}
+
+impl Attempt {
+    pub fn method(&self) -> Method {
+        match self.engine {
+            Engine::Search { .. } => Method::Search,
+            Engine::Sweep(Pass::Exact(_)) => Method::Sweep,
+            Engine::Sweep(Pass::Coarse(_)) => Method::Coarse,
+        }
+    }
+
+    pub fn pass(&self) -> Option<Pass> {
+        match self.engine {
+            Engine::Sweep(pass) => Some(pass),
+            Engine::Search { .. } => None,
+        }
+    }
+}
+
+impl Snapshot {
+    pub fn to_record(&self) -> EngineRecord {
+        match self {
+            Self::Search(search) => EngineRecord::new("search-1", search),
+            Self::Sweep(sweep) => EngineRecord::new("sweep-2", sweep),
+        }
+    }
+
+    pub fn from_record(record: &EngineRecord) -> std::result::Result<Self, String> {
+        match record.format.as_str() {
+            "search-1" => record.decode().map(Self::Search),
+            "sweep-1" => {
+                record.decode::<sweep::released::Snapshot>().map(|released| Self::Sweep(released.into()))
+            }
+            "sweep-2" => record.decode().map(Self::Sweep),
+            _ => Err(record.unknown()),
+        }
+    }
+
+    pub fn parts(&self) -> Vec<Part> {
+        match self {
+            Self::Search(search) => search.parts.clone(),
+            Self::Sweep(sweep) => sweep.parts(),
+        }
+    }
+
+    pub fn afterstates(&self) -> u64 {
+        match self {
+            Self::Search(search) => search.settled,
+            Self::Sweep(sweep) => sweep.decided,
+        }
+    }
+
+    pub fn layers(&self) -> &[LayerRecord] {
+        match self {
+            Self::Search(_) => &[],
+            Self::Sweep(sweep) => &sweep.records,
+        }
+    }
+}
+
+impl fmt::Display for Attempt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let target = self.target;
+        match self.engine {
+            Engine::Search { budget: None } => write!(f, "search for {target}"),
+            Engine::Search { budget: Some(budget) } => {
+                write!(f, "search for {target} (at most {budget} afterstates)")
+            }
+            Engine::Sweep(Pass::Coarse(CoarsePass { threshold, horizon, .. })) => {
+                let horizon = horizon.map_or(String::new(), |sum| format!(", horizon {sum}"));
+                write!(f, "coarse sweep for {target} (threshold {threshold}{horizon})")
+            }
+            Engine::Sweep(Pass::Exact(pass)) => {
+                let limits = [
+                    pass.horizon.map(|(sum, past)| format!("sums from {sum} count as {past}")),
+                    pass.large.and_then(|large| {
+                        Some(format!(
+                            "lost if the tiles of {} or more add up to over {}",
+                            large.least, large.max_mass?
+                        ))
+                    }),
+                    pass.large.and_then(|large| {
+                        Some(format!("lost with over {} tiles of {} or more", large.max_count?, large.least))
+                    }),
+                ];
+                let sweep = if pass.is_pruned { "pruned sweep" } else { "sweep" };
+                match rules::text::join(limits.into_iter().flatten(), "; ").as_str() {
+                    "" => write!(f, "{sweep} for {target}"),
+                    limits => write!(f, "{sweep} for {target} ({limits})"),
+                }
+            }
+        }
+    }
+}

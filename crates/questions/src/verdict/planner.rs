@@ -1,0 +1,277 @@
+//! Which attempts a question allows, and which of them comes next.
+
+use results::Method;
+use rules::{Player, Rules, Tile};
+use runtime::control::{Control, Pause, Step};
+use sweep::{CoarsePass, Estimate, ExactPass, Game, PLANNED_ROUNDS, Pass, PastHorizon};
+
+use super::attempt::{Attempt, Engine};
+use super::history::History;
+use super::question::VerdictQuestion;
+use super::recorded;
+use crate::cost::Machine;
+
+/// `auto` first searches this many afterstates, which settles small games in a fraction of a second.
+const QUICK_BUDGET: u64 = 100_000;
+/// For lines, positions and careless players proofs tend to be small, so a longer search comes before a long sweep.
+const LONG_BUDGET: u64 = 30_000_000;
+/// Settling an afterstate by search takes as long as sweeping this many.
+const BOARDS_A_SEARCHED_AFTERSTATE: u64 = 1000;
+/// A sweep of fewer boards is not worth shortening by a horizon.
+const FEW_BOARDS: u64 = 100_000_000;
+
+/// A sweep that can prove only the unlikely verdict waits for others up to this many times as long.
+const LONG_SHOT_PENALTY: u64 = 8;
+
+#[derive(Clone)]
+pub struct Candidate {
+    pub attempt: Attempt,
+    /// Time, in swept boards.
+    work: u64,
+    /// Why it cannot start, if it cannot.
+    pub shortage: Option<Pause>,
+    /// For a sweep.
+    pub boards: Option<u64>,
+    /// The sweep may go on below this sum, which `boards` does not cover.
+    pub unplanned_below: Option<u64>,
+}
+
+pub struct Choice {
+    pub next: Option<Candidate>,
+    /// What would have come first, but for memory or disk.
+    pub too_large: Vec<Candidate>,
+}
+
+impl Choice {
+    /// What would let one of the sweeps start: more memory if that is enough for any, or else more disk.
+    pub fn shortage(&self) -> Option<Pause> {
+        let shortages = || self.too_large.iter().filter_map(|candidate| candidate.shortage);
+        shortages().find(|shortage| matches!(shortage, Pause::Memory(_))).or_else(|| shortages().next())
+    }
+
+    /// Whether no sweep fits, so that only the search of last resort is left, if even that.
+    pub fn is_stuck(&self) -> bool {
+        !self.too_large.is_empty() && self.next.as_ref().is_none_or(|next| is_endless_search(next.attempt))
+    }
+}
+
+pub struct Planner<'a> {
+    question: &'a VerdictQuestion,
+    rules: &'a Rules,
+    control: &'a Control,
+    machine: Machine,
+    /// Only what can give a certificate is tried.
+    must_certify: bool,
+    /// Estimates take up to a second, so each is made once.
+    estimated: Vec<Candidate>,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(
+        question: &'a VerdictQuestion,
+        control: &'a Control,
+        machine: Machine,
+        must_certify: bool,
+    ) -> Self {
+        Self { question, rules: &question.rules, control, machine, must_certify, estimated: Vec::new() }
+    }
+
+    pub fn choose(&mut self, history: &History) -> Step<Choice> {
+        let is_new = |candidate: &Candidate| !history.has_ended(candidate.attempt);
+        let targets = history.open_targets(self.question);
+        // A win is sought for the lowest open target only; a loss at any of them narrows the bracket.
+        let mut candidates: Vec<_> = targets.first().map_or(Vec::new(), |&lowest| self.searches(lowest));
+        candidates.retain(is_new);
+        if candidates.first().is_none_or(|quickest| quickest.work > 0) {
+            for (index, &target) in targets.iter().enumerate() {
+                if index == 0 {
+                    candidates.extend(self.exact_sweeps(target)?);
+                }
+                if !self.must_certify {
+                    candidates.extend(self.coarse_sweeps(target)?);
+                }
+            }
+            let known = self.recorded_sweeps(&targets)?;
+            candidates.retain(|other| known.iter().all(|known| known.attempt != other.attempt));
+            candidates.extend(known);
+        }
+        candidates.retain(is_new);
+        // The last resort stays behind even a sweep that is too large to count.
+        candidates.sort_by_key(|candidate| (candidate.work, candidate.boards.is_none()));
+        let fitting = candidates.iter().position(|candidate| candidate.shortage.is_none());
+        let next = candidates.split_off(fitting.unwrap_or(candidates.len())).into_iter().next();
+        Ok(Choice { next, too_large: candidates })
+    }
+
+    /// From now on, a sweep fits whatever it would write.
+    pub fn ignore_the_disk(&mut self) {
+        self.machine.free_disk = None;
+        self.estimated.clear();
+    }
+
+    /// The sweep to turn to, if the attempt in hand is the search of last resort and there is now memory for better.
+    pub fn replacement(&mut self, history: &History, in_hand: Attempt) -> Step<Option<Candidate>> {
+        if !is_endless_search(in_hand) || history.has_ended(in_hand) {
+            return Ok(None);
+        }
+        Ok(self.choose(history)?.next.filter(|next| next.attempt.pass().is_some()))
+    }
+
+    fn searches(&self, target: Tile) -> Vec<Candidate> {
+        let search = |budget, work| Candidate {
+            attempt: Attempt { target, engine: Engine::Search { budget } },
+            work,
+            shortage: None,
+            boards: None,
+            unplanned_below: None,
+        };
+        let (quick, unbounded) = (search(Some(QUICK_BUDGET), 0), search(None, u64::MAX));
+        match (self.question.method(), &self.rules.player) {
+            (Method::Search, _) | (Method::Auto, Player::Keys(_)) => vec![search(None, 0)],
+            (Method::Sweep | Method::Coarse, _) => Vec::new(),
+            _ if self.question.options.horizon.is_some() => Vec::new(),
+            (_, Player::Best) if !self.rules.shape.is_line() && self.rules.from.is_none() => {
+                vec![quick, unbounded]
+            }
+            _ => {
+                vec![quick, search(Some(LONG_BUDGET), LONG_BUDGET * BOARDS_A_SEARCHED_AFTERSTATE), unbounded]
+            }
+        }
+    }
+
+    /// These come straight after the quick search, since the cheaper sweeps for their targets take hours and fail.
+    fn recorded_sweeps(&mut self, targets: &[Tile]) -> Step<Vec<Candidate>> {
+        let mut candidates = Vec::new();
+        if self.question.method() == Method::Auto
+            && self.question.options.horizon.is_none()
+            && !self.must_certify
+        {
+            for (attempt, _) in
+                recorded::sweeps(self.rules).filter(|(attempt, _)| targets.contains(&attempt.target))
+            {
+                candidates.extend(self.sweeps(attempt.target, attempt.pass())?);
+            }
+        }
+        Ok(candidates.into_iter().map(|candidate| Candidate { work: 1, ..candidate }).collect())
+    }
+
+    fn exact_sweeps(&mut self, target: Tile) -> Step<Vec<Candidate>> {
+        if !matches!(self.question.method(), Method::Auto | Method::Sweep) {
+            return Ok(Vec::new());
+        }
+        let (whole, chosen) =
+            (self.question.exact_pass(&self.rules.with_target(target)), self.question.options.past_horizon);
+        // Limits on the large tiles favour the adversary, so the horizon must too.
+        let chosen = chosen.or(Pass::Exact(whole).is_restricted().then_some(PastHorizon::Lost));
+        let both_ways = |sum| {
+            let ways = [PastHorizon::Lost, PastHorizon::Safe]
+                .into_iter()
+                .filter(move |&past| chosen.is_none_or(|chosen| chosen == past));
+            ways.map(move |past| Pass::Exact(ExactPass { horizon: Some((sum, past)), ..whole }))
+        };
+        if let Some(horizon) = self.question.options.horizon {
+            return self.sweeps(target, both_ways(horizon));
+        }
+        let mut candidates = self.sweeps(target, [Pass::Exact(whole)])?;
+        // The adversary can put off the last merges for a dozen moves or more.
+        for spawns in [128, 64, 32, 16] {
+            let Some(longer) =
+                candidates.last().and_then(|last| last.boards).filter(|&boards| boards > FEW_BOARDS)
+            else {
+                break;
+            };
+            let horizon = self.base_sum(target) + spawns * self.rules.spawn.largest().value();
+            let shortened = self.sweeps(target, both_ways(horizon))?;
+            candidates.extend(shortened.into_iter().filter(|candidate| candidate.boards < Some(longer / 2)));
+        }
+        Ok(candidates)
+    }
+
+    fn coarse_sweeps(&mut self, target: Tile) -> Step<Vec<Candidate>> {
+        let rules = self.rules.with_target(target);
+        let Some(threshold) = self
+            .question
+            .options
+            .threshold
+            .map(|given| given.min(target))
+            .or(self.question.auto_threshold(&rules))
+        else {
+            return Ok(Vec::new());
+        };
+        let min_mass = self.question.options.min_mass.unwrap_or(0);
+        let pass =
+            |horizon, floor| Pass::Coarse(CoarsePass { threshold, horizon: Some(horizon), min_mass, floor });
+        if let Some(horizon) = self.question.options.horizon {
+            return self.sweeps(target, [pass(horizon, 0)]);
+        }
+        // The more cells the tiles just below the target leave free, the later the kill comes.
+        let walls = usize::from(target.exponent() - threshold.exponent());
+        let eighths: &[u64] = match rules.shape.cells().saturating_sub(walls) {
+            ..=8 => &[1, 4, 8],
+            free if free == 9 || rules.from.is_some() => &[4, 8],
+            _ => &[8],
+        };
+        let horizons =
+            eighths.iter().map(|eighths| self.base_sum(target) + (eighths * threshold.value()).div_ceil(8));
+        if min_mass > 0 {
+            let first = horizons.map(|horizon| pass(horizon, 0)).next();
+            return self.sweeps(target, first);
+        }
+        let floor = target.value().saturating_sub(PLANNED_ROUNDS * threshold.value());
+        let passes: Vec<_> = horizons.map(|horizon| pass(horizon, floor)).collect();
+        self.sweeps(target, passes)
+    }
+
+    /// The disk comes first, since more memory would not make up for it.
+    fn shortage(&self, estimate: &Estimate) -> Option<Pause> {
+        let Machine { memory, threads, ranks, .. } = self.machine;
+        let least_memory = estimate.least_memory(threads as u64);
+        let of_disk = self.machine.disk_shortage(estimate.disk_bytes(memory, threads as u64, ranks));
+        of_disk.or((least_memory > memory).then_some(Pause::Memory(least_memory)))
+    }
+
+    fn base_sum(&self, target: Tile) -> u64 {
+        target.value().max(*self.rules.start_sums().end())
+    }
+
+    /// Those of the passes that the sweep can take.
+    fn sweeps(&mut self, target: Tile, passes: impl IntoIterator<Item = Pass>) -> Step<Vec<Candidate>> {
+        let mut candidates = Vec::new();
+        for pass in passes {
+            self.control.check_stop()?;
+            let attempt = Attempt { target, engine: Engine::Sweep(pass) };
+            if let Some(known) = self.estimated.iter().find(|known| known.attempt == attempt) {
+                candidates.push(known.clone());
+            } else if let Ok(game) = Game::new(&self.rules.with_target(target), pass) {
+                let estimate @ Estimate { boards, work, unplanned_below, .. } =
+                    &Estimate::new(&game, self.must_certify);
+                let work = work.saturating_mul(if is_long_shot(&game) { LONG_SHOT_PENALTY } else { 1 });
+                let candidate = Candidate {
+                    attempt,
+                    work,
+                    shortage: self.shortage(estimate),
+                    boards: Some(*boards),
+                    unplanned_below: *unplanned_below,
+                };
+                self.estimated.push(candidate.clone());
+                candidates.push(candidate);
+            }
+        }
+        Ok(candidates)
+    }
+}
+
+pub fn is_quick_search(attempt: Attempt) -> bool {
+    attempt.engine == Engine::Search { budget: Some(QUICK_BUDGET) }
+}
+
+pub fn is_endless_search(attempt: Attempt) -> bool {
+    attempt.engine == Engine::Search { budget: None }
+}
+
+/// Whether the pass can prove only the unlikely verdict.
+pub fn is_long_shot(game: &Game) -> bool {
+    game.pass.horizon().is_some()
+        && !game.pass.is_restricted()
+        && game.is_safe_past_horizon() == game.looks_winnable()
+}

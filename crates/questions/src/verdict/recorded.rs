@@ -1,0 +1,107 @@
+//! What the results that ship with the program say of 4x4.
+
+use results::{AskedRules, Report, Saved, Verdict, VerdictAnswer};
+use rules::{Rules, Setup, Tile};
+
+use super::attempt::{Attempt, Engine};
+use super::options::Options;
+use crate::recorded::{self, HEADING};
+
+type Recorded = Report<VerdictAnswer>;
+
+/// Those with the same rules, whatever their targets.
+fn results_for(asked: &Rules) -> impl Iterator<Item = &'static Recorded> {
+    recorded::results().iter().filter_map(|saved| match saved {
+        Saved::Verdict(report) if is_same_game(&report.rules, asked) => Some(report),
+        _ => None,
+    })
+}
+
+/// A paragraph for a run under the same rules as the recorded ones, whatever its target.
+pub fn quote(asked: &AskedRules) -> Option<String> {
+    let mut lines = Vec::from_iter(results_for(asked).map(line));
+    if asked.has_target && results_for(asked).all(|recorded| recorded.rules.target != asked.target) {
+        let implied = results_for(asked).find(|recorded| implies(recorded, asked.target));
+        lines.extend(implied.map(|recorded| format!("So {} is {}.", asked.target, verdict(recorded))));
+    }
+    (!lines.is_empty()).then(|| format!("{HEADING}\n  {}", lines.join("\n  ")))
+}
+
+/// The line of a result by which the target of these rules is always reached.
+pub(crate) fn certainty(asked: &Rules) -> Option<String> {
+    let win = results_for(asked)
+        .find(|recorded| verdict(recorded) == Verdict::Always && implies(recorded, asked.target))?;
+    Some(format!("{}\n  So {} is reached with probability 1.", line(win), asked.target))
+}
+
+fn verdict(recorded: &Recorded) -> Verdict {
+    recorded.answer.decision.verdict().unwrap_or(Verdict::Unknown)
+}
+
+fn line(recorded: &Recorded) -> String {
+    format!("{:>4} is {:10}  ({})", recorded.rules.target, verdict(recorded), recorded.command)
+}
+
+/// Whether the result's verdict holds for this target too.
+fn implies(recorded: &Recorded, target: Tile) -> bool {
+    match verdict(recorded) {
+        Verdict::Always => target <= recorded.rules.target,
+        Verdict::NotAlways => target >= recorded.rules.target,
+        Verdict::Unknown => false,
+    }
+}
+
+/// The options that ask for the recorded sweep of these rules and their target.
+pub(super) fn options(asked: &Rules) -> Option<Options> {
+    let game = results_for(asked).find(|recorded| recorded.rules.target == asked.target)?.answer.game?;
+    Some(Options {
+        threshold: game.threshold,
+        horizon: Some(game.horizon?),
+        past_horizon: game.past_horizon.filter(|_| game.threshold.is_none()),
+        prune: Some(game.pruned),
+        ..Options::default()
+    })
+}
+
+/// The sweeps that settled these rules, with their verdicts. They guide the planner and its estimates, and no answer.
+pub(super) fn sweeps(asked: &Rules) -> impl Iterator<Item = (Attempt, Verdict)> {
+    results_for(asked).filter_map(|recorded| {
+        let engine = Engine::Sweep(recorded.answer.game?.try_into().ok()?);
+        Some((Attempt { target: recorded.rules.target, engine }, verdict(recorded)))
+    })
+}
+
+/// The adversary heeds which values can appear, not their weights.
+fn is_same_game(recorded: &Rules, asked: &Rules) -> bool {
+    let unweighted = |rules: &Rules| Setup { target: None, spawn: None, ..rules.setup() };
+    unweighted(recorded) == unweighted(asked) && recorded.spawn.tiles() == asked.spawn.tiles()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_rules_that_were_run_are_quoted() {
+        let quote = |setup: &Setup| quote(&setup.clone().try_into().unwrap());
+        let text = |text: &str| Some(text.to_string());
+        let classic = quote(&Setup { spawn: text("2:1,4:1"), target: Some(8), ..Setup::default() }).unwrap();
+        assert!(
+            classic.contains("256 is always")
+                && classic.contains("512 is not-always")
+                && !classic.contains("border")
+        );
+        assert!(classic.ends_with("So 8 is always."));
+        assert!(
+            quote(&Setup { target: Some(8192), ..Setup::default() })
+                .unwrap()
+                .ends_with("So 8192 is not-always.")
+        );
+        let border =
+            quote(&Setup { spawn_cells: text("border"), loss: text("board-full"), ..Setup::default() })
+                .unwrap();
+        assert!(border.contains("256 is not-always") && !border.contains("256 is always"));
+        assert_eq!(quote(&Setup { spawn: text("2"), ..Setup::default() }), None);
+        assert_eq!(quote(&Setup { spawn_cells: text("border"), ..Setup::default() }), None);
+    }
+}

@@ -1,0 +1,77 @@
+//! One page of saved results. It has no script and fetches nothing, and `maud` escapes all text.
+//!
+//! [`findings`] reads the results and [`finding`] checks each. The other modules make one part of the page
+//! each. Every answer on it comes from those results.
+
+mod answers;
+mod evidence;
+mod finding;
+mod findings;
+mod guaranteed;
+mod headline;
+mod ladder;
+mod plot;
+mod plots;
+mod stepper;
+mod style;
+mod words;
+
+use library::{Error, Result};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+pub use findings::Findings;
+use guaranteed::Guarantees;
+pub use plot::{MARK, Plot};
+
+/// The page, and the plots that are on it.
+pub fn page(Findings { list, count, skipped }: &Findings) -> Result<(String, Vec<Plot>)> {
+    let guarantees = Guarantees::new(list).map_err(Error::Usage)?;
+    let (ladder, odds, score, layers) =
+        (ladder::plot(&guarantees), plots::odds(list), plots::score(), plots::layers(list));
+    let layer_plots = (!layers.is_empty()).then(|| html! {
+        @for (index, (plot, explanation)) in layers.iter().enumerate() {
+            details open[index == 0] { summary { (plot.title) } (explained(plot, explanation)) }
+        }
+        @if layers.len() == plots::MOST_LAYER_PLOTS { p { "At most " (layers.len()) " runs are shown, the largest first." } }
+    });
+    let page = html! {
+        (PreEscaped(MARK))
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { "solve2048 report" }
+                style { (PreEscaped(crate::cli::stepper::style())) (PreEscaped(style::STYLE)) }
+            }
+            body {
+                h1 { "Can 2048 always be won?" }
+                p {
+                    "From " (count) " saved " (if *count == 1 { "result" } else { "results" }) " of solve2048. "
+                    "Unless other rules are named, they are the classic ones: after each move a 2 or a 4 appears "
+                    "in an empty cell."
+                }
+                @for (name, why) in skipped { p.warning { "The result in " (name) " is left out: " (why) "." } }
+                (headline::cards(list, &guarantees))
+                @if let Some(ladder) = &ladder { (ladder.markup()) }
+                (section("The largest tile that is always reached", guarantees.table()))
+                (section("Do more 4s help?", odds.as_ref().map(|plot| explained(plot, plots::ODDS))))
+                (section("Odds, scores, counts and single positions", answers::table(list)))
+                (section("Lost games", stepper::games(list)))
+                (section("Inside the runs", layer_plots))
+                (section("Which tile does a score stand for?", Some(explained(&score, plots::SCORE))))
+            }
+        }
+    };
+    let layers = layers.into_iter().map(|(plot, _)| plot);
+    Ok((page.into_string(), ladder.into_iter().chain(odds).chain([score]).chain(layers).collect()))
+}
+
+/// Nothing, if no result gives the section anything to show.
+fn section(title: &str, content: Option<Markup>) -> Markup {
+    html! { @if let Some(content) = content { h2 { (title) } (content) } }
+}
+
+fn explained(plot: &Plot, explanation: &str) -> Markup {
+    html! { p { (explanation) } (plot.markup()) }
+}
