@@ -37,3 +37,9 @@ fn the_flags_that_only_shape_a_sweep_have_their_own_heading() {
         "threshold horizon past-horizon min-mass max-mass max-large-tiles large-tile prune"
     );
 }
+
+#[test]
+fn the_program_carries_the_notices_of_its_dependencies() {
+    let notices = Workspace::new().run("licences").stdout;
+    assert!(notices.starts_with("MIT License") && notices.contains("Microsoft Corporation, Daan Leijen"));
+}

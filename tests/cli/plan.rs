@@ -67,25 +67,22 @@ fn a_certificate_adds_to_the_cost() {
     );
 }
 
+/// The formula for the boards was fitted to 3x3 to 1024, and to the whole games of 2x5 and 4x3.
 #[test]
-fn other_sizes_are_called_estimates() {
+fn estimates_are_called_so_and_hold_on_games_that_they_were_not_fitted_to() {
     let workspace = Workspace::new();
-    for (line, method, boards) in [
-        ("odds --board 3x3 --target 1024", "expectimax", 1.8e7),
-        ("--board 2x5 --objective score", "expectimax", 1.25e9),
-        ("count --board 4x3", "expectimax", 7.4e11),
+    for line in [
+        "odds --board 2x4 --target 128",
+        "odds --board 3x3 --target 64",
+        "odds --board 2x5 --target 32",
+        "odds --board 1x10 --target 64",
+        "count --board 2x3",
     ] {
-        let plan: Value = workspace.json(&format!("plan {line}"), 0);
-        assert!(
-            plan["method"] == method
-                && plan["is_exact"] == false
-                && plan["basis"].as_str().unwrap().contains("estimate")
-        );
-        assert!(
-            (0.4..2.5).contains(&(plan["boards"].as_f64().unwrap() / boards)),
-            "{line}: {}",
-            plan["boards"]
-        );
+        let plan = workspace.json(&format!("plan {line}"), 0);
+        assert!(plan["is_exact"] == false && plan["basis"].as_str().unwrap().contains("estimate"), "{plan}");
+        let listed = workspace.json(line, 0)["boards"].as_f64().unwrap();
+        let ratio = plan["boards"].as_f64().unwrap() / listed;
+        assert!((0.2..2.0).contains(&ratio), "{line}: {ratio}");
     }
     assert!(workspace.run("plan --target 256 --method search").stdout.contains("an estimated"));
     assert_eq!(workspace.json("plan --board 1x16", 0)["method"], "search");

@@ -19,7 +19,9 @@ pub const CAP_TOLERANCE: f64 = 1e-13;
 pub struct Chance(u64);
 
 impl Chance {
+    /// Exactly 0.
     pub const LOST: Self = Self(0);
+    /// Exactly 1.
     pub const WON: Self = Self(2 * HALF);
 
     pub(crate) fn of_code(code: u64) -> Self {
@@ -52,10 +54,12 @@ impl Chance {
         if self == Self::WON { 1.0 } else { self.sides()[0].min(1f64.next_down()) }
     }
 
+    /// One minus the chance to win, with all its digits even when it is tiny.
     pub fn to_lose(self) -> f64 {
         self.opposite().to_win()
     }
 
+    /// With winning and losing exchanged.
     pub fn opposite(self) -> Self {
         Self(2 * HALF - self.0)
     }
@@ -83,9 +87,11 @@ impl Chance {
 /// A value as users see it.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub enum Worth {
+    /// The exact chance of the target.
     Probability(Chance),
     /// At least, and at most.
     Bounds(Chance, Chance),
+    /// The points still to be expected.
     Score(f64),
 }
 

@@ -21,8 +21,10 @@ pub struct Machine {
     pub is_measured: bool,
 }
 
+/// What a run would take.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Cost {
+    /// The engine that is likely to take longest.
     pub method: String,
     /// Afterstates. A sweep counts a board and its flip once.
     pub boards: u64,
@@ -32,6 +34,7 @@ pub struct Cost {
     pub least_memory_bytes: u64,
     /// The peak, on each node.
     pub disk_bytes: u64,
+    /// An estimate of the wall time.
     pub seconds: f64,
     /// Whether `boards` is a count.
     pub is_exact: bool,
@@ -45,6 +48,7 @@ pub struct Cost {
 #[derive(Clone, Debug)]
 pub(crate) struct Stage {
     pub name: String,
+    /// An estimate of the wall time.
     pub seconds: f64,
 }
 
@@ -78,6 +82,7 @@ impl Cost {
         Some((stages.next()?.seconds, stages.map(|stage| stage.seconds).sum()))
     }
 
+    /// All of it in one line of words.
     pub fn line(&self) -> String {
         let boards = match self.boards {
             u64::MAX => "over 1.8e19".into(),

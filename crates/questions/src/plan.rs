@@ -13,19 +13,28 @@ use crate::runner::Runner;
 
 const MOST_RANKS: u64 = 1 << 16;
 
+/// A run's cost, set against the memory and the disk that it would have.
 #[derive(Serialize)]
 pub struct Plan {
+    /// What the run would take.
     #[serde(flatten)]
     pub cost: Cost,
+    /// Whether the memory and the disk are enough.
     pub fits: bool,
     /// In words: each thing that the run would have too little of.
     #[serde(skip)]
     pub shortages: Vec<String>,
+    /// The memory that it would have.
     pub memory_limit_bytes: u64,
+    /// Where the run folder is, if that is known.
     pub free_disk_bytes: Option<u64>,
+    /// On each node.
     pub threads: usize,
+    /// The nodes of a cluster that would share it.
     pub ranks: u64,
+    /// What was asked about.
     pub rules: AskedRules,
+    /// The command line that makes the run.
     pub command: String,
 }
 
@@ -37,6 +46,7 @@ impl Plan {
         preferences: &Q::Preferences,
         folder: &Path,
         runner: &Runner,
+        /// The nodes of a cluster that would share it.
         ranks: u64,
     ) -> Result<Self> {
         if !(1..=MOST_RANKS).contains(&ranks) {
@@ -57,14 +67,22 @@ impl Plan {
             Some(format!("it needs {} of {what}, and has {}", need_in_words(needed), bytes_in_words(there)))
         }));
         Ok(Self {
+            /// What the run would take.
             cost,
+            /// Whether the memory and the disk are enough.
             fits: shortages.is_empty(),
             shortages,
+            /// The memory that it would have.
             memory_limit_bytes: machine.memory,
+            /// Where the run folder is, if that is known.
             free_disk_bytes,
+            /// On each node.
             threads: machine.threads,
+            /// The nodes of a cluster that would share it.
             ranks,
+            /// What was asked about.
             rules: question.asked_rules(),
+            /// The command line that makes the run.
             command: question.spelling().command(),
         })
     }

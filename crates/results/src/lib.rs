@@ -3,6 +3,8 @@
 //! A field that a stored result may lack needs a default. One that is marked `skip` is known only to the run
 //! that makes the report.
 
+#![deny(missing_docs)]
+
 mod best_case;
 mod line;
 mod odds;

@@ -9,12 +9,16 @@ pub struct Line<Board = Grid> {
     /// Whether every spawn is proved to keep the player lost. Otherwise the game is an illustration.
     #[serde(default)]
     pub forced: bool,
+    /// The position before the first move.
     pub start: Board,
+    /// The moves, in order.
     pub turns: Vec<Turn<Board>>,
 }
 
+/// One move of a [`Line`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Turn<Board = Grid> {
+    /// The move.
     #[serde(rename = "move")]
     pub towards: Move,
     /// After the move and the spawn.
@@ -22,6 +26,7 @@ pub struct Turn<Board = Grid> {
 }
 
 impl Line {
+    /// A game as a result stores it.
     pub fn new(play: &Play, forced: bool) -> Self {
         let turns = play.turns.iter().map(|&(towards, board)| Turn { towards, board });
         Self { forced, start: play.start, turns: turns.collect() }

@@ -13,21 +13,27 @@ const DAMAGED: &str = "it has been altered or damaged";
 
 /// A `result.json` of any kind.
 pub enum Saved {
+    /// Of `verdict`.
     Verdict(Report<VerdictAnswer>),
+    /// Of `odds`.
     Odds(Report<OddsAnswer>),
+    /// Of `count`.
     Count(Report<CountAnswer>),
+    /// Of `limits`.
     BestCase(Report<BestCaseAnswer>),
+    /// Of `survey`.
     Survey(SurveyReport),
 }
 
 impl Saved {
-    /// Fails with the reason, as a clause about "it".
+    /// Reads the text of a `result.json`. Fails with the reason, as a clause about "it".
     pub fn parse(text: &str) -> Result<Self, String> {
         Self::from_json(
             &serde_json::from_str(text).map_err(|cause| format!("it is not whole JSON: {cause}"))?,
         )
     }
 
+    /// [`Self::parse`] for JSON that has been read.
     pub fn from_json(json: &Value) -> Result<Self, String> {
         match json["format"].as_str() {
             Some(VerdictAnswer::FORMAT) => read_report(json, Topic::Verdict).map(Self::Verdict),

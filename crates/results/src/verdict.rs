@@ -21,15 +21,28 @@ keywords! {
 }
 
 keywords! {
-    pub enum Method { Auto = "auto", Search = "search", Sweep = "sweep", Coarse = "coarse" }
+    /// The way to a verdict.
+    pub enum Method {
+        /// Tries the others, cheapest first.
+        Auto = "auto",
+        /// Depth first from the start. It is best where a proof is small.
+        Search = "search",
+        /// Backward over every board.
+        Sweep = "sweep",
+        /// A sweep in which large tiles are all alike. It can prove only `not-always`.
+        Coarse = "coarse",
+    }
 }
 
+/// The answer of `verdict`.
 #[derive(Serialize, Deserialize)]
 pub struct VerdictAnswer {
+    /// The verdict, or the guaranteed tile.
     #[serde(flatten)]
     pub decision: Decision,
     /// Of the attempt that decided, or else of the latest.
     pub method: Method,
+    /// The proofs that were saved, the win first.
     #[serde(default)]
     pub certificates: Vec<CertificateReport>,
     /// Why there is no certificate, though one was asked for.
@@ -37,15 +50,18 @@ pub struct VerdictAnswer {
     pub why_uncertified: Option<&'static str>,
     /// In words: the proof, or how far the run got.
     pub reason: String,
+    /// Each engine and target that was tried, in order.
     pub attempts: Vec<AttemptReport>,
     /// This and `layers` are of the attempt that `method` names, if it is a sweep.
     #[serde(flatten, deserialize_with = "swept_game")]
     pub game: Option<SweptGame>,
+    /// What each layer of that sweep came to, from the top down.
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "by_way_of_json")]
     pub layers: Option<Vec<LayerRecord>>,
     /// Of the same sweep, if its safe boards died out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_safe_boards: Option<Vec<String>>,
+    /// For `not-always`: a game that the adversary wins.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<Line>,
 }
@@ -58,17 +74,24 @@ impl Answer for VerdictAnswer {
     }
 }
 
+/// What a verdict has decided.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(untagged, expecting = "it has neither a `verdict` nor tiles for `at_least` and `at_most`")]
 pub enum Decision {
+    /// For a question about one target.
     Target {
+        /// `Unknown` unless it is proved.
         verdict: Verdict,
     },
+    /// For a question about the largest tile that is always reached.
     Largest {
+        /// `None` until the two bounds meet.
         #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "any_tile")]
         guaranteed_tile: Option<Tile>,
+        /// This tile is proved to be always reached.
         #[serde(deserialize_with = "any_tile")]
         at_least: Tile,
+        /// Any larger tile is proved not to be.
         #[serde(deserialize_with = "any_tile")]
         at_most: Tile,
     },
@@ -80,6 +103,7 @@ impl Decision {
         if let Self::Target { verdict } = self { Some(verdict) } else { None }
     }
 
+    /// Whether it is neither unknown nor a mere bracket.
     pub fn is_settled(self) -> bool {
         match self {
             Self::Target { verdict } => verdict != Verdict::Unknown,
@@ -88,27 +112,43 @@ impl Decision {
     }
 }
 
+/// One engine on one target.
 #[derive(Serialize, Deserialize)]
 pub struct AttemptReport {
+    /// The tile that it asked about.
     pub target: Tile,
+    /// Never `Auto`.
     pub method: Method,
+    /// For a sweep.
     #[serde(flatten, deserialize_with = "swept_game")]
     pub game: Option<SweptGame>,
+    /// What it proved.
     pub verdict: Verdict,
+    /// Whether it came to its end.
     pub finished: bool,
+    /// In words: what it found.
     pub reason: String,
+    /// How many it decided.
     pub afterstates: u64,
+    /// For a sweep that is under way.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub planned_afterstates: Option<u64>,
+    /// Wall time.
     pub seconds: f64,
 }
 
+/// A proof that was saved.
 #[derive(Serialize, Deserialize)]
 pub struct CertificateReport {
+    /// Its file.
     pub path: String,
+    /// What it proves.
     pub verdict: Verdict,
+    /// The tile that the verdict is about.
     pub target: Tile,
+    /// The moves or spawns that it records.
     pub choices: u64,
+    /// The size of the file.
     pub bytes: u64,
 }
 

@@ -12,6 +12,7 @@ use crate::tile::Tile;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Grid {
+    /// Its rows and columns.
     shape: Shape,
     cells: [u8; MAX_CELLS],
 }
@@ -31,10 +32,12 @@ impl Grid {
         })
     }
 
+    /// A board with no tile.
     pub fn empty(shape: Shape) -> Self {
         Self { shape, cells: [0; MAX_CELLS] }
     }
 
+    /// `tile_in` gives the tile in each cell.
     pub fn from_fn(shape: Shape, tile_in: impl Fn(usize) -> Option<Tile>) -> Self {
         let mut cells = [0; MAX_CELLS];
         for (number, cell) in cells[..shape.cells()].iter_mut().enumerate() {
@@ -43,10 +46,12 @@ impl Grid {
         Self { shape, cells }
     }
 
+    /// Its rows and columns.
     pub fn shape(&self) -> Shape {
         self.shape
     }
 
+    /// The tile in a cell.
     pub fn get(&self, cell: usize) -> Option<Tile> {
         (self.cells[cell] != 0).then(|| Tile::from_exponent(self.cells[cell]))
     }
@@ -56,11 +61,13 @@ impl Grid {
         self.cells
     }
 
+    /// The same board, with this in one cell.
     pub fn with(mut self, cell: usize, tile: Option<Tile>) -> Self {
         self.cells[cell] = tile.map_or(0, Tile::exponent);
         self
     }
 
+    /// Row by row, without the empty cells.
     pub fn tiles(&self) -> impl Iterator<Item = Tile> {
         (0..self.shape.cells()).filter_map(|cell| self.get(cell))
     }
@@ -70,14 +77,17 @@ impl Grid {
         self.tiles().filter(|&tile| tile != Tile::LARGE)
     }
 
+    /// Of its tiles.
     pub fn sum(&self) -> u64 {
         self.numbered_tiles().map(Tile::value).sum()
     }
 
+    /// `None` for an empty board.
     pub fn largest(&self) -> Option<Tile> {
         self.numbered_tiles().max()
     }
 
+    /// Whether no cell is empty.
     pub fn is_full(&self) -> bool {
         self.tiles().count() == self.shape.cells()
     }

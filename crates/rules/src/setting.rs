@@ -140,7 +140,9 @@ impl Setting {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{key}: {why}")]
 pub struct Invalid {
+    /// The name of the setting.
     pub key: &'static str,
+    /// In words.
     pub why: String,
 }
 

@@ -18,19 +18,23 @@ impl Tile {
     /// The large tile of a formation, written `x`. It slides, never merges, and adds nothing to a board's sum.
     pub const LARGE: Self = Self(63);
 
+    /// 1 gives the tile 2, 2 gives 4, and so on. It panics outside 1 to 63. `Tile::try_from` takes a face value.
     pub const fn from_exponent(exponent: u8) -> Self {
         assert!(exponent >= 1 && exponent < 64);
         Self(exponent)
     }
 
+    /// The logarithm of its face value.
     pub const fn exponent(self) -> u8 {
         self.0
     }
 
+    /// Its face value.
     pub const fn value(self) -> u64 {
         1 << self.0
     }
 
+    /// What two of it merge into.
     pub const fn doubled(self) -> Self {
         Self::from_exponent(self.0 + 1)
     }

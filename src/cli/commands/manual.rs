@@ -1,4 +1,5 @@
-//! `completions` and `man`, both made from the definition of the commands.
+//! What the program says of itself: `completions` and `man`, both made from the definition of the commands, and
+//! `licences`.
 
 use std::process::ExitCode;
 
@@ -28,6 +29,12 @@ fn parse_shell(typed: &str) -> std::result::Result<Shell, String> {
     let names = Vec::from_iter(Shell::value_variants().iter().map(Shell::to_string));
     let index = text::choose(typed, &Vec::from_iter(names.iter().map(String::as_str)))?;
     Ok(Shell::value_variants()[index])
+}
+
+pub fn licences() -> Result<ExitCode> {
+    let notices =
+        concat!(include_str!("../../../LICENSE"), "\n", include_str!("../../../THIRD-PARTY-NOTICES"));
+    output::print(notices).map(|()| ExitCode::SUCCESS)
 }
 
 /// One page, with a section for each command.

@@ -79,6 +79,8 @@ pub enum Command {
     Completions(manual::Completions),
     /// Print the man page
     Man,
+    /// Print the licences of this program and of the crates in it
+    Licences,
 }
 
 impl Command {
@@ -105,6 +107,7 @@ impl Command {
             Self::Status(status) => status.run(),
             Self::Completions(completions) => completions.run(Self::command()),
             Self::Man => manual::man(Self::command()),
+            Self::Licences => manual::licences(),
         }
     }
 }

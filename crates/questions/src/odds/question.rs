@@ -24,7 +24,13 @@ const WIDEST_REGION: u64 = 50_000_000;
 const PROPOSED_WIDTHS: [u64; 3] = [10_000, 1000, 100];
 
 keywords! {
-    pub enum Objective { Probability = "probability", Score = "score" }
+    /// What best play makes as high as it can.
+    pub enum Objective {
+        /// The probability of the target.
+        Probability = "probability",
+        /// The expected score, with play going on to the end.
+        Score = "score",
+    }
 }
 
 rules::settings! {
