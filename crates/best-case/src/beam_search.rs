@@ -38,7 +38,7 @@ pub struct LuckyGame {
     pub afterstates: Vec<Grid>,
 }
 
-pub struct Outcome {
+pub struct BeamResult {
     pub best: Option<LuckyGame>,
     /// No board was left out, so there is no better game.
     pub is_exact: bool,
@@ -88,7 +88,7 @@ impl BeamSearch<'_> {
         folder: &Folder,
         control: &Control,
         commit: &mut dyn FnMut(Part) -> Result<()>,
-    ) -> Work<Outcome> {
+    ) -> Work<BeamResult> {
         match fits_nibbles(self.rules) {
             true => Searcher::<u64>::new(self).run(paused, folder, control, commit),
             false => Searcher::<u128>::new(self).run(paused, folder, control, commit),
@@ -124,7 +124,7 @@ impl<'a, W: Word + Serialize + DeserializeOwned> Searcher<'a, W> {
         folder: &Folder,
         control: &Control,
         commit: &mut dyn FnMut(Part) -> Result<()>,
-    ) -> Work<Outcome> {
+    ) -> Work<BeamResult> {
         use bincode::serde::{decode_from_std_read, encode_into_std_write};
         let encoding = bincode::config::standard();
         if let Some(part) = paused {
@@ -148,7 +148,7 @@ impl<'a, W: Word + Serialize + DeserializeOwned> Searcher<'a, W> {
     }
 
     /// It looks at the clock only after a piece of work, so that even the shortest time limit makes headway.
-    fn advance(&mut self, control: &Control) -> Step<Outcome> {
+    fn advance(&mut self, control: &Control) -> Step<BeamResult> {
         let (rules, mut has_effort) = (self.search.rules, true);
         if let Some(mut to_skip) = self.frontier.starts {
             let flow = rules.for_each_start(|start| {
@@ -168,7 +168,7 @@ impl<'a, W: Word + Serialize + DeserializeOwned> Searcher<'a, W> {
                 Some(Some(start)) => {
                     let best =
                         Some(LuckyGame { tile: rules.target, moves: 0, start, afterstates: Vec::new() });
-                    return Ok(Outcome { best, is_exact: true, is_out_of_effort: false });
+                    return Ok(BeamResult { best, is_exact: true, is_out_of_effort: false });
                 }
                 Some(None) => has_effort = false,
                 None => self.frontier.starts = None,
@@ -180,7 +180,7 @@ impl<'a, W: Word + Serialize + DeserializeOwned> Searcher<'a, W> {
             has_effort = self.check(control)?;
         }
         let is_exact = has_effort && !self.search.is_greedy && !self.frontier.beam.was_cut();
-        Ok(Outcome { best: self.best_game(), is_exact, is_out_of_effort: !has_effort })
+        Ok(BeamResult { best: self.best_game(), is_exact, is_out_of_effort: !has_effort })
     }
 
     /// Whether there is effort left.

@@ -51,13 +51,13 @@ pub(crate) struct Prover<'a, W: Word> {
 
 /// The player's options in one state.
 #[derive(Clone, Copy, Default)]
-struct Options<W: Word> {
+struct MoveChoices<W: Word> {
     winning: Option<Move>,
     /// By `Move`.
     keys: [Option<Key<W>>; 4],
 }
 
-impl<W: Word> Options<W> {
+impl<W: Word> MoveChoices<W> {
     fn keys(&self) -> impl Iterator<Item = Key<W>> + use<W> {
         self.keys.into_iter().flatten()
     }
@@ -158,8 +158,8 @@ impl<'a, W: Word> Prover<'a, W> {
         self.check(0)
     }
 
-    fn options(&self, state: W, phase: u8) -> Options<W> {
-        let mut options = Options::default();
+    fn options(&self, state: W, phase: u8) -> MoveChoices<W> {
+        let mut options = MoveChoices::default();
         self.expander.moves(state, phase.into(), |towards, key| match key {
             Some(key) => options.keys[towards as usize] = Some(key),
             None => options.winning = Some(towards),
@@ -210,7 +210,7 @@ impl<'a, W: Word> Prover<'a, W> {
     /// `usable` has the place in `keys` of each move's afterstate, and `uses` counts the moves to each.
     fn choose_moves(
         &mut self,
-        options: &[Options<W>],
+        options: &[MoveChoices<W>],
         mut usable: Vec<[Option<u32>; 4]>,
         keys: &[Key<W>],
         uses: &[u32],
@@ -221,7 +221,7 @@ impl<'a, W: Word> Prover<'a, W> {
             *place = place.filter(|&place| is_safe[place as usize] == Some(must_win));
         }
         let mut is_chosen = vec![false; keys.len()];
-        let ending = |options: &Options<W>| options.winning.filter(|_| must_win);
+        let ending = |options: &MoveChoices<W>| options.winning.filter(|_| must_win);
         for (options, usable) in options.iter().zip(&usable) {
             let mut places = usable.iter().flatten();
             if let (None, Some(&only)) = (ending(options), places.next())
@@ -288,7 +288,11 @@ impl<'a, W: Word> Prover<'a, W> {
     /// Of the spawns that serve the claim, the one that adds least to the proof: its index, and
     /// unless it wins, the state that it makes.
     #[expect(clippy::type_complexity, reason = "one caller takes it apart at once")]
-    fn choose_spawn(&self, sum: u64, after: Key<W>) -> Option<(usize, Option<(u64, Key<W>, Options<W>)>)> {
+    fn choose_spawn(
+        &self,
+        sum: u64,
+        after: Key<W>,
+    ) -> Option<(usize, Option<(u64, Key<W>, MoveChoices<W>)>)> {
         let mut candidates = Vec::with_capacity(16);
         for (index, (cell, tile)) in self.expander.placements(after.board, sum).enumerate() {
             if tile >= self.expander.rules.target {
@@ -315,7 +319,7 @@ impl<'a, W: Word> Prover<'a, W> {
     }
 
     /// Whether the claim holds in a state with these options, when the spawns are chosen.
-    fn serves(&self, options: &Options<W>) -> bool {
+    fn serves(&self, options: &MoveChoices<W>) -> bool {
         let is_lost = |key| (self.oracle)(key) == Some(false);
         match (self.claim, &self.expander.rules.player) {
             (Claim::NotAlways, Player::Any) => options.is_dead() || options.keys().any(is_lost),

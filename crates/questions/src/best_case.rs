@@ -33,19 +33,19 @@ rules::settings! {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct History {
+pub struct BestCaseHistory {
     seconds: f64,
     goals: Snapshot,
     effort: Option<u64>,
 }
 
-impl History {
+impl BestCaseHistory {
     fn effort(&self) -> u64 {
         self.effort.unwrap_or(USUAL_EFFORT)
     }
 }
 
-impl askable::History for History {
+impl askable::History for BestCaseHistory {
     fn seconds(&self) -> f64 {
         self.seconds
     }
@@ -61,7 +61,7 @@ impl Askable for BestCaseQuestion {
 
     type Options = ();
     type Preferences = Preferences;
-    type History = History;
+    type History = BestCaseHistory;
     type Answer = BestCaseAnswer;
 
     fn new(setup: &Setup, (): &()) -> Result<Self> {
@@ -78,7 +78,7 @@ impl Askable for BestCaseQuestion {
 
     fn options(&self) {}
 
-    fn prefer(&self, history: &mut History, preferences: &Preferences) -> Result<()> {
+    fn prefer(&self, history: &mut BestCaseHistory, preferences: &Preferences) -> Result<()> {
         if preferences.effort == Some(0) {
             return Err(Error::Usage("effort: give 1 or more".into()));
         }
@@ -86,7 +86,7 @@ impl Askable for BestCaseQuestion {
         Ok(())
     }
 
-    fn tidy(&self, history: &mut History, folder: &Folder) -> Vec<String> {
+    fn tidy(&self, history: &mut BestCaseHistory, folder: &Folder) -> Vec<String> {
         let mut warnings = Vec::new();
         for goal in [Goal::FewestMoves, Goal::LargestTile] {
             let path = folder.path().join(WITNESSES[goal as usize]);
@@ -101,18 +101,18 @@ impl Askable for BestCaseQuestion {
         warnings
     }
 
-    fn is_finished(&self, history: &History) -> bool {
+    fn is_finished(&self, history: &BestCaseHistory) -> bool {
         history.goals.open_goal(&self.0, history.effort()).is_none()
     }
 
-    fn work(&self, history: &mut History, context: &Context<History>) -> Work<()> {
+    fn work(&self, history: &mut BestCaseHistory, context: &Context<BestCaseHistory>) -> Work<()> {
         let (snapshot, effort) = (history.goals.clone(), history.effort());
         let recorder = &mut FolderRecorder { rules: &self.0, history, context, last_commit: Instant::now() };
         best_case::solve(&self.0, snapshot, effort, context.folder, context.control, recorder)
             .map_err(|stop| stop.allowing_for_growth(0))
     }
 
-    fn answer(&self, history: &History, folder: &Path) -> Result<BestCaseAnswer> {
+    fn answer(&self, history: &BestCaseHistory, folder: &Path) -> Result<BestCaseAnswer> {
         let goals = &history.goals;
         let ((least_tile, most_tile), moves) = (goals.tiles(&self.0), goals.moves(&self.0));
         let witness = |goal| {
@@ -132,7 +132,7 @@ impl Askable for BestCaseQuestion {
         })
     }
 
-    fn command(&self, history: &History) -> String {
+    fn command(&self, history: &BestCaseHistory) -> String {
         match history.effort() {
             USUAL_EFFORT => self.spelling().command(),
             effort => format!("{} --effort {effort}", self.spelling().command()),
@@ -142,8 +142,8 @@ impl Askable for BestCaseQuestion {
 
 struct FolderRecorder<'a> {
     rules: &'a Rules,
-    history: &'a mut History,
-    context: &'a Context<'a, History>,
+    history: &'a mut BestCaseHistory,
+    context: &'a Context<'a, BestCaseHistory>,
     last_commit: Instant,
 }
 

@@ -19,7 +19,7 @@ use crate::storage::{self, EngineRecord, current_build, unsaved};
 const LONG_SECONDS: f64 = 15.0;
 
 /// What one command has done to a run.
-struct Turn {
+struct Stint {
     was_finished: bool,
     pause: Option<Pause>,
     /// An engine has unfinished work, and has saved no more of it.
@@ -76,12 +76,12 @@ impl<Q: Askable> Run<Q> {
         runner.run(|control| {
             let note = &|text: &str| observer.note(text);
             let plan = if states_cost { self.state_cost(&machine, control, note)? } else { None };
-            let turn = self.take_turn(control, plan.as_ref(), note)?;
-            match turn.pause {
+            let stint = self.do_stint(control, plan.as_ref(), note)?;
+            match stint.pause {
                 Some(shortage @ Pause::Disk { .. }) if !self.checkpoint.history.has_findings() => {
                     Err(self.refuse(shortage, &machine))
                 }
-                _ => self.report(turn, control, note),
+                _ => self.report(stint, control, note),
             }
         })
     }
@@ -95,28 +95,28 @@ impl<Q: Askable> Run<Q> {
 
     /// `answer` for a caller that brings its own threads and limits.
     pub fn work(mut self, control: &Control, note: &dyn Fn(&str)) -> Result<Report<Q>> {
-        let turn = self.take_turn(control, None, note)?;
-        self.report(turn, control, note)
+        let stint = self.do_stint(control, None, note)?;
+        self.report(stint, control, note)
     }
 
-    fn take_turn(&mut self, control: &Control, plan: Option<&Cost>, note: &dyn Fn(&str)) -> Result<Turn> {
+    fn do_stint(&mut self, control: &Control, plan: Option<&Cost>, note: &dyn Fn(&str)) -> Result<Stint> {
         if self.checkpoint.is_finished() {
-            return Ok(Turn { was_finished: true, pause: None, is_stuck: false });
+            return Ok(Stint { was_finished: true, pause: None, is_stuck: false });
         }
         let folder = &self.folder;
         let Checkpoint { question, history, built_from } = &mut self.checkpoint;
         let work_before = saved_work(history);
         let save = &|history: &_| checkpoint::write(folder, question, history, built_from);
         let pause = step_of(question.work(history, &Context { folder, control, plan, note, save }))?.err();
-        // Loading earlier work and writing a certificate cannot be saved half-way, so a loop of short turns
+        // Loading earlier work and writing a certificate cannot be saved half-way, so a loop of short stints
         // could go on for ever.
         let is_stuck = work_before.is_some() && work_before == saved_work(history);
-        Ok(Turn { was_finished: false, pause, is_stuck })
+        Ok(Stint { was_finished: false, pause, is_stuck })
     }
 
-    fn report(self, turn: Turn, control: &Control, note: &dyn Fn(&str)) -> Result<Report<Q>> {
+    fn report(self, stint: Stint, control: &Control, note: &dyn Fn(&str)) -> Result<Report<Q>> {
         let Self { folder, checkpoint, .. } = self;
-        let Turn { was_finished, pause, is_stuck } = turn;
+        let Stint { was_finished, pause, is_stuck } = stint;
         let mut report = checkpoint.report(folder.path())?;
         report.stopped = pause.map(|pause| match pause.in_words(control.memory) {
             why if pause == Pause::TimeLimit && is_stuck => why + " before any new work could be saved",

@@ -4,7 +4,7 @@ use rules::Tile;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::Answer;
-use crate::saved::any_tile;
+use crate::json::any_tile;
 
 /// What lucky spawns allow. Each figure is known to lie between two bounds, and is settled once they meet.
 #[derive(Serialize, Deserialize)]

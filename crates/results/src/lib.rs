@@ -6,6 +6,7 @@
 #![deny(missing_docs)]
 
 mod best_case;
+mod json;
 mod line;
 mod odds;
 mod report;

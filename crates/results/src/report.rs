@@ -49,7 +49,7 @@ impl<A: Answer> Report<A> {
 
     /// As `result.json` and `--json` have it.
     pub fn to_json(&self) -> Value {
-        crate::saved::write(A::FORMAT, self)
+        crate::json::write(A::FORMAT, self)
     }
 }
 

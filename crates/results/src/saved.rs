@@ -1,14 +1,12 @@
-//! The way between a report and its JSON.
+//! Reads a `result.json`, whatever its kind.
 
-use rules::Tile;
 use rules::setting::Topic;
-use serde::de::{DeserializeOwned, Error};
-use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::{Map, Value, json};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
+use crate::json::VERSION;
 use crate::{Answer, BestCaseAnswer, CountAnswer, OddsAnswer, Report, SurveyReport, VerdictAnswer};
 
-const VERSION: u32 = 1;
 const DAMAGED: &str = "it has been altered or damaged";
 
 /// A `result.json` of any kind.
@@ -58,20 +56,4 @@ fn read<T: DeserializeOwned>(json: &Value) -> Result<T, String> {
         return Err(format!("it has format version {}, which this solve2048 does not read", json["version"]));
     }
     T::deserialize(json).map_err(|cause| format!("{DAMAGED}: {cause}"))
-}
-
-/// Lists that can run to thousands of lines come last, so that the file opens on what matters most.
-pub(crate) fn write(format: &str, report: &impl Serialize) -> Value {
-    let Value::Object(fields) = json!(report) else { unreachable!("a report is a struct") };
-    let is_long = |(key, _): &(String, Value)| matches!(key.as_str(), "attempts" | "layers" | "line");
-    let (long, short): (Map<_, _>, Map<_, _>) = fields.into_iter().partition(is_long);
-    let heading = [("format".into(), format.into()), ("version".into(), VERSION.into())];
-    Value::Object(heading.into_iter().chain(short).chain(long).collect())
-}
-
-/// Reads a tile that may be above [`Tile::MAX`], as a bound on what a board can hold may be.
-pub(crate) fn any_tile<'de, D: Deserializer<'de>, T: From<Tile>>(from: D) -> Result<T, D::Error> {
-    let value = u64::deserialize(from)?;
-    let tile = (1..Tile::OUT_OF_REACH.exponent()).map(Tile::from_exponent).find(|tile| tile.value() == value);
-    tile.map(T::from).ok_or_else(|| D::Error::custom(format!("{value} is no tile")))
 }

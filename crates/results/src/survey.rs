@@ -30,7 +30,7 @@ impl SurveyReport {
 
     /// As `result.json` and `--json` have it.
     pub fn to_json(&self) -> Value {
-        crate::saved::write(Self::FORMAT, self)
+        crate::json::write(Self::FORMAT, self)
     }
 }
 

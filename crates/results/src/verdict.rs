@@ -5,7 +5,7 @@ use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
-use crate::saved::any_tile;
+use crate::json::any_tile;
 use crate::{Answer, LayerRecord, Line, SweptGame};
 
 keywords! {

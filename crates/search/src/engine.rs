@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::dead::Forgetter;
 use super::scout::Scout;
-use super::table::{Entry, Table};
+use super::table::{Entry, SettledBoards};
 use super::worker::{Halt, Journal, Shared, Worker};
 use rules::board::{Expander, Word};
 use rules::{Grid, Play, Player, Rules};
@@ -37,7 +37,7 @@ pub struct SearchSnapshot {
 pub struct Engine<W: Word> {
     expander: Expander<W>,
     forgetter: Forgetter,
-    table: Table<W>,
+    table: SettledBoards<W>,
     /// The most afterstates to settle.
     budget: u64,
     journal: Journal<W>,
@@ -49,7 +49,7 @@ impl<W: Word> Engine<W> {
         Self {
             expander: Expander::new(rules),
             forgetter: Forgetter::new(rules),
-            table: Table::new(),
+            table: SettledBoards::new(),
             budget: budget.unwrap_or(u64::MAX),
             journal: Vec::new(),
             saved: SearchSnapshot::default(),
@@ -61,11 +61,14 @@ impl<W: Word> Engine<W> {
     }
 
     pub fn bytes_for(&self, settled: u64) -> (u64, u64) {
-        (Table::<W>::bytes_for(settled.min(1 << 56)), settled.saturating_mul(Table::<W>::ENTRY_BYTES as u64))
+        (
+            SettledBoards::<W>::bytes_for(settled.min(1 << 56)),
+            settled.saturating_mul(SettledBoards::<W>::ENTRY_BYTES as u64),
+        )
     }
 
     pub fn bytes(&self) -> u64 {
-        Table::<W>::bytes_for(self.settled())
+        SettledBoards::<W>::bytes_for(self.settled())
             + self.journal.iter().map(|chunk| size_of_val(&chunk[..]) as u64).sum::<u64>()
     }
 
@@ -150,7 +153,7 @@ impl<W: Word> Engine<W> {
 
     pub fn save(&mut self, folder: &Folder) -> Result<SearchSnapshot> {
         if !self.journal.is_empty() {
-            self.saved.parts.push(folder.write_part(|out| Table::write(out, &self.journal))?);
+            self.saved.parts.push(folder.write_part(|out| SettledBoards::write(out, &self.journal))?);
             self.saved.settled = self.table.settled();
             self.journal = Vec::new();
         }
@@ -160,7 +163,7 @@ impl<W: Word> Engine<W> {
     pub fn restore(&mut self, folder: &Folder, snapshot: &SearchSnapshot, control: &Control) -> Work<()> {
         for part in &snapshot.parts {
             control.check_stop()?;
-            control.check_memory(base_bytes(1) + Table::<W>::bytes_for(snapshot.settled))?;
+            control.check_memory(base_bytes(1) + SettledBoards::<W>::bytes_for(snapshot.settled))?;
             folder.read_part(part, |input| self.table.read(input, |key| self.forgetter.key(key)))?;
         }
         self.saved = snapshot.clone();

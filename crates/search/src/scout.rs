@@ -7,7 +7,7 @@
 use std::ops::ControlFlow;
 
 use super::dead::Forgetter;
-use super::table::{Entry, Table};
+use super::table::{Entry, SettledBoards};
 use rules::Player;
 use rules::board::{Beam, Expander, Key, Replies, Word};
 use runtime::control::{Control, Step};
@@ -18,7 +18,7 @@ const EFFORT: u64 = 4_000_000;
 
 pub struct Scout<'a, W: Word> {
     expander: &'a Expander<W>,
-    table: &'a Table<W>,
+    table: &'a SettledBoards<W>,
     control: &'a Control,
     effort: u64,
 }
@@ -31,7 +31,7 @@ enum Trail<W: Word> {
 }
 
 impl<'a, W: Word> Scout<'a, W> {
-    pub fn new(expander: &'a Expander<W>, table: &'a Table<W>, control: &'a Control) -> Self {
+    pub fn new(expander: &'a Expander<W>, table: &'a SettledBoards<W>, control: &'a Control) -> Self {
         let effort = EFFORT.min(control.memory / (8 * size_of::<(Key<W>, u32)>() as u64));
         Self { expander, table, control, effort }
     }

@@ -19,12 +19,12 @@ pub enum Entry {
     Lost,
 }
 
-pub struct Table<W: Word> {
+pub struct SettledBoards<W: Word> {
     map: DashMap<Key<W>, Entry, FxBuildHasher>,
     settled: AtomicU64,
 }
 
-impl<W: Word> Table<W> {
+impl<W: Word> SettledBoards<W> {
     /// A board, its phase, and whether it is safe.
     pub const ENTRY_BYTES: usize = size_of::<W>() + 2;
 

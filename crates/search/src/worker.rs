@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::dead::Forgetter;
-use super::table::{Entry, Table};
+use super::table::{Entry, SettledBoards};
 use rules::Player;
 use rules::board::{Expander, Key, Replies, Reply, Word};
 use runtime::control::{Control, Pause, base_bytes};
@@ -30,7 +30,7 @@ pub enum Halt {
 pub struct Shared<'a, W: Word> {
     pub expander: &'a Expander<W>,
     pub forgetter: Forgetter,
-    pub table: &'a Table<W>,
+    pub table: &'a SettledBoards<W>,
     pub control: &'a Control,
     pub budget: u64,
     pub threads: u64,
@@ -212,7 +212,7 @@ impl<'a, W: Word> Worker<'a, W> {
         // A list that doubles holds its old and its new room for a while.
         let journal = 3 * (settled - saved) * size_of::<(Key<W>, bool)>() as u64;
         let needed = base_bytes(*threads)
-            + Table::<W>::bytes_for(settled + threads * depth)
+            + SettledBoards::<W>::bytes_for(settled + threads * depth)
             + 2 * threads * stack as u64;
         control.check_memory(needed).map_err(Halt::Paused)?;
         // Saving empties the journals.

@@ -43,7 +43,7 @@ impl Merge {
             output::print_json(&Answers { target, rows: Rows { queries, target } })?;
         } else {
             output::stream(|out| {
-                for answer in queries.iter().map(|tiles| Answer::new(tiles, target)) {
+                for answer in queries.iter().map(|tiles| QueryAnswer::new(tiles, target)) {
                     writeln!(out, "{}", answer.answer)?;
                     for tile in answer.merges.iter().flatten().filter(|_| explains) {
                         writeln!(out, "  {tile} + {tile} = {}", 2 * tile)?;
@@ -57,12 +57,12 @@ impl Merge {
 }
 
 #[derive(Serialize)]
-struct Answer {
+struct QueryAnswer {
     answer: &'static str,
     merges: Option<Vec<u32>>,
 }
 
-impl Answer {
+impl QueryAnswer {
     fn new(tiles: &[u32], target: u32) -> Self {
         let merges = merges(tiles, target);
         Self { answer: if merges.is_some() { "YES" } else { "NO" }, merges }
@@ -83,7 +83,7 @@ struct Rows {
 
 impl Serialize for Rows {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.queries.iter().map(|tiles| Answer::new(tiles, self.target)))
+        serializer.collect_seq(self.queries.iter().map(|tiles| QueryAnswer::new(tiles, self.target)))
     }
 }
 

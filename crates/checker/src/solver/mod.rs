@@ -41,7 +41,7 @@ struct FrameRules {
 }
 
 /// What is known of the afterstate that a move gives.
-enum Outcome {
+enum AfterMove {
     /// The rules alone say whether it is safe.
     Settled(bool),
     InLayer(Place),
@@ -106,7 +106,7 @@ impl Solver {
                 for direction in rules.frame.directions() {
                     let (frame, state) = (rules.frame.turned(direction), state[direction]);
                     for after in self.slider.slides(frame, state, spares).filter(|&after| after != state) {
-                        if let Outcome::InLayer(place) = self.outcome(sum, frame, after) {
+                        if let AfterMove::InLayer(place) = self.outcome(sum, frame, after) {
                             visit(sum, place);
                         }
                     }
@@ -249,8 +249,8 @@ impl Solver {
             let (frame, state) = (frame.turned(direction), state[direction]);
             for after in self.slider.slides(frame, state, spares).filter(|&after| after != state) {
                 let is_safe = match self.outcome(sum, frame, after) {
-                    Outcome::Settled(is_safe) => is_safe,
-                    Outcome::InLayer(place) => look_up(sum, place),
+                    AfterMove::Settled(is_safe) => is_safe,
+                    AfterMove::InLayer(place) => look_up(sum, place),
                 };
                 if is_safe != self.game.any_player {
                     return is_safe;
@@ -262,18 +262,18 @@ impl Solver {
     }
 
     #[inline]
-    fn outcome(&self, sum: u64, frame: Frame, after: Board) -> Outcome {
+    fn outcome(&self, sum: u64, frame: Frame, after: Board) -> AfterMove {
         let game = &self.game;
         if !game.is_coarse() && has_code(after, self.code(game.target)) {
-            return Outcome::Settled(true);
+            return AfterMove::Settled(true);
         }
         let place = self.numbering.place(frame, after);
         let mass = self.mass(sum, &place.key);
         match game.horizon {
-            _ if game.is_coarse() && mass >= game.target => Outcome::Settled(true),
-            _ if game.exceeds_limits(mass, contents(&place.key).0) => Outcome::Settled(false),
-            Some(horizon) if sum >= horizon.sum => Outcome::Settled(horizon.is_safe),
-            _ => Outcome::InLayer(place),
+            _ if game.is_coarse() && mass >= game.target => AfterMove::Settled(true),
+            _ if game.exceeds_limits(mass, contents(&place.key).0) => AfterMove::Settled(false),
+            Some(horizon) if sum >= horizon.sum => AfterMove::Settled(horizon.is_safe),
+            _ => AfterMove::InLayer(place),
         }
     }
 

@@ -37,7 +37,7 @@ struct Boards<S: Simd> {
 }
 
 /// What one move does to each state, a bit for each.
-struct Outcome {
+struct MoveEffect {
     changes: u64,
     is_in_place: u64,
     wins: u64,
@@ -155,7 +155,7 @@ impl Kernel<'_> {
         Boards { state, after, spare, key_cells }: &mut Boards<S>,
         first: usize,
         group: &mut Group<W>,
-    ) -> Outcome {
+    ) -> MoveEffect {
         let (walk, cells) = (Walk::new(self.rows, self.columns, number), self.rows * self.columns);
         let mut gains = (self.scores && number.is_multiple_of(2))
             .then(|| &mut group.gains[number / 2][first..][..Cell::<S>::LEN]);
@@ -171,7 +171,7 @@ impl Kernel<'_> {
             let [is_in_place, wins] = upright.judge(simd, spare, cells, made, self.target as i8);
             upright.normalise::<S, W>(simd, spare, key_cells);
             lanes::pack(simd, key_cells, upright.free_cells.len(), Mask::<S>::splat(simd, false), keys);
-            return Outcome { changes, is_in_place: is_in_place.to_bitmask(), wins: wins.to_bitmask() };
+            return MoveEffect { changes, is_in_place: is_in_place.to_bitmask(), wins: wins.to_bitmask() };
         }
         if const { SIDE == 0 || !UPRIGHT } {
             let is_square_or_line = self.rows == self.columns || self.rows == 1;
@@ -179,6 +179,6 @@ impl Kernel<'_> {
             let is_in_second_frame = frames::normalise(simd, walk, frame, after, spare);
             lanes::pack(simd, after, cells, is_in_second_frame, keys);
         }
-        Outcome { changes, is_in_place: u64::MAX, wins: made.simd_eq(self.target as i8).to_bitmask() }
+        MoveEffect { changes, is_in_place: u64::MAX, wins: made.simd_eq(self.target as i8).to_bitmask() }
     }
 }

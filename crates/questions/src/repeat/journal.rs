@@ -27,7 +27,7 @@ pub type Ending = std::result::Result<Option<Difference>, String>;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct History {
+pub struct RepeatHistory {
     /// By sum.
     pub confirmed: BTreeMap<u64, Layer>,
     /// The layers that confirmed ones were decided from, and that were not confirmed themselves. By sum.
@@ -44,7 +44,7 @@ pub struct History {
 
 pub struct Journal<'a> {
     pub folder: Option<Folder>,
-    pub history: History,
+    pub history: RepeatHistory,
     /// What would be enough with a folder, if the work was refused for lack of one.
     pub least_memory: Option<u64>,
     record: &'a RecordedSweep,
@@ -59,7 +59,7 @@ impl<'a> Journal<'a> {
     pub fn open(record: &'a RecordedSweep, scope: &'a Scope) -> Result<Self> {
         let mut journal = Self {
             folder: None,
-            history: History::default(),
+            history: RepeatHistory::default(),
             least_memory: None,
             record,
             scope,

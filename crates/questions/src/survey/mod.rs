@@ -33,18 +33,18 @@ const WORK_PER_SAVE: u32 = 20;
 
 pub struct Survey {
     rows: Vec<Row>,
-    options: Options,
-    history: History,
+    options: SurveyOptions,
+    history: SurveyHistory,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Options {
+struct SurveyOptions {
     command: String,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-struct History {
+struct SurveyHistory {
     is_finished: bool,
     /// The commands of the rows that have an answer.
     answered: Vec<String>,
@@ -59,8 +59,8 @@ impl Survey {
     pub fn new(config: &Config, fixed: &Axes, command: String) -> Result<Self> {
         Ok(Self {
             rows: grid::rows(config, fixed)?,
-            options: Options { command },
-            history: History::default(),
+            options: SurveyOptions { command },
+            history: SurveyHistory::default(),
         })
     }
 
@@ -138,7 +138,7 @@ impl Survey {
             rules: self.rows.iter().map(|row| json!((row.subject, &row.setup))).collect(),
             options: json!(self.options),
             built_from: table.built_from.clone(),
-            history: json!(History { is_finished: table.finished, answered, certifies }),
+            history: json!(SurveyHistory { is_finished: table.finished, answered, certifies }),
             engine: None,
         };
         stored.write(folder, &[])?;
@@ -149,8 +149,8 @@ impl Survey {
 
     /// Locks a folder that holds nothing that these rows would replace, and gives the history of the survey
     /// that it holds. A survey may grow, and not shrink.
-    fn claim(&self, path: &Path) -> Result<(Folder, History)> {
-        let (folder, mut earlier) = (Folder::lock(path)?, History::default());
+    fn claim(&self, path: &Path) -> Result<(Folder, SurveyHistory)> {
+        let (folder, mut earlier) = (Folder::lock(path)?, SurveyHistory::default());
         let spellings = self.rows.iter().filter_map(Row::spelling);
         let has_run: HashMap<String, bool> = spellings
             .map(|spelling| (spelling.command(), path.join(spelling.folder_name()).exists()))

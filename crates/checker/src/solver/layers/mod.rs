@@ -16,9 +16,19 @@ use any_game::AnyGame;
 pub use digest::{Layer, SafeBoards};
 pub use few_safe::FewSafe;
 use four_by_four::Bands;
-pub use sizes::{Size, Sizes};
+pub use sizes::Sizes;
 
 use super::{Key, Solver};
+
+/// What a layer takes, in bytes.
+#[derive(Clone, Copy, Default)]
+pub struct Size {
+    /// Exactly its words.
+    pub bits: u64,
+    pub largest_piece: u64,
+    /// Its list of blocks.
+    pub index: u64,
+}
 
 /// Takes the number of a piece and its words. If the last argument says to stop, it may leave them unfinished.
 pub type Strike<'a> = dyn Fn(usize, &mut [u64], &dyn Fn() -> bool) + Sync + 'a;

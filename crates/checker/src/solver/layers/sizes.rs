@@ -1,21 +1,12 @@
 //! The memory that [`super::Layers`] will take, known before any of it is taken.
 
+use super::Size;
 use super::any_game::AnyGame;
 use super::four_by_four::{self, BandSizes};
 use crate::solver::Solver;
 
 /// The tables of [`Solver`] itself.
 const SOLVER_BYTES: u64 = 16 << 20;
-
-/// What a layer takes, in bytes.
-#[derive(Clone, Copy, Default)]
-pub struct Size {
-    /// Exactly its words.
-    pub bits: u64,
-    pub largest_piece: u64,
-    /// Its list of blocks.
-    pub index: u64,
-}
 
 pub struct Sizes<'a> {
     blocks: AnyGame<'a>,
