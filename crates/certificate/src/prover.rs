@@ -172,7 +172,7 @@ impl<'a, W: Word> Prover<'a, W> {
         let options = self.map(states, |state| self.options(state.board, state.phase))?;
         let chooses = match self.expander.rules.player {
             Player::Best => self.claim != Claim::NotAlways,
-            Player::Any => self.claim != Claim::Always,
+            Player::Any | Player::Random => self.claim != Claim::Always,
             Player::Keys(_) => false,
         };
         // Each move is sorted with its number, so that it learns its afterstate's place without a search.

@@ -62,7 +62,7 @@ impl Problem {
     /// Fails with the reason when the engine cannot take these rules.
     pub fn new(rules: &Rules, has_target: bool, goal: Goal) -> Result<Self, String> {
         let is_for_target = matches!(goal, Goal::Probability | Goal::Bounds { .. } | Goal::Grown { .. });
-        if rules.player == Player::Any {
+        if matches!(rules.player, Player::Any | Player::Random) {
             return Err("player: odds are for the best player or a list of keys, not `any`".into());
         } else if !is_for_target && !rules.region.is_whole_game() {
             return Err("a region or a formation is for the probability of a target".into());

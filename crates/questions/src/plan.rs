@@ -46,7 +46,6 @@ impl Plan {
         preferences: &Q::Preferences,
         folder: &Path,
         runner: &Runner,
-        /// The nodes of a cluster that would share it.
         ranks: u64,
     ) -> Result<Self> {
         if !(1..=MOST_RANKS).contains(&ranks) {
@@ -67,22 +66,14 @@ impl Plan {
             Some(format!("it needs {} of {what}, and has {}", need_in_words(needed), bytes_in_words(there)))
         }));
         Ok(Self {
-            /// What the run would take.
             cost,
-            /// Whether the memory and the disk are enough.
             fits: shortages.is_empty(),
             shortages,
-            /// The memory that it would have.
             memory_limit_bytes: machine.memory,
-            /// Where the run folder is, if that is known.
             free_disk_bytes,
-            /// On each node.
             threads: machine.threads,
-            /// The nodes of a cluster that would share it.
             ranks,
-            /// What was asked about.
             rules: question.asked_rules(),
-            /// The command line that makes the run.
             command: question.spelling().command(),
         })
     }

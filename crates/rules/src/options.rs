@@ -35,6 +35,8 @@ pub enum Player {
     Best,
     /// Every sequence of legal moves must win.
     Any,
+    /// Every legal move is equally likely. It is for odds only.
+    Random,
     /// Repeats these keys, skipping those that change nothing.
     Keys(Vec<Move>),
 }
@@ -54,12 +56,15 @@ impl FromStr for Player {
     fn from_str(typed: &str) -> Result<Self, String> {
         let words: Vec<&str> = text::items(typed).collect();
         match words[..] {
-            [] => Err("give best, any or a list of keys such as left,right".into()),
-            [word] => Ok(match text::choose(word, &[&["best", "any"], &Move::WORDS[..]].concat())? {
-                0 => Self::Best,
-                1 => Self::Any,
-                _ => Self::Keys(vec![word.parse()?]),
-            }),
+            [] => Err("give best, any, random or a list of keys such as left,right".into()),
+            [word] => {
+                Ok(match text::choose(word, &[&["best", "any", "random"], &Move::WORDS[..]].concat())? {
+                    0 => Self::Best,
+                    1 => Self::Any,
+                    2 => Self::Random,
+                    _ => Self::Keys(vec![word.parse()?]),
+                })
+            }
             _ if words.len() > MAX_KEYS => Err(format!("a list holds at most {MAX_KEYS} keys")),
             _ => words.iter().map(|word| word.parse()).collect::<Result<_, _>>().map(Self::Keys),
         }
@@ -71,6 +76,7 @@ impl fmt::Display for Player {
         match self {
             Self::Best => f.write_str("best"),
             Self::Any => f.write_str("any"),
+            Self::Random => f.write_str("random"),
             Self::Keys(keys) => f.write_str(&text::join(keys, ",")),
         }
     }

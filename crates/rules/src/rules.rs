@@ -91,6 +91,11 @@ impl Setup {
     /// Also refuses a rule that this kind of question would ignore.
     pub fn validate_for(&self, topic: Topic) -> Result<Rules, Invalid> {
         let rules = self.validate()?;
+        if topic == Topic::Verdict && rules.player == Player::Random {
+            return Err(Invalid::at("player")(
+                "a verdict leaves nothing to chance. `any` asks whether every way to play wins".into(),
+            ));
+        }
         match rules.setup().notable().into_iter().find(|(setting, _)| !setting.is_for(topic)) {
             Some((setting, text)) => {
                 Err(Invalid { key: setting.key, why: format!("this kind of question cannot take `{text}`") })
@@ -184,7 +189,7 @@ impl Rules {
         match self.player {
             // Someone who presses fixed keys plays a board and its mirror image differently.
             Player::Keys(_) => vec![Symmetry::IDENTITY],
-            Player::Best | Player::Any => {
+            Player::Best | Player::Any | Player::Random => {
                 Symmetry::of(self.shape).into_iter().filter(keeps_spawns).filter(keeps_region).collect()
             }
         }
@@ -260,7 +265,9 @@ impl Rules {
                 .find_map(|at| reply(keys[at % keys.len()], (at + 1) % keys.len()))
                 .into_iter()
                 .collect(),
-            Player::Best | Player::Any => Move::ALL.into_iter().filter_map(|key| reply(key, 0)).collect(),
+            Player::Best | Player::Any | Player::Random => {
+                Move::ALL.into_iter().filter_map(|key| reply(key, 0)).collect()
+            }
         };
         if !self.region.is_whole_game() {
             let is_in_time = |after: &Grid| !self.region.is_past_horizon(after.sum()) || self.is_won(after);

@@ -28,7 +28,7 @@ crate::settings! {
         "loss" loss: String = unchecked, Setting::one_of("RULE", &Loss::WORDS);
         /// Start here: "2 4 . / . 8 .", a JSON list, a code, a saved game, or @FILE
         "from" from: String = unchecked, Setting::POSITION;
-        /// best, any, or a repeating list of keys such as left,right
+        /// best, any (verdicts), random (odds), or a repeating list of keys such as left,right
         "player" player: String = unchecked,
             Setting::value("PLAYER").default("best").only_for(&[Topic::Verdict, Topic::Odds]);
         /// Tiles of --from that are at least TILE stay in their cells until they merge. Gives a lower bound

@@ -1,5 +1,7 @@
 //! The ways in which an engine hands back control without an outcome: a pause, or a failure.
 
+use unit_prefix::NumberPrefix;
+
 use crate::error::{Error, Result};
 
 /// Why an engine handed back control without an outcome. It can always go on afterwards.
@@ -89,9 +91,10 @@ impl Pause {
 }
 
 pub fn bytes_in_words(bytes: u64) -> String {
-    match bytes {
-        u64::MAX => "an impossible amount".into(),
-        _ => indicatif::BinaryBytes(bytes).to_string(),
+    match NumberPrefix::binary(bytes as f64) {
+        _ if bytes == u64::MAX => "an impossible amount".into(),
+        NumberPrefix::Standalone(_) => format!("{bytes} B"),
+        NumberPrefix::Prefixed(prefix, number) => format!("{number:.2} {prefix}B"),
     }
 }
 

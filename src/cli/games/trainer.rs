@@ -97,7 +97,7 @@ impl View for Trainer {
         let (now, rules) = (&self.game.now, self.game.rules());
         let player = match &rules.player {
             Player::Best => String::new(),
-            Player::Any => "   Player: any".into(),
+            player @ (Player::Any | Player::Random) => format!("   Player: {player}"),
             keys => format!("   Keys: only {keys}, in turn"),
         };
         let accuracy = self.accuracy().map(|accuracy| format!("   Accuracy: {}", words::percent(accuracy)));

@@ -25,6 +25,7 @@ pub fn variant(rules: &Rules, without: &[&str]) -> Vec<String> {
         ("spawn-cells", _) if rules.spawn_cells == SpawnCells::Border => "new tiles on the border".into(),
         ("loss", _) if rules.loss == Loss::BoardFull => "a full board loses".into(),
         ("start-tiles", _) => format!("opening of {text}"),
+        ("player", Player::Random) => "random moves".into(),
         ("player", Player::Any) => "any moves at all".into(),
         ("player", Player::Keys(keys)) => format!("keys {} in turn", join(keys, ", ")),
         ("keep", _) => format!("tiles from {text} up stay in place"),

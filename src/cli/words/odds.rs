@@ -17,6 +17,7 @@ impl Words for OddsQuestion {
         let target = report.rules.target;
         let play = match &report.rules.player {
             Player::Best => "Under best play".into(),
+            Player::Random => "With random moves".into(),
             keys => format!("With the keys {keys} in turn"),
         };
         let goal = match report.rules.setup().formation {
