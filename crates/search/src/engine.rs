@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use lookahead::{ForcedWins, Goal, Lookahead};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +11,7 @@ use super::dead::Forgetter;
 use super::scout::Scout;
 use super::table::{Entry, SettledBoards};
 use super::worker::{Halt, Journal, Shared, Worker};
-use rules::board::{Expander, Word};
+use rules::board::{Expander, Key, Word};
 use rules::{Grid, Play, Player, Rules};
 use runtime::control::{Control, Step, Work, base_bytes};
 use runtime::error::Result;
@@ -18,6 +19,8 @@ use store::{Folder, Part};
 
 /// A search with a smaller budget uses one thread and no scout, so that its outcome never depends on timing.
 const PARALLEL_BUDGET: u64 = 1_000_000;
+/// On a board of up to so many cells, the search itself soon finds any short win.
+const SMALL_BOARD: usize = 9;
 
 pub enum Conclusion {
     Always,
@@ -78,6 +81,9 @@ impl<W: Word> Engine<W> {
     }
 
     pub fn advance(&mut self, control: &Control) -> Step<Conclusion> {
+        if self.settled() == 0 && self.finds_forced_win(control)? {
+            return Ok(Conclusion::Always);
+        }
         if self.budget >= PARALLEL_BUDGET && !self.saved.has_scouted {
             self.scout(control)?;
         }
@@ -107,6 +113,24 @@ impl<W: Word> Engine<W> {
         halt
     }
 
+    /// On a large board the search heads for tidy boards, and can pass by a win that is a dozen moves away.
+    fn finds_forced_win(&mut self, control: &Control) -> Step<bool> {
+        let rules = &self.expander.rules;
+        let is_large = rules.shape.cells() > SMALL_BOARD && !rules.shape.is_line();
+        let is_wanted = |start: &Grid| is_large && rules.player == Player::Best && !rules.is_won(start);
+        let Some(start) = rules.from.filter(is_wanted) else { return Ok(false) };
+        let goal = Goal::new(rules.target, &start);
+        let wins = Lookahead::new(rules).forced_wins(&start, goal, ForcedWins::USUAL_WORK, control);
+        if !wins.has_any() {
+            return control.check_stop().map(|()| false);
+        }
+        let key = |afterstate| self.forgetter.key(self.expander.key(W::pack(&afterstate), 0));
+        let keys = wins.safe_afterstates(rules).map(key);
+        let found = keys.filter(|&key| self.table.settle(key, true)).map(|key| (key, true)).collect();
+        self.note_settled(found, control);
+        Ok(true)
+    }
+
     fn scout(&mut self, control: &Control) -> Step<()> {
         let mut found = Vec::new();
         let step = Scout::new(&self.expander, &self.table, control).explore(|key| {
@@ -114,13 +138,17 @@ impl<W: Word> Engine<W> {
                 found.push((key, true));
             }
         });
+        self.note_settled(found, control);
+        self.saved.has_scouted = step.is_ok();
+        step
+    }
+
+    fn note_settled(&mut self, found: Vec<(Key<W>, bool)>, control: &Control) {
         self.table.count_settled(found.len() as u64);
         control.progress.advance(found.len() as u64);
         if !found.is_empty() {
             self.journal.push(found);
         }
-        self.saved.has_scouted = step.is_ok();
-        step
     }
 
     /// Of the moves and spawns that the table knows to keep the player lost, each side takes the one it likes best.
