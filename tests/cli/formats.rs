@@ -113,12 +113,19 @@ fn a_survey_of_the_second_release_keeps_its_rows() {
     assert_eq!(workspace.run("report survey").code, Some(0));
 }
 
+/// A stored L3 won on any cell, which a command must now ask for.
+fn with_its_goal_cells(mut result: Value) -> Value {
+    let command = result["command"].as_str().unwrap();
+    result["command"] = command.replace("--formation L3", "--formation L3 --goal-cells any").into();
+    result
+}
+
 #[test]
 fn runs_with_checkpoints_of_version_3_open_and_resume() {
     for sample in fs::read_dir(project_file("tests/data/v3")).unwrap().map(Result::unwrap) {
         let (workspace, name) = (Workspace::new(), sample.file_name().into_string().unwrap());
         workspace.copy_in(&sample.path(), &name);
-        let stored = read_json(&sample.path().join("result.json"));
+        let stored = with_its_goal_cells(read_json(&sample.path().join("result.json")));
         assert_keeps(&workspace.json(&format!("status {name}"), 0), &stored, &name);
         let resumed = workspace.json(&format!("resume {name}"), 0);
         assert_eq!(
@@ -145,7 +152,7 @@ fn tables_with_checkpoints_of_version_3_give_the_moves_of_a_fresh_run() {
     ] {
         let workspace = Workspace::new();
         workspace.copy_in(&project_file("tests/data/v3").join(name), name);
-        let stored = read_json(&workspace.path(name).join("result.json"));
+        let stored = with_its_goal_cells(read_json(&workspace.path(name).join("result.json")));
         let command = stored["command"].as_str().unwrap().strip_prefix("solve2048").unwrap();
         workspace.json(&format!("{command} --out fresh"), 0);
         let [old, new] = [name, "fresh"].map(|run| workspace.json(&format!("best {run} {position}"), 0));

@@ -62,6 +62,11 @@ fn every_recorded_result_and_stored_sample_is_written_back_equal() {
             row.as_object_mut().unwrap().retain(|key, value| rules.get(key) != Some(value));
         }
         let mut written = written_back(&text);
+        // A stored L3 won on any cell, which its rules now spell out.
+        if stored["rules"]["formation"] == "L3" && stored["rules"].get("goal-cells").is_none() {
+            let goal_cells = written["rules"].as_object_mut().unwrap().shift_remove("goal-cells");
+            assert_eq!(goal_cells, Some("any".into()));
+        }
         drop_later_fields(&mut written, &stored);
         assert!(written == stored, "{path:?}");
         // The fields have had their present order since results have named their builds.

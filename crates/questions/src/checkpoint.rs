@@ -22,7 +22,8 @@ impl<Q: Askable> Checkpoint<Q> {
 
     /// `stored` is of this kind, and was read from `folder`.
     pub(crate) fn from_stored(stored: Stored, folder: &Folder) -> Result<Self> {
-        let question = Q::new(&typed(stored.rules, folder)?, &typed(stored.options, folder)?)?;
+        let setup = rules::formation::as_stored(typed(stored.rules, folder)?);
+        let question = Q::new(&setup, &typed(stored.options, folder)?)?;
         let mut history: Q::History = typed(stored.history, folder)?;
         if let Some(record) = &stored.engine {
             history.restore(record).map_err(|why| storage::too_new(folder, why))?;

@@ -103,6 +103,7 @@ impl TryFrom<Setup> for AskedRules {
     type Error = Invalid;
 
     fn try_from(setup: Setup) -> Result<Self, Invalid> {
+        let setup = rules::formation::as_stored(setup);
         Ok(Self { rules: setup.validate()?, has_target: setup.target.is_some() })
     }
 }

@@ -35,9 +35,11 @@ const fn named(name: &'static str, masks: &'static str, goal: &'static str, seed
     Named { name, masks, goal_cells: goal, seeds, extra_spawns: USUAL_EXTRA_SPAWNS }
 }
 
+/// Its goal cells are always written out. Where stored rules lack them, they are `any`: see [`as_stored`].
+const L3: &str = "L3";
 const BY_THE_SQUARE: &str = "(1,2) (1,3) (2,1) (3,1)";
-const NAMED: [Named; 7] = [
-    named("L3", "000000000fff0fff", "any", "100000001fff2fff,000000012fff1fff"),
+const NAMED: [Named; 15] = [
+    named(L3, "000000000fff0fff", "(1,1) (2,0)", "100000001fff2fff,000000012fff1fff"),
     named("442", "0000000000ffffff", "(2,1)", "1000000021ffffff,0000000112ffffff"),
     named(
         "t",
@@ -52,7 +54,34 @@ const NAMED: [Named; 7] = [
     },
     named("4431", "00000000000f0fff", "(2,2)", "10000000121f2fff,00000001121f2fff"),
     named("4432", "00000000000f00ff", "(2,2)", "00001000121f21ff,00010000121f21ff"),
+    named(
+        "L3t",
+        "000000000fff0fff,0000000f0fff0ff0,000f000f0ff00ff0",
+        "(1,0) (1,1) (1,2) (1,3)",
+        "100000001fff2fff,000000012fff1fff",
+    ),
+    named(
+        "442t",
+        "0000000000ffffff,00000000f0ff0fff,000000000ffff0ff,00000000ffff00ff,0000000f00fffff0,\
+         0000000ff0ff0ff0,0000f00000ff0fff,0000f0000fff00ff,0000f00f00ff0ff0,0000f00f0fff00f0",
+        "(1,1) (1,2) (2,0) (2,1)",
+        "1000000021ffffff,0000000112ffffff",
+    ),
+    named("4421", "0000000000ff0fff", "(2,1)", "1000000012ff2fff,1000000121ff1fff"),
+    named("4441", "0000000000000fff", "(2,2) (2,3) (3,0)", "0000100000001fff,0001000000001fff"),
+    named("4442", "00000000000000ff", "(2,2) (2,3) (3,1)", "00001000000012ff,00010000000021ff"),
+    named("4442f", "00000000000000ff", "(2,2) (2,3) (3,0) (3,1)", "00001000121f21ff,0001000012112fff"),
+    named(
+        "4442ff",
+        "00000000000000ff",
+        "(1,2) (1,3) (2,1) (2,2) (2,3) (3,1)",
+        "0000100012ff21ff,000100001212ffff,00ff0012102100ff",
+    ),
+    named("4432f", "00000000000f00ff", "(2,2)", "00001000121f2fff,00010000121ff2ff"),
 ];
+/// So many of those lend their seeds to a formation that is given by the same masks. The others share masks,
+/// and stored tables of their masks were seeded by the mask alone.
+const LENDING_SEEDS: usize = 7;
 /// These have no mask. The number is that of the cells without a large tile.
 const FREE: [&str; 5] = ["free8", "free9", "free10", "free11", "free12"];
 
@@ -117,7 +146,9 @@ impl Formation {
         Ok(match NAMED.get(at) {
             Some(named) => {
                 let goal_cells = read_cells(named.goal_cells, shape)?;
-                Self { name, goal_cells, ..Self::by_masks(named.masks, shape)? }
+                let masked = Self::by_masks(named.masks, shape)?;
+                let seeds = Seeds::Listed(masked.read_seeds(named.seeds)?);
+                Self { name, goal_cells, seeds, extra_spawns: named.extra_spawns, ..masked }
             }
             None => {
                 let seeds = Seeds::Free(8 - (at - NAMED.len()) as u32);
@@ -139,7 +170,7 @@ impl Formation {
         let mut formation = Self::of(masks, shape);
         let sorted = |masks: &str| std::collections::BTreeSet::from_iter(masks.split(',').map(String::from));
         let is_same = |named: &&Named| sorted(named.masks) == sorted(&formation.name);
-        if let Some(named) = NAMED.iter().find(is_same).filter(|_| shape == Shape::CLASSIC) {
+        if let Some(named) = NAMED[..LENDING_SEEDS].iter().find(is_same).filter(|_| shape == Shape::CLASSIC) {
             formation.seeds = Seeds::Listed(formation.read_seeds(named.seeds)?);
             formation.extra_spawns = named.extra_spawns;
         }
@@ -185,8 +216,9 @@ impl Formation {
     }
 
     pub(crate) fn write(&self, setup: Setup) -> Setup {
-        let (goal_cells, seeds) = (self.typed_goal_cells.clone(), self.typed_seeds.clone());
-        Setup { formation: Some(self.name.clone()), goal_cells, seeds, ..setup }
+        let of_l3 = || (self.name == L3).then(|| write_cells(self.goal_cells, self.shape));
+        let goal_cells = self.typed_goal_cells.clone().or_else(of_l3);
+        Setup { formation: Some(self.name.clone()), goal_cells, seeds: self.typed_seeds.clone(), ..setup }
     }
 
     /// Whether the large tiles cover one of the masks.
@@ -196,7 +228,7 @@ impl Formation {
     }
 
     /// Refuses a position that has too few large tiles, as a board from a real game does.
-    pub(crate) fn read_position(&self, typed: &str) -> Result<Grid, String> {
+    pub(crate) fn read_start(&self, typed: &str) -> Result<Grid, String> {
         let grid = read_position(typed, Some(self.shape))?;
         let needed = match self.seeds {
             Seeds::Free(_) => 1,
@@ -252,7 +284,13 @@ impl Formation {
     }
 }
 
-/// Other programs have formations with names such as `4441f`, which are codes only by their letters.
+/// Rules that were read from a run or a saved game, as they were meant. Earlier versions let L3 win on any cell.
+pub fn as_stored(setup: Setup) -> Setup {
+    let is_early_l3 = setup.formation.as_deref() == Some(L3) && setup.goal_cells.is_none();
+    if is_early_l3 { Setup { goal_cells: Some("any".into()), ..setup } } else { setup }
+}
+
+/// Names such as `4442f` are codes only by their letters.
 fn is_meant_as_mask(word: &str, shape: Shape) -> bool {
     let is_whole_code = word.len() >= shape.cells() && word.chars().all(|digit| digit.is_ascii_hexdigit());
     let has_only_mask_digits = word.chars().all(|digit| "0fF".contains(digit));
@@ -340,6 +378,14 @@ mod tests {
             ("444", 374, 2),
             ("4431", 362, 1),
             ("4432", 364, 2),
+            ("L3t", 356, 1),
+            ("442t", 356, 1),
+            ("4421", 360, 1),
+            ("4441", 352, 1),
+            ("4442", 356, 1),
+            ("4442f", 364, 1),
+            ("4442ff", 362, 1),
+            ("4432f", 362, 2),
             ("free8", 338, 8),
             ("free12", 346, 8),
         ] {
@@ -363,6 +409,18 @@ mod tests {
         assert_eq!(found, [(Move::Right, true), (Move::Down, false)]);
         assert_eq!(replies[0].1.to_string(), ". . . 2 / . . . 2 / . 256 x x / x x x x");
         assert!(!rules.is_won(&rules.read_position("0000000080ffffff").unwrap()));
+    }
+
+    #[test]
+    fn stored_rules_keep_their_meaning() {
+        let off_the_goal = read_position(". . . 256 / . . . . / . x x x / . x x x", None).unwrap();
+        let today = rules(&[("formation", "L3")]).unwrap();
+        assert!(!today.is_won(&off_the_goal));
+        assert_eq!(as_stored(today.setup()).validate().unwrap(), today);
+        let earlier = as_stored(Setup { goal_cells: None, ..today.setup() });
+        assert!(earlier.validate().unwrap().is_won(&off_the_goal));
+        let masks_of_4421 = rules(&[("formation", "0xff0fff")]).unwrap();
+        assert_eq!(masks_of_4421.first_seed().unwrap().sum(), 0);
     }
 
     #[test]

@@ -6,7 +6,7 @@
 use std::ops::Deref;
 use std::str::FromStr;
 
-use crate::formation::Formation;
+use crate::formation::{self, Formation};
 use crate::grid::Grid;
 use crate::notation;
 use crate::options::{Loss, Player, SpawnCells};
@@ -63,7 +63,7 @@ impl Setup {
         let formation = setup.formation.as_ref().map(|typed| Formation::read(typed, &setup, board));
         let formation = formation.transpose()?;
         let from = setup.from.as_ref().map(|text| match &formation {
-            Some(formation) => formation.read_position(text),
+            Some(formation) => formation.read_start(text),
             // A position that shows its rows sets the board, so only a board that was given binds it.
             None => notation::parse(text, self.board.as_ref().and(Some(board))),
         });
@@ -152,10 +152,10 @@ impl Rules {
         self.formation.is_none() && !self.region.is_whole_game()
     }
 
-    /// Reads a position of this game, in any notation.
+    /// Reads a position of this game, in any notation. For a formation it may be a board of a real game.
     pub fn read_position(&self, typed: &str) -> Result<Grid, String> {
         match &self.formation {
-            Some(formation) => formation.read_position(typed),
+            Some(_) => formation::read_position(typed, Some(self.shape)),
             None => notation::parse(typed, Some(self.shape)),
         }
     }

@@ -37,7 +37,7 @@ crate::settings! {
         /// A game is lost once its tiles add up to SUM. Gives a lower bound
         #[serde(skip_serializing_if = "Option::is_none")]
         "horizon" horizon: u64 = whole_number, Setting::value("SUM").only_for(&[Topic::Odds]);
-        /// L3, 442, t, LL, 444, 4431, 4432, free8 to free12, or masks such as 000000000fff0fff
+        /// A name such as L3, 442, t, LL, 444, 4431, 4432f or free10, or masks such as 000000000fff0fff
         #[serde(skip_serializing_if = "Option::is_none")]
         "formation" formation: String = unchecked, Setting::value("NAME").only_for(&[Topic::Odds]);
         /// Where a formation's target must stand: any, or rows and columns from 0, as in "(2,1),(2,2)"
