@@ -28,6 +28,19 @@ fn best(row: &Value) -> Option<String> {
 }
 
 #[test]
+fn with_no_run_the_look_ahead_measures_an_agent() {
+    let workspace = Workspace::new();
+    let rules = "--board 2x2 --target 16 --effort 300";
+    let trial = || workspace.json(&format!("play {rules} --agent 'sh agent.sh' --games 50 --seed 1"), 0);
+    write_agent(&workspace, rules, best);
+    let good = trial();
+    assert!(good["measure"] == "estimate" && good["mean_regret"] == 0.0 && good["best_value"].is_null());
+    write_agent(&workspace, rules, first_legal);
+    let careless = trial();
+    assert!(careless["mistakes"].as_u64() > Some(0) && careless["won"].as_u64() < good["won"].as_u64());
+}
+
+#[test]
 fn the_best_agent_has_no_regret_and_another_loses_what_its_regret_says() {
     let (workspace, games) = (Workspace::new(), 1000.0);
     let exact = workspace.json("odds --board 2x2 --target 16 --out run", 0)["probability"].as_f64().unwrap();

@@ -13,6 +13,7 @@ mod harness;
 mod input;
 mod install;
 mod known_results;
+mod look_ahead;
 mod odds;
 mod odds_regions;
 mod odds_study;

@@ -46,10 +46,8 @@ fn a_list_of_keys_has_no_best_move() {
 #[test]
 fn a_start_outside_the_region_or_the_formation_is_refused() {
     let (workspace, real) = (Workspace::new(), "'2 . 4 2 / 4 4 8 . / 16 8 512 256 / 1024 2048 4096 8192'");
-    workspace.json("odds --formation 442 --target 16 --out run", 0);
     for (line, why) in [
         (format!("odds --formation 442 --target 32 --from {real}"), "0 large tiles"),
-        (format!("best run {real}"), "0 large tiles"),
         ("odds --from '16 8 . / . . 2' --target 32 --horizon 26".into(), "already add up to 26"),
     ] {
         let ran = workspace.run(&line);
@@ -130,6 +128,10 @@ fn a_formation_reads_codes_and_grids_and_never_guesses() {
     let advice = workspace.json("best run 1000001021ffffff", 0);
     assert!(advice["moves"]["up"].is_null() && advice["moves"]["down"].is_f64());
     assert_eq!(workspace.json("best run '2 . . . / . . 2 . / 4 2 x x / x x x x'", 0), advice);
+    let real = workspace.json("best run '2 . . . / . . 2 . / 4 2 64 32 / 128 256 512 1024'", 0);
+    assert_eq!((&real["moves"], &real["best"]), (&advice["moves"], &advice["best"]));
+    let can_merge = workspace.run("best run '2 . . . / . . 2 . / 4 2 64 64 / 128 256 512 1024'");
+    assert!(can_merge.code == Some(3) && can_merge.stdout.contains("not in this run's formation"));
     assert_eq!(workspace.json("best run 0100000000ffffff", 3)["status"], "not-covered");
     workspace.assert_fails("odds --formation L3", 2, "--target");
     workspace.assert_fails("verdict --formation L3", 2, "formation");
@@ -141,7 +143,7 @@ fn a_formation_reads_codes_and_grids_and_never_guesses() {
 fn formations_have_the_values_of_the_endgame_tablebase() {
     for (table, position, expected) in [
         (
-            "L3 --target 256",
+            "L3 --target 256 --goal-cells any",
             "122103451fff2fff",
             [Some(0.9938750398), Some(0.9938742901), Some(0.5661167048), Some(0.9938642686)],
         ),

@@ -49,16 +49,59 @@ fn on_small_boards_the_bounds_close_on_the_exact_values_from_below() {
 }
 
 #[test]
-fn a_position_that_is_settled_or_hopeless_has_no_made_up_best_move() {
+fn every_position_with_a_move_gets_one_and_says_what_chose_it() {
     let workspace = Workspace::new();
-    let study = |flags: &str, code| workspace.json(&format!("best {flags}"), code);
-    assert_eq!(study("'2 4 / 4 2'", 0)["status"], "lost");
-    assert_eq!(study("'64 . / 4 2' --target 32", 0)["status"], "won");
-    let hopeless = study("'2 . / 4 2' --target 256", 0);
-    assert_eq!((&hopeless["best"], &hopeless["moves"]["right"]), (&Value::Null, &json!(0.0)));
-    let hurried = study(&format!("'{ENDGAME}' --time-limit 0"), 3);
-    assert_eq!((&hurried["best"], &hurried["status"]), (&Value::Null, &json!("not-covered")));
+    let study = |flags: &str| workspace.json(&format!("best {flags}"), 0);
+    let lost = study("'2 4 / 4 2'");
+    assert_eq!(
+        [&lost["status"], &lost["best"], &lost["best_by"]],
+        [&json!("lost"), &Value::Null, &Value::Null]
+    );
+    let hopeless = study("'2 . / 4 2' --target 256 --time-limit 5m");
+    assert_eq!((&hopeless["best_by"], &hopeless["moves"]["right"]), (&json!("look-ahead"), &json!(0.0)));
+    let hurried = study(&format!("'{ENDGAME}' --time-limit 0"));
+    assert!(hurried["best"].is_string() && hurried["best_by"] == "look-ahead", "{hurried}");
+    assert!(hurried["moves"]["right"].is_null() && hurried["estimates"]["right"].is_f64());
     workspace.assert_fails("best .", 2, "is a folder");
+    workspace.assert_fails("best '2 . / . .' --player left", 2, "player");
+}
+
+#[test]
+fn of_two_certain_wins_it_takes_the_one_that_leaves_the_better_game() {
+    let workspace = Workspace::new();
+    for (position, best) in [("8 8 4 / 4 2 .", "left"), ("4 8 8 / . 2 4", "right")] {
+        let study = workspace.json(&format!("best '{position}' --target 16 --time-limit 5m"), 0);
+        assert_eq!([&study["moves"]["left"], &study["moves"]["right"]], [1.0, 1.0]);
+        assert_eq!([&study["best"], &study["best_by"]], [best, "proof"]);
+    }
+}
+
+#[test]
+fn a_chain_of_twelve_merges_is_a_certified_win() {
+    let workspace = Workspace::new();
+    let chain = "'16384 8192 4096 2048 / 128 256 512 1024 / 64 32 16 8 / . 2 4 8'";
+    assert_eq!(workspace.verdict(&format!("--from {chain} --target 32768"))["verdict"], "always");
+    // The limit grows, so that a busy machine only makes the test slower.
+    let mut studies =
+        [2, 8, 32].iter().map(|time| workspace.json(&format!("best {chain} --time-limit {time}s"), 0));
+    let study = studies.find(|study| study["best_by"] == "proof").unwrap();
+    assert!(
+        study["best"] == "up" && study["moves"]["up"] == 1.0 && study["assumed"]["up"]["wins_within"] == 12
+    );
+}
+
+#[test]
+fn a_target_that_the_board_has_passed_asks_for_a_new_tile() {
+    let workspace = Workspace::new();
+    let study = workspace.json("best '512 32 16 4 / . . 2 2' --target 128 --time-limit 5m", 0);
+    assert!(study["target_is_another"] == true && study["best"] == "down" && study["best_by"] == "proof");
+    for (towards, exact) in [("left", 0.824846872608), ("right", 0.818071986579), ("down", 0.838262722436)] {
+        assert!((study["moves"][towards].as_f64().unwrap() - exact).abs() < 1e-11, "{study}");
+    }
+    // The two 16s would merge, which is no new tile and which a region cannot follow.
+    let twins = workspace.json("best '16 16 2 / 4 2 .' --target 16 --time-limit 5m", 0);
+    assert!(twins["best"].is_string() && twins["assumed"]["left"]["grow"].is_null(), "{twins}");
+    assert_ne!(twins["assumed"]["left"]["wins_within"], 1);
 }
 
 #[test]
@@ -98,7 +141,6 @@ fn a_larger_tile_is_not_called_the_target() {
         format!("odds --from {position} --target 512 --out run"),
         format!("verdict --from {position} --target 512"),
         format!("best run {position}"),
-        format!("best {position} --target 512"),
     ] {
         let text = workspace.run(&line).stdout;
         assert!(text.contains("it has 1024, which is above the target of 512"), "{line}: {text}");

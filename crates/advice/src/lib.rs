@@ -1,6 +1,7 @@
 //! Using answers: what each move is worth, games and their reviews, agents, and exports.
 //!
-//! An [`Advisor`] opens a finished run or a certificate, and everything else asks it. A [`Study`] needs no run.
+//! An [`Advisor`] opens a finished run or a certificate, and everything else asks it. With no run,
+//! an advisor gives the estimates of the look-ahead, and a [`Study`] adds proofs to those for one position.
 
 pub mod advisor;
 pub mod export;
@@ -12,4 +13,4 @@ mod study;
 pub use advisor::Advisor;
 pub use position_list::PositionList;
 pub use simulation::Simulation;
-pub use study::{Bound, Study};
+pub use study::{Bound, Choice, ChosenBy, Study};

@@ -9,9 +9,10 @@ mod progress;
 mod question;
 mod settings_by_type;
 
-pub use advice::advisor::{Advice, Advisor, Measure, MoveValue, Opening, Status};
+pub use advice::advisor::{Advice, Advisor, Effort, Measure, MoveValue, Opening, Status};
 pub use check::{Check, Checked, check, check_within};
 pub use expectimax::{Chance, Worth};
+pub use lookahead::Outlook;
 pub use progress::Progress;
 pub use question::Question;
 pub use questions::odds::Objective;
@@ -38,7 +39,8 @@ pub mod files {
 /// For front ends: single games, played, reviewed and simulated, and the study of a position.
 pub mod games {
     pub use advice::games::*;
-    pub use advice::{Bound, Simulation, Study};
+    pub use advice::{Bound, Choice, ChosenBy, Simulation, Study};
+    pub use lookahead::Estimates;
     pub use rules::{Rules, Spawn};
 }
 

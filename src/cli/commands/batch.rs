@@ -39,6 +39,9 @@ fn answer(advisor: &Advisor, path: &Path, control: &Control, held: u64, is_json:
     let has_positions = !list.is_empty();
     let has_bounds = advisor.measure() == Measure::AtLeast;
     let (opening, ending) = match (is_json, has_bounds) {
+        (true, _) if advisor.measure() == Measure::Estimate => {
+            ("{\"measure\": \"estimate\", \"rows\": [", "\n]}\n")
+        }
         (true, _) => ("{\"rows\": [", "\n]}\n"),
         (false, false) => ("position,status,best,left,right,up,down\n", ""),
         (false, true) => (
@@ -65,10 +68,13 @@ fn answer(advisor: &Advisor, path: &Path, control: &Control, held: u64, is_json:
         })?;
     }
     output::print(&format!("{unwritten}{ending}"))?;
+    if !is_json && advisor.measure() == Measure::Estimate {
+        output::remark("The values are outlooks, which the look-ahead estimates. They are no probabilities.");
+    }
     if !has_positions {
         output::remark(&format!("warning: {} holds no position", path.display()));
     } else if !is_covered {
-        output::remark("Some positions are not covered by this run: see their status.");
+        output::remark("Some positions are not covered: see their status.");
     }
     Ok(())
 }

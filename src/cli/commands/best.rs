@@ -1,51 +1,53 @@
-//! `best`: the value of each move in one position or a list of them, from a run or else from a short study.
+//! `best`: the value of each move in one position or a list of them, from a run or else by looking ahead.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
 use library::files::position_text;
 use library::games::Study;
+use library::games::values::as_in_table;
 use library::runs::Limits;
 use library::settings::{Setup, parse_size, parse_time};
 use library::{
-    Advice, Advisor, Chance, Error, Grid, Measure, Move, MoveValue, Opening, Player, Result, Status, Tile,
+    Advice, Advisor, Chance, Effort, Error, Grid, Measure, Move, MoveValue, Opening, Player, Result, Status,
     Worth,
 };
 
 use super::batch;
+use crate::cli::games::no_run::{self, NoRun};
 use crate::cli::invocation::Invocation;
 use crate::cli::words::{moves, study};
 use crate::cli::{draw, output};
 
 const NOT_COVERED: &str = "The position is not covered by this run, which never needed its value. A run with --from would cover it.";
 
-const STUDY: &str = "Without a run";
+const NO_FORMATION: &str = "The position is not in this run's formation. Its largest tiles must stand for the large ones: all different, \
+    none below the target, and each above every other tile. Or write them as x.";
+
 const STUDY_TIME: Duration = Duration::from_millis(1500);
+const TARGET_HELP: &str =
+    "The tile to make, or one more of [default: the next milestone]. With a --largest run: which proof";
 
 #[derive(clap::Args)]
-#[command(override_usage = "solve2048 best [OPTIONS] [RUN_DIR] <POSITION>")]
+#[command(
+    override_usage = "solve2048 best [OPTIONS] [RUN_DIR] <POSITION>\n       solve2048 best [OPTIONS] [RUN_DIR] --batch <FILE>"
+)]
+#[command(mut_args(no_run::describe(TARGET_HELP, &["from", "start-tiles"])))]
 pub struct Best {
-    /// A finished run or a certificate to look the position up in. Without one, a short search gives lower bounds
-    #[arg(value_name = "RUN_DIR", allow_hyphen_values = true)]
-    first: PathBuf,
+    /// A finished run or a certificate to look the position up in. Without one, a look-ahead and a short proof choose
+    #[arg(value_name = "RUN_DIR", allow_hyphen_values = true, required_unless_present = "batch")]
+    first: Option<PathBuf>,
     /// "2 4 . / . 8 .", a JSON list, a code, a saved game, or @FILE
     #[arg(allow_hyphen_values = true, conflicts_with = "batch")]
     position: Option<String>,
     /// One position a line, or - for standard input. Prints CSV
     #[arg(long, value_name = "FILE")]
     batch: Option<PathBuf>,
-    /// Without a run: the tile to reach [default: the next milestone]. With a --largest run: which proof
-    #[arg(long, value_name = "TILE", allow_negative_numbers = true)]
-    target: Option<Tile>,
-    /// Rows x columns, for a position that does not show them
-    #[arg(long, value_name = "RxC", help_heading = STUDY, conflicts_with_all = ["position", "batch"])]
-    board: Option<String>,
-    /// Values with weights [default: 2:0.9,4:0.1]
-    #[arg(long, value_name = "WEIGHTS", help_heading = STUDY, conflicts_with_all = ["position", "batch"])]
-    spawn: Option<String>,
-    /// Improve the bounds for this long [default: 1.5s]
-    #[arg(long, value_name = "TIME", help_heading = STUDY, value_parser = parse_time)]
+    #[command(flatten)]
+    no_run: NoRun,
+    /// Think about each position for this long [default: 1.5s, or --effort for a batch]
+    #[arg(long, value_name = "TIME", help_heading = no_run::HEADING, value_parser = parse_time, conflicts_with = "effort")]
     time_limit: Option<Duration>,
     /// [default: one a core]
     #[arg(long, value_name = "N")]
@@ -60,12 +62,23 @@ pub struct Best {
 
 impl Best {
     pub fn run(&self, invocation: &Invocation) -> Result<ExitCode> {
-        if self.position.is_none() && self.batch.is_none() {
-            return self.study(invocation);
+        self.no_run.refuse_from("give the position itself, with no flag before it")?;
+        match (&self.first, &self.batch) {
+            (Some(position), None) if self.position.is_none() => self.study(position, invocation),
+            (Some(run), _) => self.look_up(run),
+            (None, list) => {
+                let effort = self.time_limit.map_or(Effort::USUAL, Effort::Time);
+                let list = list.as_ref().expect("the arguments need a position or a list");
+                batch::run(&self.no_run.advisor(Setup::default(), effort)?, list, &self.limits(), self.json)
+            }
         }
+    }
+
+    fn look_up(&self, run: &Path) -> Result<ExitCode> {
+        self.no_run.refuse_effort("with a run")?;
         let limits = self.limits();
-        let opening = Opening { target: self.target, prefers_loss: false };
-        let advisor = match Advisor::open_within(&self.first, opening, limits.memory()?)? {
+        let opening = Opening { target: self.no_run.only_target()?, prefers_loss: false };
+        let advisor = match Advisor::open_within(run, opening, limits.memory()?)? {
             Ok(advisor) => advisor,
             Err(why) => return Ok(batch::stopped(&why)),
         };
@@ -81,7 +94,7 @@ impl Best {
         } else {
             output::print_json(&moves::to_json(&advisor, &state, &advice))?;
             if advice.status == Status::NotCovered {
-                output::remark(NOT_COVERED);
+                output::remark(not_covered(&advisor, &state));
             }
         }
         Ok(output::exit_code(advice.status != Status::NotCovered))
@@ -91,33 +104,29 @@ impl Best {
         Limits { threads: self.threads, memory: self.memory, ..Limits::default() }
     }
 
-    fn study(&self, invocation: &Invocation) -> Result<ExitCode> {
-        let typed = self.first.to_string_lossy();
-        if self.first.is_dir() {
+    fn study(&self, position: &Path, invocation: &Invocation) -> Result<ExitCode> {
+        self.no_run.refuse_effort("for one position, which takes --time-limit")?;
+        let typed = position.to_string_lossy();
+        if position.is_dir() {
             return Err(Error::Usage(format!(
                 "{typed} is a folder: give a position to look up in it, or --batch"
             )));
         }
         let position = position_text(&typed).map_err(|why| Error::Usage(format!("position: {why}")))?;
-        let setup = Setup {
-            from: Some(position),
-            board: self.board.clone(),
-            spawn: self.spawn.clone(),
-            target: self.target.map(Tile::value),
-            ..Setup::default()
-        };
+        let setup = Setup { from: Some(position), ..self.no_run.setup().clone() };
         let limits = Limits { time_limit: self.time_limit.or(Some(STUDY_TIME)), ..self.limits() };
         let found = invocation.runner(&limits, true)?.run(|control| Study::new(&setup, control))?;
-        if !self.json {
-            output::print_paragraphs(study::in_words(&found))?;
-        } else {
+        if self.json {
             output::print_json(&study::to_json(&found))?;
-            if found.status == Status::NotCovered {
-                output::remark(study::OUT_OF_TIME);
-            }
+        } else {
+            output::print_paragraphs(study::in_words(&found))?;
         }
-        Ok(output::exit_code(found.status != Status::NotCovered))
+        Ok(ExitCode::SUCCESS)
     }
+}
+
+fn not_covered(advisor: &Advisor, state: &Grid) -> &'static str {
+    if as_in_table(&advisor.rules, state).is_some() { NOT_COVERED } else { NO_FORMATION }
 }
 
 fn in_words(advisor: &Advisor, state: &Grid, advice: &Advice) -> [Option<String>; 3] {
@@ -150,7 +159,7 @@ fn in_words(advisor: &Advisor, state: &Grid, advice: &Advice) -> [Option<String>
         format!("\n  {towards:5}  {}{mark}", value.map_or(absent.into(), moves::value))
     };
     let summary = match (advice.status, advice.best, advisor.measure()) {
-        (Status::NotCovered, ..) => Some(NOT_COVERED.into()),
+        (Status::NotCovered, ..) => Some(not_covered(advisor, state).into()),
         (Status::Won, ..) => Some(moves::already_won(state, target)),
         (Status::Lost, ..) if !advice.moves.is_empty() => {
             Some("The game is lost: none of the player's keys moves.".into())

@@ -1,4 +1,4 @@
-//! `play`: a person at the terminal, or an agent, against a finished run.
+//! `play`: a person at the terminal, or an agent, against a finished run or with the look-ahead as a judge.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -7,22 +7,23 @@ use std::time::Duration;
 
 use library::games::agent::Trial;
 use library::games::{GameFile, PlayedBy};
-use library::settings::parse_time;
-use library::{Advisor, Error, Opening, Result, Tile};
+use library::settings::{Setup, parse_time};
+use library::{Advisor, Effort, Error, Opening, Result};
 
+use crate::cli::games::no_run::{self, NoRun};
 use crate::cli::games::{keyboard, trainer, words};
 use crate::cli::output;
 
 const AGENTS: &str = "Agents";
+const TARGET_HELP: &str =
+    "The tile that ends the game [default: none]. With a --largest run: which proof [default: the lost one]";
 
 #[derive(clap::Args)]
+#[command(mut_args(no_run::describe(TARGET_HELP, &[])))]
 pub struct Play {
-    /// The run folder, or a certificate
-    run_dir: PathBuf,
-    /// Which proof of a --largest run [default: the tile that the adversary prevents]
-    #[arg(long, value_name = "TILE", allow_negative_numbers = true)]
-    target: Option<Tile>,
-    /// For the tiles of an odds run [default: random]
+    /// The run folder, or a certificate. Without one, the look-ahead grades the moves
+    run_dir: Option<PathBuf>,
+    /// For random tiles [default: random]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// A new file for your game, or one for an agent's worst one [default for yours: results/games/game-N.json]
@@ -42,12 +43,13 @@ pub struct Play {
     /// Print one JSON object
     #[arg(long, requires = "agent", help_heading = AGENTS)]
     json: bool,
+    #[command(flatten)]
+    no_run: NoRun,
 }
 
 impl Play {
     pub fn run(&self) -> Result<ExitCode> {
-        let advisor =
-            Arc::new(Advisor::open_with(&self.run_dir, Opening { target: self.target, prefers_loss: true })?);
+        let advisor = Arc::new(self.advisor()?);
         let seed = self.seed.unwrap_or_else(|| fastrand::u64(..1_000_000));
         let played_by = if self.agent.is_some() { PlayedBy::Agent } else { PlayedBy::Person };
         let file = self.out.as_deref().map(|path| GameFile::check(path, played_by)).transpose()?;
@@ -58,10 +60,19 @@ impl Play {
                 self.measure(&trial, &advisor, file)
             }
             None if keyboard::is_there() => {
-                trainer::play(advisor, seed, file, &self.run_dir).map(|()| ExitCode::SUCCESS)
+                trainer::play(advisor, seed, file, self.run_dir.as_deref()).map(|()| ExitCode::SUCCESS)
             }
             None => Err(Error::usage("play needs a terminal. A program plays through --agent")),
         }
+    }
+
+    fn advisor(&self) -> Result<Advisor> {
+        let Some(run) = &self.run_dir else {
+            let effort = if self.agent.is_some() { Effort::LIGHT } else { Effort::USUAL };
+            return self.no_run.advisor(Setup::default(), effort);
+        };
+        self.no_run.refuse_effort("with a run")?;
+        Advisor::open_with(run, Opening { target: self.no_run.only_target()?, prefers_loss: true })
     }
 
     fn measure(&self, trial: &Trial, advisor: &Arc<Advisor>, file: Option<GameFile>) -> Result<ExitCode> {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use library::files::Destination;
 use library::games::{Replay, Review, ReviewedMove};
 use library::text::join;
-use library::{Error, Grid, Move, Result};
+use library::{Error, Grid, Measure, Move, Result};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::words;
@@ -110,7 +110,14 @@ impl Page<'_> {
 
     /// The value of each position, with a red stroke down to that of a mistake. Without a review, the score.
     fn plot(&self) -> Markup {
-        let valued = |step: usize| self.review?.moves.get(step).filter(|each| each.has_values());
+        // One axis has one measure, so a review by both a run and the look-ahead plots the one with more moves.
+        let measure = self.review.and_then(|review| {
+            [Measure::Estimate, review.measure]
+                .into_iter()
+                .max_by_key(|&measure| review.valued_in(measure).count())
+        });
+        let is_plotted = |each: &&ReviewedMove| each.has_values() && Some(each.values.measure) == measure;
+        let valued = |step: usize| self.review?.moves.get(step).filter(is_plotted);
         let height = |step: usize| match self.review {
             Some(_) => valued(step)?.values.top(),
             None => Some(self.scores[step] as f64),
@@ -129,8 +136,9 @@ impl Page<'_> {
             let ReviewedMove { values, played, .. } = valued(step).filter(|each| each.is_mistake())?;
             Some(format!("M{}L{}", point(step, values.top()?), point(step, values.at_most(*played)?)))
         });
-        let caption = self.review.map_or("Score".into(), |review| {
-            format!("{} before each move that has values. A red bar is what a mistake is proved to have given up, which may be too little to see.", words::caption(review.measure))
+        let caption = measure.map_or("Score".into(), |measure| {
+            let is = if measure == Measure::Estimate { "estimated" } else { "proved" };
+            format!("{} before each move that has values. A red bar is what a mistake is {is} to have given up, which may be too little to see.", words::caption(measure))
         });
         html! { figure {
             figcaption { (caption) }
@@ -153,7 +161,7 @@ impl Page<'_> {
                 tr { @for heading in ["Move", "Played", "Best", "Accuracy"] { th { (heading) } } }
                 @for each in worst { tr {
                     td { label for=(self.stepper.id(each.number - 1)) { (each.number) } }
-                    @for cell in words::mistake(each, review.measure) { td { (cell) } }
+                    @for cell in words::mistake(each) { td { (cell) } }
                 } }
             }
         } }
@@ -178,8 +186,8 @@ fn values(each: &ReviewedMove, review: &Review) -> Markup {
         }
         @if each.has_values() {
             table {
-                caption { (words::caption(review.measure)) }
-                @for (towards, text) in Move::ALL.into_iter().zip(words::values(review.measure, values, Move::ALL)) {
+                caption { (words::caption(values.measure)) }
+                @for (towards, text) in Move::ALL.into_iter().zip(words::values(values, Move::ALL)) {
                     @let marks = [(towards == each.played, "played"), (values.best == Some(towards), words::highest(values, towards))];
                     tr class=[(towards == each.played && each.is_mistake()).then_some("mistake")] {
                         th { (towards) }

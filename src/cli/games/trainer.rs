@@ -1,4 +1,4 @@
-//! A person's match at the terminal. With a run of odds it is a trainer, which grades each move.
+//! A person's match at the terminal. With random tiles it is a trainer, which grades each move.
 //!
 //! The game is saved after every change, so that it outlives a closed terminal.
 
@@ -33,8 +33,8 @@ struct Trainer {
     saved: Option<Result<PathBuf>>,
 }
 
-/// `run` is how the user named the advisor's run.
-pub fn play(advisor: Arc<Advisor>, seed: u64, file: Option<GameFile>, run: &Path) -> Result<()> {
+/// `run` is how the user named the advisor's run, if it has one.
+pub fn play(advisor: Arc<Advisor>, seed: u64, file: Option<GameFile>, run: Option<&Path>) -> Result<()> {
     let game = Match::against(&advisor, seed)?;
     let (values, shows_values, cursor, choice, remark, saved) = Default::default();
     let mut trainer =
@@ -44,8 +44,12 @@ pub fn play(advisor: Arc<Advisor>, seed: u64, file: Option<GameFile>, run: &Path
 
     let now = &trainer.game.now;
     output::print(&format!("Moves: {}; score: {}; board: {}\n", now.moves, now.score, now.board))?;
-    let accuracy = trainer.accuracy().map(|accuracy| format!("Accuracy: {}. ", words::percent(accuracy)));
-    let command = if accuracy.is_some() { format!("review {}", quoted(run)) } else { "show".into() };
+    let accuracy = trainer.accuracy().map(|accuracy| format!("{accuracy}. "));
+    let command = match run {
+        _ if accuracy.is_none() => "show".into(),
+        Some(run) => format!("review {}", quoted(run)),
+        None => "review".into(),
+    };
     let accuracy = accuracy.unwrap_or_default();
     match trainer.saved {
         Some(Ok(path)) => {
@@ -100,7 +104,7 @@ impl View for Trainer {
             player @ (Player::Any | Player::Random) => format!("   Player: {player}"),
             keys => format!("   Keys: only {keys}, in turn"),
         };
-        let accuracy = self.accuracy().map(|accuracy| format!("   Accuracy: {}", words::percent(accuracy)));
+        let accuracy = self.accuracy().map(|accuracy| format!("   {accuracy}"));
         let figures =
             format!("Moves: {}   Score: {}{}{player}", now.moves, now.score, accuracy.unwrap_or_default());
         let marked = match now.turn {
@@ -142,9 +146,10 @@ impl Trainer {
     }
 
     /// As `review` would give it for the game so far. A list of keys leaves no choice to grade.
-    fn accuracy(&self) -> Option<f64> {
+    fn accuracy(&self) -> Option<String> {
         let played = self.game.replay.turns.iter().map(|&(towards, _)| towards);
-        game_accuracy(self.values.iter().zip(played)).filter(|_| self.game.rules().player == Player::Best)
+        let accuracy = game_accuracy(self.values.iter().zip(played))?;
+        (self.game.rules().player == Player::Best).then(|| words::accuracy(self.measure(), accuracy))
     }
 
     fn make_move(&mut self, towards: Move) -> Result<String> {
@@ -164,20 +169,25 @@ impl Trainer {
         let before = self.values.last().copied().filter(|_| self.game.rules().player == Player::Best);
         self.catch_up()?;
         let Some(before) = before else { return Ok(format!("You moved {towards}.")) };
+        let is_estimate = self.measure() == Measure::Estimate;
+        let was = if is_estimate { "looked" } else { "was" };
         Ok(match (before.grade(towards), before.best) {
             (None, _) => format!("You moved {towards}. The run does not cover that position."),
             (Some(Grade::Unproved), _) => {
                 format!("You moved {towards}. The run's bounds do not show which move was best.")
             }
             (_, None) => format!("You moved {towards}. No move was better than another."),
+            (Some(Grade::Best), _) if is_estimate => {
+                format!("You moved {towards}. No move looked clearly better.")
+            }
             (Some(Grade::Best), _) => format!("You moved {towards}, the best move."),
             // The chances from before the spawn would contradict the end of the game below them.
             (_, Some(best)) if self.game.now.turn != Turn::Move => {
-                format!("You moved {towards}, but {best} was better.")
+                format!("You moved {towards}, but {best} {was} better.")
             }
             (_, Some(best)) => {
-                let [own, top] = words::gap(self.measure(), &before, towards, best);
-                format!("You moved {towards} ({own}), but {best} was better ({top}).")
+                let [own, top] = words::gap(&before, towards, best);
+                format!("You moved {towards} ({own}), but {best} {was} better ({top}).")
             }
         })
     }
@@ -187,6 +197,7 @@ impl Trainer {
             return "The adversary has an answer to every move.".into();
         };
         match (values.best, values.top()) {
+            (Some(best), _) if self.measure() == Measure::Estimate => format!("Hint: {best} looks best."),
             (Some(best), _) if values.grade(best) == Some(Grade::Best) => format!("Hint: move {best}."),
             (Some(best), _) => {
                 format!("Hint: move {best}. It has the highest bound, but may not be the best.")
@@ -238,7 +249,9 @@ impl Trainer {
                 format!("You place the tiles. The player is proved to reach {target}.")
             }
             Measure::Verdict => format!("You move. The adversary is proved to prevent {target}."),
-            Measure::Score => format!("Play for score. The tiles are random (--seed {seed})."),
+            _ if target == Tile::OUT_OF_REACH => {
+                format!("Play for score. The tiles are random (--seed {seed}).")
+            }
             _ => format!("Reach {target}. The tiles are random (--seed {seed})."),
         }
     }
@@ -248,7 +261,7 @@ impl Trainer {
         let (measure, is_over) = (self.measure(), self.game.now.turn != Turn::Move);
         let Some(values) = self.values.last().filter(|_| !is_over) else { return Default::default() };
         let top = values.top().map_or("not covered".into(), |top| words::value(measure, top));
-        let texts = Move::ALL.iter().zip(words::values(measure, values, Move::ALL));
+        let texts = Move::ALL.iter().zip(words::values(values, Move::ALL));
         let shown = texts.filter(|_| self.shows_values).map(|(towards, text)| format!("{towards} {text}"));
         let by_move = join(shown, "  ");
         [format!("{}: {top}", words::caption(measure)), by_move]
@@ -260,7 +273,9 @@ impl Trainer {
             Turn::Move if self.values.is_empty() => "Arrows: move".into(),
             Turn::Move => "Arrows: move   h: hint   v: each move's value".into(),
             Turn::Won => format!("Game over: {} is reached.", self.game.rules().target),
-            Turn::Lost if self.measure() == Measure::Score => "Game over: there is no move.".into(),
+            Turn::Lost if self.game.rules().target == Tile::OUT_OF_REACH => {
+                "Game over: there is no move.".into()
+            }
             Turn::Lost if self.game.rules().region.is_whole_game() => "Game over: the game is lost.".into(),
             Turn::Lost => "Game over: no move stays within the run.".into(),
         }

@@ -27,6 +27,11 @@ pub fn percent(share: f64) -> String {
     digits::percent(share, Rounding::Nearest)
 }
 
+pub fn accuracy(measure: Measure, share: f64) -> String {
+    let name = if measure == Measure::Estimate { "Estimated accuracy" } else { "Accuracy" };
+    format!("{name}: {}", percent(share))
+}
+
 pub fn value(measure: Measure, value: f64) -> String {
     value_with(measure, value, 0)
 }
@@ -34,6 +39,7 @@ pub fn value(measure: Measure, value: f64) -> String {
 fn value_with(measure: Measure, value: f64, more_digits: usize) -> String {
     match measure {
         Measure::Score => format!("{value:.*}", 1 + more_digits),
+        Measure::Estimate => format!("{value:.*}", DIGITS + more_digits),
         Measure::AtLeast => digits::rounded(value, DIGITS + more_digits, Rounding::Down),
         Measure::Probability | Measure::Verdict => {
             digits::rounded(value, DIGITS + more_digits, Rounding::Nearest)
@@ -42,7 +48,8 @@ fn value_with(measure: Measure, value: f64, more_digits: usize) -> String {
 }
 
 /// The values of these moves, with as many digits as it takes to tell each mistake from the best move.
-pub fn values<const N: usize>(measure: Measure, values: &Values, moves: [Move; N]) -> [String; N] {
+pub fn values<const N: usize>(values: &Values, moves: [Move; N]) -> [String; N] {
+    let measure = values.measure;
     let text =
         |value: Option<f64>, digits| value.map_or("-".into(), |value| value_with(measure, value, digits));
     let hides = |digits| {
@@ -61,6 +68,7 @@ pub fn short(number: f64) -> String {
 pub fn caption(measure: Measure) -> &'static str {
     match measure {
         Measure::Score => "Points to come",
+        Measure::Estimate => "Estimated outlook",
         Measure::AtLeast => "Chance to win, at least",
         Measure::Probability | Measure::Verdict => "Chance to win",
     }
@@ -72,6 +80,11 @@ pub fn meaning(measure: Measure, target: Tile) -> String {
         Measure::Probability => format!("the chance to reach {target} with best play after it"),
         Measure::AtLeast => format!("a lower bound on the chance to reach {target} after it"),
         Measure::Score => "the points still to be expected with best play, its own included".into(),
+        Measure::Estimate => {
+            "its outlook, which the look-ahead estimates and does not prove. To give up 1% of it \
+            is rated as a 1% risk of losing on the spot"
+                .into()
+        }
         Measure::Verdict => format!("1 if {target} is then reached whatever tiles appear, and 0 if not"),
     }
 }
@@ -110,38 +123,50 @@ pub fn listing(replay: &Replay, first: usize) -> String {
 
 /// The paragraphs that sum a review up.
 pub fn review(review: &Review, replay: &Replay) -> Vec<String> {
-    let mistakes = review.mistakes().len() as u64;
-    let meaning = meaning(review.measure, review.rules.target);
-    let grade = match review.accuracy() {
-        Some(accuracy) => Some(format!(
-            "Accuracy: {}, over {} with {}. That is the product of each move's value over the best move's. The value \
-             of a move is {meaning}.",
-            percent(accuracy),
-            counted(review.judged().count() as u64, "judged move"),
+    let of_run = Some(review.measure).filter(|&measure| measure != Measure::Estimate);
+    let grades = of_run.into_iter().chain([Measure::Estimate]).filter_map(|measure| grade(review, measure));
+    [game(replay)].into_iter().chain(grades).chain(cautions(review, replay)).collect()
+}
+
+/// Of the moves whose values have this measure, if there are any.
+fn grade(review: &Review, measure: Measure) -> Option<String> {
+    review.valued_in(measure).next()?;
+    let judged = review.valued_in(measure).filter(|each| each.unjudged.is_none()).count() as u64;
+    let mistakes = review.valued_in(measure).filter(|each| each.is_mistake()).count() as u64;
+    let summary = match review.accuracy(measure) {
+        Some(share) => format!(
+            "{}, over {} with {}. That is the product of each move's value over the best move's.",
+            accuracy(measure, share),
+            counted(judged, "judged move"),
             counted(mistakes, "mistake"),
-        )),
-        None if !review.has_values() => None,
-        None if mistakes == 0 => {
-            Some(format!("No move is proved to be a mistake. The value of a move is {meaning}."))
-        }
-        None => Some(format!(
-            "The run proves {}. The value of a move is {meaning}.",
-            counted(mistakes, "mistake")
-        )),
+        ),
+        None if mistakes == 0 => "No move is proved to be a mistake.".into(),
+        None => format!("The run proves {}.", counted(mistakes, "mistake")),
     };
-    [game(replay)].into_iter().chain(grade).chain(cautions(review, replay)).collect()
+    Some(format!("{summary} The value of a move is {}.", meaning(measure, review.rules.target)))
 }
 
 /// What the accuracy leaves out, or rests on.
 pub fn cautions(review: &Review, replay: &Replay) -> Vec<String> {
     let gaps = Unjudged::ALL.into_iter().filter_map(|reason| {
-        let gaps = Some(review.gaps(reason)).filter(|gaps| !gaps.is_empty())?;
+        let gaps =
+            Some(review.stretches(|each| each.unjudged == Some(reason))).filter(|gaps| !gaps.is_empty())?;
         Some(format!("Not judged, as {}: {}.", why_unjudged(reason, review.rules.target), stretches(&gaps)))
     });
     let mut cautions = Vec::from_iter(gaps);
+    if review.measure != Measure::Estimate && review.moves.iter().any(ReviewedMove::is_estimated) {
+        let by_run = review.stretches(|each| each.unjudged.is_none() && !each.is_estimated());
+        cautions.push(if by_run.is_empty() {
+            "The run could judge no move, so the look-ahead judged them.".into()
+        } else {
+            format!("The run judged {}, and the look-ahead the others.", stretches(&by_run))
+        });
+    }
+    let has_bounds =
+        review.valued_in(review.measure).next().is_some() && review.accuracy(review.measure).is_none();
     if !review.has_values() {
         cautions.push("No move could be judged, so there is no accuracy.".into());
-    } else if review.accuracy().is_none() {
+    } else if has_bounds {
         cautions.push(
             "Bounds give no accuracy: a move with a low bound may in truth be the best. An exact run of `odds` \
              grades every move."
@@ -168,7 +193,11 @@ pub fn why_unjudged(reason: Unjudged, target: Tile) -> String {
 
 /// What to call the move with the highest value.
 pub fn highest(values: &Values, towards: Move) -> &'static str {
-    if values.grade(towards) == Some(Grade::Best) { "best" } else { "highest bound" }
+    match values.grade(towards) {
+        _ if values.measure == Measure::Estimate => "looks best",
+        Some(Grade::Best) => "best",
+        _ => "highest bound",
+    }
 }
 
 fn stretches(gaps: &[RangeInclusive<usize>]) -> String {
@@ -183,7 +212,7 @@ fn stretches(gaps: &[RangeInclusive<usize>]) -> String {
 
 pub fn worst_mistakes(review: &Review) -> Option<String> {
     let worst = review.mistakes().into_iter().take(WORST_MISTAKES);
-    let worst = Vec::from_iter(worst.map(|each| (each, mistake(each, review.measure))));
+    let worst = Vec::from_iter(worst.map(|each| (each, mistake(each))));
     let width = |column: usize| worst.iter().map(|(_, cells)| cells[column].len()).fold(8, usize::max);
     let [first, second, third] = [0, 1, 2].map(width);
     let row = |number: &str, [played, best, kept]: &[String; 3], position: &str| {
@@ -196,10 +225,11 @@ pub fn worst_mistakes(review: &Review) -> Option<String> {
 }
 
 /// The move that was played and the best one, each with its value, and then the accuracy.
-pub fn mistake(each: &ReviewedMove, measure: Measure) -> [String; 3] {
+pub fn mistake(each: &ReviewedMove) -> [String; 3] {
     let (played, best) = (each.played, each.values.best.unwrap_or(each.played));
-    let [own, top] = gap(measure, &each.values, played, best);
+    let [own, top] = gap(&each.values, played, best);
     let accuracy = match each.values.accuracy(played) {
+        Some(accuracy) if each.is_estimated() => format!("about {:.1}%", 100.0 * accuracy),
         Some(accuracy) => percent(accuracy),
         None => format!(
             "at most {}",
@@ -210,8 +240,8 @@ pub fn mistake(each: &ReviewedMove, measure: Measure) -> [String; 3] {
 }
 
 /// What a mistake and the best move are worth. With loose bounds, it gives the two that prove the mistake.
-pub fn gap(measure: Measure, known: &Values, played: Move, best: Move) -> [String; 2] {
-    let [own, top] = values(measure, known, [played, best]);
+pub fn gap(known: &Values, played: Move, best: Move) -> [String; 2] {
+    let [own, top] = values(known, [played, best]);
     match known.at_most(played).filter(|_| known.regret(played).is_none()) {
         Some(most) => {
             [format!("at most {}", digits::rounded(most, DIGITS, Rounding::Up)), format!("at least {top}")]
@@ -227,15 +257,25 @@ pub fn trial(outcome: &Outcome, target: Tile) -> [Option<String>; 3] {
         Measure::Verdict => {
             format!("The agent reached {target} in {won} of {played}, against the proved adversary.")
         }
-        Measure::Score => format!("The agent played {played} with random tiles (--seed {seed})."),
+        _ if target == Tile::OUT_OF_REACH => {
+            format!("The agent played {played} with random tiles (--seed {seed}).")
+        }
         _ => format!("The agent reached {target} in {won} of {played}, with random tiles (--seed {seed})."),
     };
-    let regret = outcome.mean_regret.zip(outcome.best_value).map(|(regret, best)| {
-        let (regret, best) = (short(regret), short(best));
-        let error = outcome.mean_regret_error.map_or(String::new(), |error| format!(" (standard error {})", short(error)));
+    let regret = outcome.mean_regret.map(|regret| {
+        let error = outcome
+            .mean_regret_error
+            .map_or(String::new(), |error| format!(" (standard error {})", short(error)));
+        let gloss = match outcome.best_value {
+            Some(best) => format!(
+                "That is how far the agent falls short of best play, which is worth {} from these openings.",
+                short(best)
+            ),
+            None => "That is an estimate: the value that its moves gave up, added over a game.".into(),
+        };
         format!(
-            "Mean regret: {regret} a game{error}, from {} in {}. That is how far the agent falls short of best play, \
-             which is worth {best} from these openings. The value of a move is {}.",
+            "Mean regret: {} a game{error}, from {} in {}. {gloss} The value of a move is {}.",
+            short(regret),
             counted(mistakes, "mistake"),
             counted(moves, "move"),
             meaning(measure, target)

@@ -1,5 +1,6 @@
 //! The values of moves in words, and as JSON.
 
+use library::games::ChosenBy;
 use library::text::digits;
 use library::{Advice, Advisor, Chance, Grid, Measure, MoveValue, Tile, Worth};
 use serde_json::{Map, Value, json};
@@ -22,6 +23,7 @@ pub fn value(value: MoveValue) -> String {
         }
         MoveValue::Worth(Worth::Bounds(least, most)) => between(least, most),
         MoveValue::Worth(Worth::Score(score)) => number(score),
+        MoveValue::Estimate(outlook) => format!("about {:.4}", outlook.estimate()),
     }
 }
 
@@ -45,17 +47,24 @@ pub fn to_json(advisor: &Advisor, state: &Grid, advice: &Advice) -> Value {
         }
         Measure::Probability => json["moves_losing"] = by_move(other_value).into(),
         Measure::Verdict => {}
+        Measure::Estimate => {
+            json["target"] = json!(Some(advisor.rules.target).filter(|&tile| tile != Tile::OUT_OF_REACH));
+            json["measure"] = json!(Measure::Estimate);
+            json["moves_are"] = "estimates".into();
+            json["best_by"] = json!(advice.best.and(Some(ChosenBy::Lookahead)));
+        }
     }
     json
 }
 
-/// The verdict, the chance to win or its lower bound, or the score.
+/// The verdict, the chance to win or its lower bound, the score, or the outlook.
 pub fn main_value(value: Option<MoveValue>) -> Value {
     match value {
         Some(MoveValue::Verdict(verdict)) => json!(verdict),
         Some(MoveValue::Worth(Worth::Probability(chance))) => json!(chance.to_win()),
         Some(MoveValue::Worth(Worth::Bounds(least, _))) => json!(least.to_win_at_least()),
         Some(MoveValue::Worth(Worth::Score(score))) => json!(score),
+        Some(MoveValue::Estimate(outlook)) => json!(outlook.estimate()),
         None => Value::Null,
     }
 }

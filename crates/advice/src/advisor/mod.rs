@@ -1,19 +1,24 @@
-//! Look-ups in a finished run: what is each move worth in this position?
+//! Look-ups in a finished run, or estimates by the look-ahead: what is each move worth in this position?
 
+mod estimating;
 mod opening;
 
 use certificate::{Proof, Standing, Strategy};
+pub use estimating::Effort;
 use expectimax::{Chance, Goal, Lookup, Table, Worth};
+use lookahead::{Lookahead, Outlook};
 pub use opening::Opening;
 use rayon::prelude::*;
 use results::Verdict;
 use rules::{Grid, Move, Player, Rules, Symmetry, keywords};
 use runtime::error::{Error, Result};
 
+use crate::games::values::as_in_table;
+
 /// Positions that one thread looks up together. The more they are, the more often two share a block of the table.
 const BATCH: usize = 1 << 17;
 
-/// The values of a finished run, to look positions up in.
+/// The values of a finished run, to look positions up in, or else the estimates of a look-ahead.
 pub struct Advisor {
     /// Where play goes on to the end, the target is out of reach.
     pub rules: Rules,
@@ -25,6 +30,7 @@ pub struct Advisor {
 pub(crate) enum Source {
     Proof(Proof, Strategy),
     Odds(Goal, Table),
+    Lookahead(Lookahead, Effort),
 }
 
 /// What one move is worth.
@@ -34,6 +40,8 @@ pub enum MoveValue {
     Verdict(Verdict),
     /// From a run of odds.
     Worth(Worth),
+    /// From the look-ahead. Nothing is proved of it.
+    Estimate(Outlook),
 }
 
 keywords! {
@@ -49,6 +57,8 @@ keywords! {
         Score = "expected_score",
         /// A verdict. As a number it is 1 for `always`, and 0 for `not-always`.
         Verdict = "verdict",
+        /// An [`Outlook`], which is not proved.
+        Estimate = "estimate",
     }
 }
 
@@ -90,6 +100,7 @@ impl Advisor {
     pub fn measure(&self) -> Measure {
         match self.source {
             Source::Proof(..) => Measure::Verdict,
+            Source::Lookahead(..) => Measure::Estimate,
             Source::Odds(Goal::Score, _) => Measure::Score,
             Source::Odds(Goal::Bounds { .. }, _) => Measure::AtLeast,
             Source::Odds(..) if self.gives_lower_bounds() => Measure::AtLeast,
@@ -103,6 +114,7 @@ impl Advisor {
     }
 
     /// The value of each move, in a position with the player to move. A board of another size is an error.
+    /// A formation also takes the board of a real game, if its largest tiles act as the large ones.
     pub fn advise(&self, state: &Grid) -> Result<Advice> {
         Ok(self.advise_batch(std::slice::from_ref(state))?.remove(0))
     }
@@ -127,9 +139,12 @@ impl Advisor {
                 self.rules.shape
             )));
         }
+        let states =
+            &Vec::from_iter(states.iter().map(|state| as_in_table(&self.rules, state).unwrap_or(*state)));
         let mut advice = match &self.source {
             Source::Proof(proof, strategy) => self.by_proof(proof, strategy, states),
             Source::Odds(goal, table) => self.by_odds(*goal, table, states),
+            Source::Lookahead(lookahead, effort) => Ok(self.by_looking_ahead(lookahead, *effort, states)),
         }?;
         let can_press = |&towards: &Move| !self.rules.player.phases_after(towards).is_empty();
         for (advice, state) in advice.iter_mut().zip(states) {

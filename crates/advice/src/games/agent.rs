@@ -37,11 +37,11 @@ pub struct Outcome {
     pub mean_regret: Option<f64>,
     /// The standard error of that mean.
     pub mean_regret_error: Option<f64>,
-    /// What best play is worth from the same openings: the mean of their values.
+    /// What best play is worth from the same openings: the mean of their values. `None` for estimates.
     pub best_value: Option<f64>,
     pub mean_score: Option<f64>,
     pub moves: u64,
-    /// The moves that are proved to be worth less than the best.
+    /// The moves that are proved to be worth less than the best, or that the look-ahead rates clearly lower.
     pub mistakes: u64,
     /// The moves that the run has no value for.
     pub not_covered: u64,
@@ -97,7 +97,7 @@ impl Trial {
         }
         outcome.mean_score = (outcome.games > 0).then(|| points as f64 / outcome.games as f64);
         if outcome.not_covered == 0 {
-            (outcome.best_value, _) = mean_and_error(&openings);
+            outcome.best_value = mean_and_error(&openings).0.filter(|_| outcome.measure != Measure::Estimate);
             if outcome.only_bounded == 0 {
                 (outcome.mean_regret, outcome.mean_regret_error) = mean_and_error(&regrets);
             }

@@ -10,9 +10,9 @@ mod live;
 mod replay;
 mod review;
 mod saved;
+mod sites;
 mod sources;
 pub mod values;
-mod vrs;
 
 pub use live::{Match, Refusal, Turn, adversary_spawn};
 pub use replay::{Ending, Replay};

@@ -1,6 +1,6 @@
 //! A game that has been played, every step of which is legal.
 
-use rules::{Grid, Move, Player, Rules, Tile, keywords};
+use rules::{Grid, Move, Player, Rules, Setup, Tile, keywords};
 use serde_json::{Value, json};
 
 keywords! {
@@ -56,6 +56,12 @@ impl Replay {
 
     pub fn target(&self) -> Option<Tile> {
         Some(self.rules.target).filter(|&target| target != Tile::OUT_OF_REACH)
+    }
+
+    /// Its board, its spawns and its rule for losing, for a game that is played to the end.
+    pub fn open_ended_setup(&self) -> Setup {
+        let Setup { board, spawn, spawn_sequence, spawn_cells, loss, start_tiles, .. } = self.rules.setup();
+        Setup { board, spawn, spawn_sequence, spawn_cells, loss, start_tiles, ..Setup::default() }
     }
 
     pub fn ending(&self) -> Ending {

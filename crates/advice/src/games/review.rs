@@ -1,14 +1,14 @@
-//! A game held against a run: what each move was worth, and what the best one was.
+//! A game held against a run, the look-ahead or both: what each move was worth, and what the best one was.
 
 use std::ops::RangeInclusive;
 
-use rules::{Grid, Move, Player, Rules, Setup, Symmetry, keywords};
+use rules::{Grid, Move, Player, Rules, Setup, Symmetry, Tile, keywords};
 use runtime::error::{Error, Result};
 use serde_json::{Value, json};
 
 use super::replay::Replay;
 use super::values::{Grade, Values, as_in_table, game_accuracy};
-use crate::advisor::{Advisor, Measure, Status};
+use crate::advisor::{Advisor, Effort, Measure, Status};
 
 keywords! {
     /// Why a move counts neither for nor against the player.
@@ -36,6 +36,7 @@ pub struct ReviewedMove {
 pub struct Review {
     /// Those of the run, which may differ from those of the game.
     pub rules: Rules,
+    /// That of the run, if there is one. Each move's values have their own.
     pub measure: Measure,
     pub moves: Vec<ReviewedMove>,
 }
@@ -44,6 +45,10 @@ impl ReviewedMove {
     /// Whether the run has values for it, even if they are too loose to judge it by.
     pub fn has_values(&self) -> bool {
         matches!(self.unjudged, None | Some(Unjudged::Unproved))
+    }
+
+    pub fn is_estimated(&self) -> bool {
+        self.has_values() && self.values.measure == Measure::Estimate
     }
 
     pub fn is_mistake(&self) -> bool {
@@ -79,22 +84,39 @@ impl Review {
         Ok(Self { moves: moves.collect(), measure, rules })
     }
 
+    /// Has the look-ahead judge the moves that the run leaves unjudged.
+    pub fn complete(&mut self, replay: &Replay, effort: Effort) -> Result<()> {
+        let advisor = Advisor::looking_ahead(&replay.open_ended_setup(), effort)?;
+        let open = Vec::from_iter(self.moves.iter_mut().filter(|each| each.unjudged.is_some()));
+        let estimates = Values::of_all(&advisor, &Vec::from_iter(open.iter().map(|each| each.position)))?;
+        for (each, values) in open.into_iter().zip(estimates) {
+            if values.grade(each.played).is_some() {
+                each.values = values;
+                each.unjudged = None;
+            }
+        }
+        Ok(())
+    }
+
     pub fn judged(&self) -> impl Iterator<Item = &ReviewedMove> {
         self.moves.iter().filter(|each| each.unjudged.is_none())
     }
 
-    /// Whether the run has values for any move.
+    /// Whether there are values for any move.
     pub fn has_values(&self) -> bool {
         self.moves.iter().any(ReviewedMove::has_values)
     }
 
-    pub fn accuracy(&self) -> Option<f64> {
-        game_accuracy(
-            self.moves.iter().filter(|each| each.has_values()).map(|each| (&each.values, each.played)),
-        )
+    /// Over the moves whose values have this measure. Estimates are never multiplied with what a run proves.
+    pub fn accuracy(&self, measure: Measure) -> Option<f64> {
+        game_accuracy(self.valued_in(measure).map(|each| (&each.values, each.played)))
     }
 
-    /// The moves that are proved to be worth less than the best, the least accurate first.
+    pub fn valued_in(&self, measure: Measure) -> impl Iterator<Item = &ReviewedMove> {
+        self.moves.iter().filter(move |each| each.has_values() && each.values.measure == measure)
+    }
+
+    /// The least accurate first. Those of a run are proved, and those of the look-ahead are estimates.
     pub fn mistakes(&self) -> Vec<&ReviewedMove> {
         let mut mistakes = Vec::from_iter(self.moves.iter().filter(|each| each.is_mistake()));
         let accuracy = |each: &ReviewedMove| each.values.accuracy_at_most(each.played).unwrap_or(1.0);
@@ -102,11 +124,11 @@ impl Review {
         mistakes
     }
 
-    /// The numbers of the moves that are left unjudged for this reason.
-    pub fn gaps(&self, reason: Unjudged) -> Vec<RangeInclusive<usize>> {
-        let stretches = self.moves.chunk_by(|a, b| a.unjudged == b.unjudged);
-        let fitting = stretches.filter(|stretch| stretch[0].unjudged == Some(reason));
-        fitting.map(|stretch| stretch[0].number..=stretch[stretch.len() - 1].number).collect()
+    /// The numbers of the moves that are wanted, in stretches.
+    pub fn stretches(&self, is_wanted: impl Fn(&ReviewedMove) -> bool) -> Vec<RangeInclusive<usize>> {
+        let stretches = self.moves.chunk_by(|a, b| is_wanted(a) == is_wanted(b));
+        let wanted = stretches.filter(|stretch| is_wanted(&stretch[0]));
+        wanted.map(|stretch| stretch[0].number..=stretch[stretch.len() - 1].number).collect()
     }
 
     /// Whether tiles appear, and games are lost, in the game as they do in the run.
@@ -127,11 +149,14 @@ impl Review {
                 "best_value": each.values.top(),
                 "values": each.values.moves,
                 "unjudged": each.unjudged,
+                "measure": each.has_values().then_some(each.values.measure),
+                "judged_by": each.unjudged.is_none().then_some(if each.is_estimated() { "look-ahead" } else { "table" }),
             })
         }));
-        let target = Some(self.rules.target.value()).filter(|_| self.measure != Measure::Score);
+        let target = (self.rules.target != Tile::OUT_OF_REACH).then(|| self.rules.target.value());
         let mut summary = json!({
-            "accuracy": self.accuracy(),
+            "accuracy": self.accuracy(self.measure),
+        "estimated_accuracy": self.accuracy(Measure::Estimate),
             "judged": self.judged().count(),
             "mistakes": Vec::from_iter(self.mistakes().iter().map(|each| each.number)),
             "measure": self.measure,

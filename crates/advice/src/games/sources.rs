@@ -9,14 +9,14 @@ use runtime::error::{Error, Result};
 use store::RESULT;
 
 use super::replay::Replay;
-use super::{saved, vrs};
+use super::{saved, sites};
 use questions::Limits;
 
 /// The longest game on 4x4 is a saved game of 20 MiB.
 const MOST_GAME_MIB: u64 = 32;
 const LUCKY_GAME: &str = "fewest-moves.cert";
 
-/// A 2048verse replay, a saved game, a result with a lost game, a lucky game's certificate, or a run folder
+/// A site's replay, a saved game, a result with a lost game, a lucky game's certificate, or a run folder
 /// that holds one of the last two.
 pub fn read_replay(path: &Path) -> Result<Replay> {
     let name = path.display();
@@ -47,6 +47,6 @@ pub fn read_replay(path: &Path) -> Result<Replay> {
         return Err(Error::Usage(format!("{name} is larger than the limit of {MOST_GAME_MIB} MiB")));
     }
     let text = encoding_rs::UTF_8.decode(&bytes).0;
-    let replay = if text.trim_start().starts_with('{') { saved::read(&text) } else { vrs::read(&bytes) };
+    let replay = if text.trim_start().starts_with('{') { saved::read(&text) } else { sites::read(&bytes) };
     replay.map_err(|why| Error::Usage(format!("{name}: {why}")))
 }

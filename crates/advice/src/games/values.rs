@@ -16,11 +16,14 @@ const PART: usize = 1 << 14;
 /// A move that gives up less than this share of the best value is no mistake. The two values then differ in the
 /// eighth digit at most, which is well above the rounding by which moves of equal worth can differ.
 const NEGLIGIBLE: f64 = 1e-7;
+/// The look-ahead calls a move a mistake only if it gives up more than this share of the best outlook. Looks of
+/// different depths often disagree by less.
+const WITHIN_ESTIMATE: f64 = 0.01;
 
-/// What a run proves of a move that it has a value for.
+/// What a run proves, or the look-ahead estimates, of a move that it has a value for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Grade {
-    /// No other move is better.
+    /// No other move is better. For estimates: none is clearly better.
     Best,
     /// Its upper bound is below another move's lower bound.
     Mistake,
@@ -38,6 +41,7 @@ pub struct Values {
     /// The move with the highest value. `None` if it is unknown, or if every value is 0.
     pub best: Option<Move>,
     pub status: Status,
+    pub measure: Measure,
     /// The legal moves that the run's player may not make, as they leave its formation or region.
     forbidden: [bool; 4],
 }
@@ -48,11 +52,16 @@ impl Values {
         at_most: [f64::NAN; 4],
         best: None,
         status: Status::NotCovered,
+        measure: Measure::Probability,
         forbidden: [false; 4],
     };
 
+    fn unknown(advisor: &Advisor) -> Self {
+        Self { measure: advisor.measure(), ..Self::UNKNOWN }
+    }
+
     pub fn of(advisor: &Advisor, state: &Grid) -> Result<Self> {
-        let Some(state) = as_in_table(&advisor.rules, state) else { return Ok(Self::UNKNOWN) };
+        let Some(state) = as_in_table(&advisor.rules, state) else { return Ok(Self::unknown(advisor)) };
         Ok(Self::from_advice(advisor, &advisor.advise(&state)?))
     }
 
@@ -70,7 +79,7 @@ impl Values {
             ))
         };
         let parts: Vec<_> = order.par_chunks(PART).map(of_part).collect::<Result<_>>()?;
-        let mut all = vec![Self::UNKNOWN; states.len()];
+        let mut all = vec![Self::unknown(advisor); states.len()];
         for (values, (_, place)) in parts.into_iter().flatten().zip(order) {
             all[place] = values;
         }
@@ -82,6 +91,7 @@ impl Values {
             Some(MoveValue::Worth(Worth::Probability(chance))) => chance.to_win(),
             Some(MoveValue::Worth(Worth::Bounds(least, _))) => least.to_win_at_least(),
             Some(MoveValue::Worth(Worth::Score(score))) => score,
+            Some(MoveValue::Estimate(outlook)) => outlook.estimate(),
             Some(MoveValue::Verdict(Verdict::Always)) => 1.0,
             Some(MoveValue::Verdict(Verdict::NotAlways)) => 0.0,
             Some(MoveValue::Verdict(Verdict::Unknown)) | None => f64::NAN,
@@ -100,7 +110,14 @@ impl Values {
                 Some(_) => number(towards),
             };
         }
-        Self { moves: Move::ALL.map(number), at_most, best: advice.best, status: advice.status, forbidden }
+        Self {
+            moves: Move::ALL.map(number),
+            at_most,
+            best: advice.best,
+            status: advice.status,
+            measure: advisor.measure(),
+            forbidden,
+        }
     }
 
     pub fn get(&self, towards: Move) -> Option<f64> {
@@ -158,7 +175,8 @@ impl Values {
     }
 
     fn is_negligible(&self, difference: f64) -> bool {
-        self.top().is_some_and(|top| difference <= NEGLIGIBLE * top)
+        let share = if self.measure == Measure::Estimate { WITHIN_ESTIMATE } else { NEGLIGIBLE };
+        self.top().is_some_and(|top| difference <= share * top)
     }
 
     /// The move's value over the best move's, or 1 if it is no mistake. `None` if the run's bounds leave it open.

@@ -136,12 +136,15 @@ pub fn afterstates(problem: &Problem) -> f64 {
     match () {
         () if problem.forgets_dead_tiles() => on_a_line(problem).min(reachable(rules, None)),
         () if rules.formation.is_some() || rules.region.kept.is_some() => in_region(rules),
-        // Large tiles that are free to slide multiply the boards. This allows for two of them.
-        () if rules.first_seed().is_some_and(|seed| large_cells(&seed) != 0) => {
-            reachable(rules, None) * rules.shape.cells().pow(2) as f64
-        }
-        () => reachable(rules, max_sum(problem)),
+        () => reachable(rules, max_sum(problem)) * for_free_large_tiles(rules),
     }
+}
+
+/// Large tiles that are free to slide can lie anywhere, and each leaves one cell less for the other kinds of tile.
+fn for_free_large_tiles(rules: &Rules) -> f64 {
+    let large = rules.first_seed().map_or(0, |seed| large_cells(&seed).count_ones() as usize);
+    let kinds = rules.target.exponent().saturating_sub(rules.spawn.smallest().exponent()).max(2);
+    (0..large).map(|at| (rules.shape.cells() - at) as f64 / (at + 1) as f64 / f64::from(kinds)).product()
 }
 
 /// Roughly, the afterstates of a line once dead tiles are forgotten. Shorter lines have fewer, about as the

@@ -6,17 +6,16 @@
 //!   | the time taken (11 bits) | row (3) | column (3) | spawn (2) | move (2) |
 //! ```
 
-use rules::{Grid, Move, Setup, Shape, Tile};
+use rules::{Move, Shape};
 
-use super::replay::Replay;
+use super::recording::{Record, Recording};
+use crate::games::Replay;
 
 const MOVES: [Move; 4] = [Move::Up, Move::Down, Move::Left, Move::Right];
 /// In characters. Its free text is a few digits in the replays that we know.
 const LONGEST_HEADER: usize = 100;
-/// These records only place a tile.
-const OPENING_RECORDS: usize = 2;
 
-const NO_HEADER: &str = "it is no saved game, result or certificate, and has no header such as `4x4-1_`, as a 2048verse replay does";
+const NO_HEADER: &str = "it is no saved game, result or certificate, and has no header such as `4x4-1_`, `replay_` or `RPL1`, as a replay does";
 
 /// The number of the record at fault, from 1 or 0 for the header, and what is wrong with it.
 type Fault = (usize, String);
@@ -43,23 +42,11 @@ pub fn read(bytes: &[u8]) -> Result<Replay, String> {
 fn parse(board: &str, body: &str) -> Result<Replay, Fault> {
     let shape: Shape = board.parse().map_err(|why| (0, format!("its header: {why}")))?;
     let characters = Vec::from_iter(body.chars().filter(|character| !character.is_ascii_whitespace()));
-    let (mut board, mut turns) = (Grid::empty(shape), Vec::new());
-    let mut start = board;
-    for (record, number) in characters.chunks(3).zip(1..) {
-        let (towards, next) = apply(record, &board, number > OPENING_RECORDS).map_err(|why| (number, why))?;
-        board = next;
-        if number > OPENING_RECORDS {
-            turns.push((towards, board));
-        } else {
-            start = board;
-        }
+    let mut recording = Recording::new(shape);
+    for (characters, number) in characters.chunks(3).zip(1..) {
+        record_of(characters).and_then(|record| recording.add(record)).map_err(|why| (number, why))?;
     }
-    if characters.len() < 3 * OPENING_RECORDS {
-        return Err((characters.len() / 3 + 1, "it is missing, and a game opens with two tiles".into()));
-    }
-    let rules = Setup { board: Some(shape.to_string()), ..Setup::default() }.validate();
-    let rules = rules.map_err(|why| (0, why.to_string()))?.with_target(Tile::OUT_OF_REACH);
-    Ok(Replay { rules, start, turns, is_illustration: false })
+    recording.finish().map_err(|why| (characters.len() / 3 + 1, why))
 }
 
 /// Each way to read a header: its board, and the text after it. Lines before it, such as a title, are passed over.
@@ -76,8 +63,7 @@ fn headers(text: &str) -> Vec<(&str, &str)> {
     readings.find(|readings| !readings.is_empty()).unwrap_or_default()
 }
 
-/// The record's move, and the board after that move and the spawn.
-fn apply(record: &[char], before: &Grid, has_move: bool) -> Result<(Move, Grid), String> {
+fn record_of(record: &[char]) -> Result<Record, String> {
     let bits = record.iter().try_fold(0, |bits, &character| match value_of(character) {
         Some(value) => Ok(bits << 7 | value),
         None => Err(format!("{character:?} is not a character of a replay")),
@@ -85,20 +71,15 @@ fn apply(record: &[char], before: &Grid, has_move: bool) -> Result<(Move, Grid),
     if record.len() < 3 {
         return Err(format!("it has {} of its 3 characters, so the replay was cut", record.len()));
     }
-    let (towards, spawn, column, row) = (MOVES[bits & 3], bits >> 2 & 3, bits >> 4 & 7, bits >> 7 & 7);
-    let after = if has_move { before.slide(towards) } else { Some(*before) };
-    let after = after.ok_or_else(|| format!("the move {towards} changes nothing in `{before}`"))?;
-    let (shape, place) = (after.shape(), format!("row {}, column {}", row + 1, column + 1));
-    let cell = row * shape.columns() + column;
-    if spawn > 1 {
-        Err("its tile is neither a 2 nor a 4".into())
-    } else if row >= shape.rows() || column >= shape.columns() {
-        Err(format!("its tile appears at {place}, which is off the {shape} board"))
-    } else if after.get(cell).is_some() {
-        Err(format!("its tile appears at {place}, which is taken in `{after}`"))
-    } else {
-        Ok((towards, after.with(cell, Some(Tile::from_exponent(spawn as u8 + 1)))))
+    if bits >> 2 & 3 > 1 {
+        return Err("its tile is neither a 2 nor a 4".into());
     }
+    Ok(Record {
+        towards: MOVES[bits & 3],
+        is_four: bits >> 2 & 1 == 1,
+        column: bits >> 4 & 7,
+        row: bits >> 7 & 7,
+    })
 }
 
 fn value_of(character: char) -> Option<usize> {
