@@ -56,7 +56,10 @@ pub fn hide_rules_unless(topic: Topic) -> impl Fn(Arg) -> Arg {
 
 impl<S: Settings> Args for Flags<S> {
     fn augment_args(command: Command) -> Command {
-        command.args(S::declared().iter().map(flag))
+        // `plan` takes the options of two kinds of question, which have some in common.
+        let is_new = |setting: &Setting| command.get_arguments().all(|flag| flag.get_id() != setting.key);
+        let settings = Vec::from_iter(S::declared().into_iter().filter(is_new));
+        command.args(settings.iter().map(flag))
     }
 
     fn augment_args_for_update(command: Command) -> Command {

@@ -15,6 +15,7 @@ mod install;
 mod known_results;
 mod look_ahead;
 mod odds;
+mod odds_of_tiles;
 mod odds_regions;
 mod odds_study;
 mod plain_speaking;

@@ -19,7 +19,7 @@ use crate::advisor::{Advisor, Source};
 const GAMES_IN_HAND: u64 = 1 << 14;
 
 /// Only games that were played to their end count.
-#[derive(Clone, Copy, Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Simulation {
     pub games: u64,
     pub won: u64,
@@ -29,11 +29,17 @@ pub struct Simulation {
     pub left_table: u64,
     pub moves: u64,
     pub points: u64,
+    /// How many games ended with each largest tile, and with each score.
+    #[serde(skip)]
+    pub by_largest_tile: BTreeMap<u64, u64>,
+    #[serde(skip)]
+    by_score: BTreeMap<u64, u64>,
 }
 
 struct Game {
     state: Grid,
     phase: usize,
+    score: u64,
     random: Rng,
 }
 
@@ -64,10 +70,7 @@ impl Simulation {
         let (mut tally, mut by_sum) = (Self::default(), BTreeMap::<u64, Vec<Game>>::new());
         for game in games {
             tally.games += 1;
-            match rules.is_won(&game.state) {
-                true => tally.won += 1,
-                false => by_sum.entry(game.state.sum()).or_default().push(game),
-            }
+            tally.go_on(rules, game, &mut by_sum);
         }
         let whole_game = rules.going_on_from(Vec::new(), Default::default());
         while let Some((_, games)) = by_sum.pop_first() {
@@ -89,24 +92,56 @@ impl Simulation {
                 else {
                     let is_dead = whole_game.replies(&game.state, game.phase).is_empty();
                     *if is_dead { &mut tally.lost } else { &mut tally.left_table } += 1;
+                    tally.end(&game);
                     continue;
                 };
-                (tally.moves, tally.points) = (tally.moves + 1, tally.points + game.state.gain(&after));
+                tally.moves += 1;
+                game.score += game.state.gain(&after);
                 (game.state, game.phase) = (after, phase);
                 if !rules.is_won(&game.state) {
                     game.spawn(rules);
                 }
-                match rules.is_won(&game.state) {
-                    true => tally.won += 1,
-                    false => by_sum.entry(game.state.sum()).or_default().push(game),
-                }
+                tally.go_on(rules, game, &mut by_sum);
             }
         }
         Ok(tally)
     }
 
+    /// Ends a game that has won, and has any other wait for its layer.
+    fn go_on(&mut self, rules: &Rules, game: Game, by_sum: &mut BTreeMap<u64, Vec<Game>>) {
+        if rules.is_won(&game.state) {
+            self.won += 1;
+            self.end(&game);
+        } else {
+            by_sum.entry(game.state.sum()).or_default().push(game);
+        }
+    }
+
+    fn end(&mut self, game: &Game) {
+        self.points += game.score;
+        *self.by_score.entry(game.score).or_default() += 1;
+        *self.by_largest_tile.entry(game.state.largest().map_or(0, u64::from)).or_default() += 1;
+    }
+
+    /// The least score that this many percent of the games did not exceed. `None` if there was no game.
+    pub fn score_at_percentile(&self, percent: u64) -> Option<u64> {
+        let wanted = (u128::from(self.games) * u128::from(percent)).div_ceil(100);
+        let mut games = 0;
+        let is_enough = |(_, count): &(&u64, &u64)| {
+            games += u128::from(**count);
+            games >= wanted
+        };
+        self.by_score.iter().find(is_enough).map(|(&score, _)| score)
+    }
+
     fn plus(self, other: Self) -> Self {
+        let added = |mut counts: BTreeMap<u64, u64>, more: BTreeMap<u64, u64>| {
+            more.into_iter().for_each(|(key, count)| *counts.entry(key).or_default() += count);
+            counts
+        };
         Self {
+            by_largest_tile: added(self.by_largest_tile, other.by_largest_tile),
+            by_score: added(self.by_score, other.by_score),
             games: self.games + other.games,
             won: self.won + other.won,
             lost: self.lost + other.lost,
@@ -121,7 +156,7 @@ impl Game {
     fn new(rules: &Rules, seed: u64) -> Self {
         let (state, spawns) = rules.before_opening();
         // Seeds that follow each other are stirred, so that their games have nothing in common.
-        let mut game = Self { state, phase: 0, random: Rng::with_seed(seed).fork() };
+        let mut game = Self { state, phase: 0, score: 0, random: Rng::with_seed(seed).fork() };
         (0..spawns).for_each(|_| game.spawn(rules));
         game
     }

@@ -10,6 +10,7 @@
 //! | `layers` | holds sets of keys with their values, in memory and on disk |
 //! | `passes` | lists, counts and solves one layer |
 //! | `growth` | lists a layer of a region that is grown around the best play |
+//! | `slots` | another way to the same odds on small boards, which lists nothing and keeps no table |
 //!
 //! All layers go into one file, which [`Table`] reads afterwards. Each value is summed in a fixed order, so
 //! no result depends on threads, memory or interruptions.
@@ -17,9 +18,11 @@
 mod growth;
 mod layers;
 mod moves;
+mod outcomes;
 mod passes;
 mod per_thread;
 mod problem;
+mod slots;
 mod snapshot;
 mod solve;
 mod table;
@@ -27,7 +30,9 @@ mod table;
 mod tests;
 mod value;
 
+pub use outcomes::largest_tiles;
 pub use problem::{Goal, Problem};
+pub use slots::{SlotSnapshot, SlotSpace, solve_by_slots};
 pub use snapshot::{Growth, ReleasedSnapshot, Snapshot, TABLE, Tally};
 pub use solve::{numbering_bytes, solve};
 pub use table::{Lookup, Table};

@@ -6,6 +6,8 @@ use rules::formation::large_cells;
 use rules::{Grid, Player, Rules, Symmetry, Tile};
 use serde::{Deserialize, Serialize};
 
+use crate::value::{Chance, Worth};
+
 /// Start states are held in memory.
 const MOST_OPENINGS: u64 = 5_000_000;
 /// A key has at most five bits for a cell.
@@ -62,8 +64,10 @@ impl Problem {
     /// Fails with the reason when the engine cannot take these rules.
     pub fn new(rules: &Rules, has_target: bool, goal: Goal) -> Result<Self, String> {
         let is_for_target = matches!(goal, Goal::Probability | Goal::Bounds { .. } | Goal::Grown { .. });
-        if matches!(rules.player, Player::Any | Player::Random) {
-            return Err("player: odds are for the best player or a list of keys, not `any`".into());
+        if rules.player == Player::Any {
+            return Err(
+                "player: odds are for the best player, a random one or a list of keys, not `any`".into()
+            );
         } else if !is_for_target && !rules.region.is_whole_game() {
             return Err("a region or a formation is for the probability of a target".into());
         } else if matches!(goal, Goal::Count { .. }) && rules.player != Player::Best {
@@ -112,12 +116,30 @@ impl Problem {
                 || !self.solves_every_move && replies.iter().any(|(_, after, _)| rules.is_won(after));
             if wins || replies.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
-        flow.is_continue() && rules.first_seed().is_none() && !matches!(self.goal, Goal::Count { .. })
+        flow.is_continue()
+            && rules.player != Player::Random
+            && rules.first_seed().is_none()
+            && !matches!(self.goal, Goal::Count { .. })
     }
 
     /// Whether its values are lower bounds, with no upper bounds to go with them.
     pub fn gives_lower_bounds(&self) -> bool {
         self.rules.is_restricted() || matches!(self.goal, Goal::Grown { .. })
+    }
+
+    /// What a computed value proves about the game that was asked about, given the bound on its relative error.
+    ///
+    /// Bounds are moved apart by the most that rounding can have cost. A region proves only a lower bound.
+    pub fn proved(&self, worth: Worth, error: f64) -> Worth {
+        match worth {
+            Worth::Probability(least) | Worth::Bounds(least, _) if self.rules.is_restricted() => {
+                Worth::Bounds(least.widened(error, false), Chance::WON)
+            }
+            Worth::Bounds(least, most) => {
+                Worth::Bounds(least.widened(error, false), most.widened(error, true))
+            }
+            exact => exact,
+        }
     }
 
     /// Whether the tiles of a line that can never merge again are all written alike.

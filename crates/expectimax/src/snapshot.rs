@@ -270,20 +270,9 @@ impl Snapshot {
         problem.rounding_bound(self.layers.len(), self.openings) + self.cap.map_or(0.0, |_| CAP_TOLERANCE)
     }
 
-    /// What a computed value proves about the game that was asked about.
-    ///
-    /// Bounds are moved apart by the most that rounding can have cost. A region proves only a lower bound.
+    /// [`Problem::proved`], with this run's rounding.
     pub fn proved(&self, problem: &Problem, worth: Worth) -> Worth {
-        let (is_restricted, error) = (problem.rules.is_restricted(), self.rounding_bound(problem));
-        match worth {
-            Worth::Probability(least) | Worth::Bounds(least, _) if is_restricted => {
-                Worth::Bounds(least.widened(error, false), Chance::WON)
-            }
-            Worth::Bounds(least, most) => {
-                Worth::Bounds(least.widened(error, false), most.widened(error, true))
-            }
-            exact => exact,
-        }
+        problem.proved(worth, self.rounding_bound(problem))
     }
 
     pub fn is_finished(&self, goal: Goal) -> bool {

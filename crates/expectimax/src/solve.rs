@@ -28,6 +28,7 @@ pub fn solve(
     control: &Control,
     commit: &mut Commit,
 ) -> Work<()> {
+    assert!(problem.rules.player != rules::Player::Random, "only the pass over slots plays at random");
     if snapshot.layers.is_empty() && snapshot.cap.is_none() {
         snapshot.cap = problem.first_cap();
     }

@@ -239,7 +239,7 @@ pub fn better<const N: usize>(mut a: [u64; N], b: [u64; N]) -> [u64; N] {
 }
 
 /// A weighted sum of values.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Sum<const N: usize>([[f64; 2]; N]);
 
 impl<const N: usize> Sum<N> {
@@ -277,5 +277,16 @@ impl<const N: usize> Sum<N> {
             *code = O::code([first / total, second / total]);
         }
         value
+    }
+}
+
+/// For a checkpoint.
+impl Sum<1> {
+    pub fn from_terms(terms: [f64; 2]) -> Self {
+        Self([terms])
+    }
+
+    pub fn terms(self) -> [f64; 2] {
+        self.0[0]
     }
 }

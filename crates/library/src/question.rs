@@ -92,7 +92,9 @@ impl Question {
     /// A question that gives only a bound is refused: ask it with [`Self::odds_report`].
     pub fn odds(&self, folder: impl AsRef<Path>) -> Result<Option<f64>> {
         let request = self.request::<OddsQuestion>()?;
-        if request.options.grow.is_some() || request.question()?.rules().is_restricted() {
+        if request.options.largest == Some(true) {
+            return Err(Error::usage("largest: it gives odds for each tile. Ask for the odds' report"));
+        } else if request.options.grow.is_some() || request.question()?.rules().is_restricted() {
             return Err(Error::usage(
                 "a region gives a lower bound, and not the odds. Ask for the odds' report",
             ));
@@ -100,11 +102,11 @@ impl Question {
         Ok(match self.odds_report(folder)?.answer.odds {
             Odds::Exact { probability, .. } => probability,
             Odds::Score { expected_score } => expected_score,
-            Odds::LowerBound { .. } | Odds::Bounds { .. } => None,
+            Odds::LowerBound { .. } | Odds::Bounds { .. } | Odds::Tiles { .. } => None,
         })
     }
 
-    /// Odds of any kind: exact, a proved bound, or an expected score.
+    /// Odds of any kind: exact, a proved bound, an expected score, or with [`Self::largest`] those of every tile.
     pub fn odds_report(&self, folder: impl AsRef<Path>) -> Result<Report<OddsAnswer>> {
         self.ask::<OddsQuestion>(folder.as_ref())
     }

@@ -69,7 +69,7 @@ impl Question {
 
 /// Options of one kind of question.
 impl Question {
-    /// For a verdict: asks for the largest tile that is always reached, in place of a target.
+    /// In place of a target: asks for the largest tile that is always reached, or for the odds of every tile.
     #[must_use]
     pub fn largest(self) -> Self {
         self.set("largest", true)
@@ -103,6 +103,18 @@ impl Question {
     #[must_use]
     pub fn grow(self, boards: u64) -> Self {
         self.set("grow", boards)
+    }
+
+    /// For odds: also finds how games end under the run's own play.
+    #[must_use]
+    pub fn outcomes(self) -> Self {
+        self.set("outcomes", true)
+    }
+
+    /// For odds: keeps no table for an [`Advisor`](crate::Advisor). On 3x4 and 2x6 that is faster.
+    #[must_use]
+    pub fn no_table(self) -> Self {
+        self.set("no-table", true)
     }
 
     /// For a count: stops after the boards with this tile sum.

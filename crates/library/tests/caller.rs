@@ -90,7 +90,9 @@ fn each_way_to_fail_has_its_own_kind_of_error() {
 
     assert!(matches!(ask(9, 9), Err(Error::Usage(_))));
     let setup = Setup { board: Some("2x2".into()), ..Setup::default() };
-    let held = Run::open(folder, OddsQuestion::new(&setup, &Default::default()).unwrap(), &()).unwrap();
+    let held =
+        Run::open(folder, OddsQuestion::new(&setup, &Default::default()).unwrap(), &Default::default())
+            .unwrap();
     assert_eq!(ask(2, 2), Err(Error::InUse(folder.into())));
     drop(held);
     assert!(matches!(ask(2, 3), Err(Error::Occupied { .. })));

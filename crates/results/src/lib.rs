@@ -17,7 +17,7 @@ mod verdict;
 
 pub use best_case::BestCaseAnswer;
 pub use line::{Line, Turn};
-pub use odds::{CountAnswer, LayerCount, Listing, Odds, OddsAnswer};
+pub use odds::{CountAnswer, LayerCount, Listing, Odds, OddsAnswer, TileChance, TileOdds};
 pub use report::{Answer, AskedRules, Build, Report, Start};
 pub use saved::Saved;
 pub use survey::{RowReport, RowStatus, Subject, SurveyReport};

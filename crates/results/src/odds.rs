@@ -1,16 +1,19 @@
 //! The answers of `odds` and `count`.
 
-use rules::Grid;
+use rules::{Grid, Tile};
 use serde::{Deserialize, Serialize};
 
 use crate::{Answer, Verdict};
 
 /// The answer of `odds`.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct OddsAnswer {
     /// The figures. Their variant says whether they are exact or bounds.
     #[serde(flatten)]
     pub odds: Odds,
+    /// If they were asked for: how games end under the run's own play. The chances add up to 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub largest_tiles: Option<Vec<TileChance>>,
     /// The width of a beam. Only runs of earlier releases have one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub beam: Option<u64>,
@@ -42,7 +45,7 @@ impl Answer for OddsAnswer {
 /// The figures are `None` until the run has finished. Bounds allow for rounding.
 ///
 /// A kind is known by one key that only it has. `deserialize_with` makes that key needed, though it may be null.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(untagged, expecting = "its odds are missing, or are not numbers")]
 pub enum Odds {
     /// The real odds under best play, but for rounding.
@@ -82,10 +85,34 @@ pub enum Odds {
         #[serde(deserialize_with = "Option::deserialize")]
         expected_score: Option<f64>,
     },
+    /// For a question about every tile.
+    Tiles {
+        /// Those that are finished, ascending, each with the best play for that tile.
+        tiles: Vec<TileOdds>,
+    },
+}
+
+/// The odds of reaching one tile.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TileOdds {
+    /// The target.
+    pub tile: Tile,
+    /// Exact, or a lower bound.
+    #[serde(flatten)]
+    pub odds: Odds,
+}
+
+/// The chance that a game ends with one tile as its largest.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct TileChance {
+    /// Its face value.
+    pub tile: u64,
+    /// Exact, but for rounding.
+    pub probability: f64,
 }
 
 /// How far the engine is.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Listing {
     /// The name of the method, such as `expectimax`.
     pub method: String,

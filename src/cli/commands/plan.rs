@@ -46,7 +46,7 @@ struct WithRanks<A: clap::Args> {
 impl PlanArgs {
     /// Whether it names no command, and has an option that only `odds` takes.
     pub fn implies_odds(&self) -> bool {
-        self.named.is_none() && self.odds.0 != Default::default()
+        self.named.is_none() && odds::Options { largest: None, ..self.odds.0.clone() } != Default::default()
     }
 
     pub fn run(self) -> Result<ExitCode> {

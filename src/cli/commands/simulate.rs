@@ -6,10 +6,12 @@ use std::process::ExitCode;
 use library::games::Simulation;
 use library::runs::Limits;
 use library::{Advisor, Measure, Result};
-use serde_json::json;
+use serde_json::{Map, json};
 
 use crate::cli::invocation::Invocation;
 use crate::cli::output;
+
+const PERCENTILES: [u64; 7] = [0, 10, 25, 50, 75, 90, 100];
 
 #[derive(clap::Args)]
 pub struct Simulate {
@@ -37,6 +39,12 @@ impl Simulate {
         let Simulation { games, won, lost, left_table, points, .. } = found;
         if self.json {
             let mut json = json!(found);
+            let tiles =
+                found.by_largest_tile.iter().map(|(tile, games)| json!({ "tile": tile, "games": games }));
+            json["largest_tiles"] = tiles.collect();
+            let quantile =
+                |percent| ((percent as f64 / 100.0).to_string(), json!(found.score_at_percentile(percent)));
+            json["score_quantiles"] = Map::from_iter(PERCENTILES.map(quantile)).into();
             json["seed"] = self.seed.into();
             json["command"] = format!(
                 "solve2048 simulate {} --games {} --seed {}",
@@ -63,6 +71,7 @@ impl Simulate {
             output::print_paragraphs([
                 Some(format!("In {games} games with the run's moves, {outcome}.")),
                 left,
+                Some(spread(&found)),
             ])?;
         }
         if games < self.games {
@@ -70,4 +79,14 @@ impl Simulate {
         }
         Ok(output::exit_code(games == self.games))
     }
+}
+
+fn spread(found: &Simulation) -> String {
+    let tiles = found.by_largest_tile.iter().map(|(tile, games)| format!("\n  {tile:>6}  {games}"));
+    let [least, low, middle, high, most] =
+        [0, 10, 50, 90, 100].map(|percent| found.score_at_percentile(percent).unwrap_or(0));
+    format!(
+        "Games by their largest tile:{}\nScores ran from {least} to {most}. The median was {middle}, and eight games in ten scored from {low} to {high}.",
+        String::from_iter(tiles)
+    )
 }

@@ -5,8 +5,9 @@
 
 use library::answers::{
     AskedRules, BestCaseAnswer, CountAnswer, Decision, Line, Odds, OddsAnswer, Report, RowReport, Start,
-    Subject, VerdictAnswer,
+    Subject, TileOdds, VerdictAnswer,
 };
+use library::settings::Setup;
 use library::{Tile, Verdict};
 
 use crate::cli::formulas::possible_score::most_points;
@@ -58,6 +59,28 @@ impl Finding {
             .checked()
     }
 
+    /// One finding, or one for each tile of a run that has the odds of every tile.
+    pub fn of_odds(name: &str, report: Report<OddsAnswer>) -> Vec<Result<Self, String>> {
+        let Odds::Tiles { tiles } = &report.answer.odds else {
+            return vec![Self::of_run(name, report, Found::Odds)];
+        };
+        let of_tile = |each: &TileOdds| {
+            let setup = Setup { target: Some(each.tile.value()), ..report.rules.setup() };
+            let rules = AskedRules::try_from(setup).map_err(|why| why.to_string())?;
+            let found = Found::Odds(OddsAnswer { odds: each.odds.clone(), ..report.answer.clone() });
+            Self {
+                name: name.into(),
+                rules,
+                command: report.command.clone(),
+                seconds: None,
+                start: None,
+                found,
+            }
+            .checked()
+        };
+        tiles.iter().map(of_tile).collect()
+    }
+
     pub fn of_row(name: &str, row: RowReport) -> Result<Self, String> {
         let rules = AskedRules::try_from(row.rules.clone()).map_err(|why| why.to_string())?;
         let command = row.command.clone().ok_or("a row has no `command`")?;
@@ -89,7 +112,7 @@ impl Finding {
 
     fn odds(&self) -> Option<Odds> {
         match &self.found {
-            Found::Odds(answer) => Some(answer.odds),
+            Found::Odds(answer) => Some(answer.odds.clone()),
             Found::Row(row) if row.question == Subject::Score => {
                 Some(Odds::Score { expected_score: row.expected_score })
             }
@@ -113,7 +136,7 @@ impl Finding {
             Odds::Bounds { probability_at_least: least, probability_at_most: most, .. } => {
                 Chance { least: least?, most: most?, losing: None }
             }
-            Odds::Score { .. } => return None,
+            Odds::Score { .. } | Odds::Tiles { .. } => return None,
         })
     }
 

@@ -73,7 +73,7 @@ fn read_result(name: &str, path: &Path) -> std::result::Result<Vec<Finding>, Str
     }
     match Saved::from_json(&json)? {
         Saved::Verdict(report) => vec![Finding::of_run(name, report, Found::Verdict)],
-        Saved::Odds(report) => vec![Finding::of_run(name, report, Found::Odds)],
+        Saved::Odds(report) => Finding::of_odds(name, report),
         Saved::Count(report) => vec![Finding::of_run(name, report, Found::Count)],
         Saved::BestCase(report) => vec![Finding::of_run(name, report, Found::BestCase)],
         Saved::Survey(survey) => {

@@ -28,6 +28,7 @@ pub fn page(Findings { list, count, skipped }: &Findings) -> Result<(String, Vec
     let guarantees = Guarantees::new(list).map_err(Error::Usage)?;
     let (ladder, odds, score, layers) =
         (ladder::plot(&guarantees), plots::odds(list), plots::score(), plots::layers(list));
+    let tiles = plots::tiles(list);
     let layer_plots = (!layers.is_empty()).then(|| html! {
         @for (index, (plot, explanation)) in layers.iter().enumerate() {
             details open[index == 0] { summary { (plot.title) } (explained(plot, explanation)) }
@@ -55,6 +56,7 @@ pub fn page(Findings { list, count, skipped }: &Findings) -> Result<(String, Vec
                 (headline::cards(list, &guarantees))
                 @if let Some(ladder) = &ladder { (ladder.markup()) }
                 (section("The largest tile that is always reached", guarantees.table()))
+                (section("How likely is each tile?", tiles.as_ref().map(|plot| explained(plot, plots::TILES))))
                 (section("Do more 4s help?", odds.as_ref().map(|plot| explained(plot, plots::ODDS))))
                 (section("Odds, scores, counts and single positions", answers::table(list)))
                 (section("Lost games", stepper::games(list)))
@@ -64,7 +66,10 @@ pub fn page(Findings { list, count, skipped }: &Findings) -> Result<(String, Vec
         }
     };
     let layers = layers.into_iter().map(|(plot, _)| plot);
-    Ok((page.into_string(), ladder.into_iter().chain(odds).chain([score]).chain(layers).collect()))
+    Ok((
+        page.into_string(),
+        ladder.into_iter().chain(tiles).chain(odds).chain([score]).chain(layers).collect(),
+    ))
 }
 
 /// Nothing, if no result gives the section anything to show.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use library::answers::{CountAnswer, VerdictAnswer};
 use library::games::Spawn;
-use library::{Method, Tile, Verdict};
+use library::{Method, Player, Tile, Verdict};
 
 use super::finding::{Finding, Found};
 use super::plot::{Plot, Scale, Series};
@@ -19,6 +19,8 @@ const MOST_POINTS: usize = 2500;
 
 pub const ODDS: &str = "Each curve is one board and one tile to reach. It gives a perfect player's chance when new \
     tiles are random, from only 2s on the left to only 4s on the right. The real game is at 0.1.";
+pub const TILES: &str = "Each curve is one board, under the usual rules. A perfect player plays for the tile in \
+    question. A random one makes each legal move with the same chance.";
 pub const SCORE: &str = "The score at which a tile is first made, if it is the only tile. The real game, with a 4 \
     one time in ten, lies between the curves for only 2s and only 4s. Near 2048 the tile is about a tenth of the \
     score. This plot comes from a formula, and from none of the results.";
@@ -58,6 +60,27 @@ pub fn odds(findings: &[Finding]) -> Option<Plot> {
         [("share of 4s among the new tiles", Scale::Share), ("chance of reaching the tile", Scale::Share)];
     (!series.is_empty())
         .then(|| Plot::new("odds", "The chance of a tile against the share of 4s", axes, &series))
+}
+
+/// `None` unless some board has the exact odds of several tiles.
+pub fn tiles(findings: &[Finding]) -> Option<Plot> {
+    let mut curves = BTreeMap::new();
+    for finding @ Finding { rules, .. } in findings {
+        if let Some(chance) = finding.chance().filter(|chance| chance.least == chance.most)
+            && matches!(rules.player, Player::Best | Player::Random)
+            && words::variant(rules, &["player"]).is_empty()
+        {
+            let name = format!("{}, {} play", rules.shape, rules.player);
+            let curve = curves.entry((rules.shape.cells(), name)).or_insert_with(BTreeMap::new);
+            curve.insert(rules.target.value(), chance.least);
+        }
+    }
+    let curves = curves.into_iter().rev().filter(|(_, points)| points.len() > 2).take(MOST_CURVES);
+    let series = Vec::from_iter(curves.map(|((_, name), points)| {
+        Series::new(&name, points.into_iter().map(|(tile, chance)| (tile as f64, chance)).collect())
+    }));
+    let axes = [("tile", Scale::Log), ("chance of reaching the tile", Scale::Share)];
+    (!series.is_empty()).then(|| Plot::new("tiles", "The chance of each tile", axes, &series))
 }
 
 pub fn score() -> Plot {

@@ -15,6 +15,9 @@ use crate::cli::output::quoted;
 
 /// How a kind of question puts its report into words.
 pub trait Words: Askable {
+    /// What a run that has its answer, but is not finished, has yet to do.
+    const LAST_STEP: &str = "write the certificate";
+
     /// The answer itself.
     fn headline(report: &Report<Self>) -> String;
 
@@ -55,7 +58,7 @@ pub fn next_step<Q: Words>(report: &Report<Q>, folder: &Path) -> Option<String> 
     match (report.finished, report.is_settled()) {
         (true, true) => None,
         (true, false) => Q::advice(report),
-        (false, true) => Some(how_to_resume(report.stopped.as_deref(), "write the certificate", folder)),
+        (false, true) => Some(how_to_resume(report.stopped.as_deref(), Q::LAST_STEP, folder)),
         (false, false) => Some(how_to_resume(report.stopped.as_deref(), "go on", folder)),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use library::answers::{AskedRules, Odds};
+use library::answers::{AskedRules, Odds, TileOdds};
 use library::runs::{OddsQuestion, Report};
 use library::text::digits::{self, in_full};
 use library::{Player, Verdict};
@@ -11,7 +11,12 @@ use super::common::{Words, number};
 use crate::cli::draw;
 use crate::cli::output::quoted;
 
+const NO_TABLE: &str =
+    "No table was kept, so `best`, `play`, `review`, `simulate` and `export` cannot use this run.";
+
 impl Words for OddsQuestion {
+    const LAST_STEP: &str = "find how games end";
+
     fn headline(report: &Report<Self>) -> String {
         let answer = &report.answer;
         let target = report.rules.target;
@@ -56,9 +61,19 @@ impl Words for OddsQuestion {
             Odds::Score { expected_score: Some(score) } => {
                 format!("{play}, the expected score is {}.", number(score))
             }
+            Odds::Tiles { ref tiles } if !tiles.is_empty() => {
+                let for_each = if report.rules.player == Player::Best { " for each tile" } else { "" };
+                format!(
+                    "{play}{for_each}, the probability of reaching it:{}",
+                    String::from_iter(tiles.iter().map(tile_row))
+                )
+            }
             _ => return format!("No answer yet.\n{}", answer.listing.reason),
         };
-        let rounding = match (answer.odds, answer.rounding_bound) {
+        let rounding = match (&answer.odds, answer.rounding_bound) {
+            (Odds::Tiles { .. }, _) if answer.grow.is_some() || report.rules.is_restricted() => {
+                " The bounds allow for rounding.".into()
+            }
             (Odds::LowerBound { .. } | Odds::Bounds { .. }, _) => " The bounds allow for rounding.".into(),
             // A little more, so that printing two digits cannot round it down.
             (_, Some(bound)) => format!(" The relative error from rounding is below {:.1e}.", 1.05 * bound),
@@ -80,6 +95,30 @@ impl Words for OddsQuestion {
             .answer
             .seed
             .map(|seed| format!("The first seed, before a tile appears on it:\n{}", draw::position(seed)));
-        vec![seed, (report.is_settled() && folder.join(library::files::TABLE).exists()).then_some(uses)]
+        let endings = report.answer.largest_tiles.as_ref().map(|endings| {
+            let rows = endings
+                .iter()
+                .map(|ending| format!("\n  {:>6}  {}", ending.tile, number(ending.probability)));
+            format!(
+                "Under that play, the probability that a game ends with each tile as its largest:{}",
+                String::from_iter(rows)
+            )
+        });
+        let has_table = folder.join(library::files::TABLE).exists();
+        let lacks = report.command.ends_with(" --no-table").then(|| NO_TABLE.into());
+        vec![seed, endings, if has_table { Some(uses) } else { lacks }.filter(|_| report.is_settled())]
     }
+}
+
+fn tile_row(TileOdds { tile, odds }: &TileOdds) -> String {
+    let chance = match *odds {
+        Odds::Exact { probability: Some(win), probability_of_losing: Some(lose) } => {
+            format!("{:18}  (losing: {})", number(win), number(lose))
+        }
+        Odds::LowerBound { probability_at_least: Some(least), .. } => {
+            digits::between(least, 1.0, digits::ALL)
+        }
+        _ => "unknown".into(),
+    };
+    format!("\n  {tile:>6}  {chance}")
 }

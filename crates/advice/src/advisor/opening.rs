@@ -84,14 +84,13 @@ impl Advisor {
         let (question, name) = (&checkpoint.question, folder.path().display());
         if let Some(why) = checkpoint.dead_end() {
             return Err(Error::Usage(format!("{name} has not finished. {why}")));
-        } else if !checkpoint.is_finished() {
+        } else if !checkpoint.is_solved() {
             return Err(Error::Usage(format!("{name} has not finished: `solve2048 resume` goes on with it")));
         } else if target.is_some_and(|target| question.setup().target != Some(target.value())) {
             let command = question.spelling().command();
             return Err(Error::Usage(format!("target: {name} holds another question: `{command}`")));
         }
-        let target = if question.has_target() { question.rules().target } else { Tile::OUT_OF_REACH };
-        let rules = question.rules().with_target(target);
+        let rules = question.rules_in_play();
         let (goal, table) = checkpoint.into_table(folder)?;
         Ok(Self { rules, source: Source::Odds(goal, table) })
     }

@@ -4,6 +4,7 @@ mod counts;
 mod limits;
 mod moves;
 mod plain;
+mod slots;
 mod values;
 
 use std::time::Duration;

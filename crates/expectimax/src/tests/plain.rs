@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::{One, Signed, ToPrimitive, Zero};
-use rules::{Grid, Move, Rules, Tile};
+use rules::{Grid, Move, Player, Rules, Tile};
 
 use crate::Worth;
 
@@ -58,7 +58,11 @@ impl<'a> Fractions<'a> {
             return BigRational::one();
         }
         let replies = self.rules.replies(state, phase).into_iter();
-        replies.map(|(towards, _, phase)| self.worth(state, towards, phase)).max().unwrap_or_default()
+        let values = Vec::from_iter(replies.map(|(towards, _, phase)| self.worth(state, towards, phase)));
+        if self.rules.player == Player::Random && !values.is_empty() {
+            return values.iter().sum::<BigRational>() / BigInt::from(values.len());
+        }
+        values.into_iter().max().unwrap_or_default()
     }
 
     /// `phase` is the one after the move.

@@ -1,10 +1,18 @@
 //! What a snapshot of the engine says: the odds so far, and how far it is.
 
-use expectimax::{Chance, Goal, Growth, Problem, Snapshot, Worth};
+use expectimax::{Chance, Goal, Growth, Problem, SlotSnapshot, Snapshot, Worth};
 use results::{Listing, Odds, OddsAnswer, Verdict};
 
-pub fn answer(problem: &Problem, snapshot: &Snapshot) -> OddsAnswer {
-    let worth = snapshot.answer.map(|worth| snapshot.proved(problem, worth)).or(snapshot.growth.bound);
+use super::history::History;
+
+/// For the problem in hand.
+pub fn answer(problem: &Problem, history: &History) -> OddsAnswer {
+    let snapshot = &history.snapshot;
+    let (solved, rounding_bound, listing) = match &history.slots {
+        Some(slots) => (slots.answer, slots.rounding_bound(problem), listing_of_slots(slots)),
+        None => (snapshot.answer, snapshot.rounding_bound(problem), listing(problem, snapshot)),
+    };
+    let worth = solved.map(|worth| problem.proved(worth, rounding_bound)).or(snapshot.growth.bound);
     let chance = if let Some(Worth::Probability(chance)) = worth { Some(chance) } else { None };
     let (least, most) =
         if let Some(Worth::Bounds(least, most)) = worth { (Some(least), Some(most)) } else { (None, None) };
@@ -33,13 +41,23 @@ pub fn answer(problem: &Problem, snapshot: &Snapshot) -> OddsAnswer {
     let beam = if let Goal::Bounds { beam } = problem.goal { Some(beam) } else { None };
     OddsAnswer {
         odds,
+        largest_tiles: history.outcomes.clone(),
         beam,
         dropped: beam.map(|_| dropped(snapshot)),
         grow: if let Goal::Grown { width } = problem.goal { Some(width) } else { None },
         seed: problem.rules.first_seed(),
-        rounding_bound: snapshot.answer.map(|_| snapshot.rounding_bound(problem)),
-        listing: listing(problem, snapshot),
+        rounding_bound: solved.map(|_| rounding_bound),
+        listing,
     }
+}
+
+fn listing_of_slots(slots: &SlotSnapshot) -> Listing {
+    let SlotSnapshot { slots_done, layers_done, widest_layer, .. } = *slots;
+    let so_far = if slots.answer.is_some() { "" } else { " so far" };
+    let reason = format!(
+        "Solved {slots_done} afterstates in {layers_done} layers{so_far}, whether or not play reaches them."
+    );
+    Listing { method: "slots".into(), reason, boards: slots_done, widest_layer }
 }
 
 pub fn listing(problem: &Problem, snapshot: &Snapshot) -> Listing {

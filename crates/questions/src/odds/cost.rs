@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use expectimax::{Goal, Problem, Snapshot};
+use expectimax::{Goal, Problem, SlotSpace, Snapshot};
 use rules::formation::large_cells;
 use rules::{Player, Rules, Setup};
 use runtime::control::{Control, base_bytes};
@@ -13,6 +13,8 @@ use crate::cost::{Cost, Machine};
 
 /// CPU seconds on the machine in `docs/performance.md`, for a 3x3 board in a layer that fits the cache.
 const A_BOARD: f64 = 1.1e-7;
+/// The same for a slot of 3x4.
+const A_SLOT: f64 = 5e-8;
 /// What [`slowness`] takes on that machine.
 const REFERENCE_SECONDS: f64 = 0.15;
 const CACHED_LAYER: f64 = 1e5;
@@ -51,6 +53,23 @@ pub fn of_problem(problem: &Problem, machine: &Machine) -> Cost {
             "This is an estimate from the first layers, which were listed.",
         ),
         Trial::Growing => cost,
+    }
+}
+
+pub fn of_slots(space: &SlotSpace, machine: &Machine) -> Cost {
+    let memory_bytes = space.memory_bytes(machine.threads as u64);
+    Cost {
+        method: "slots".into(),
+        boards: space.slots(),
+        memory_bytes,
+        least_memory_bytes: memory_bytes,
+        disk_bytes: space.disk_bytes(),
+        seconds: space.slots() as f64 * A_SLOT * if machine.is_measured { slowness() } else { 1.0 } / machine.cores(),
+        is_exact: true,
+        basis: "The boards are counted. The disk is for checkpoints: no table is kept, so the run gives the answer \
+            alone, and `best` cannot look positions up in it."
+            .into(),
+        stages: Vec::new(),
     }
 }
 

@@ -93,7 +93,7 @@ impl Askable for CountQuestion {
     }
 
     fn work(&self, history: &mut History, context: &Context<History>) -> Work<()> {
-        history.work(&self.problem()?, context)
+        history.work(&self.problem()?, context.plan, context)
     }
 
     fn answer(&self, history: &History, _: &Path) -> Result<CountAnswer> {

@@ -1,19 +1,20 @@
 //! The question of the command `odds`: how likely is the target, or how high the score, under best play?
 
 use std::path::Path;
+use std::time::Instant;
 
-use expectimax::{Goal, Problem, Table};
-use results::OddsAnswer;
+use expectimax::{Goal, Problem, SlotSpace, TABLE, Table};
+use results::{OddsAnswer, TileChance};
 use rules::setting::{Setting, Topic};
-use rules::text::whole_number;
-use rules::{Rules, Setup, keywords};
+use rules::text::{on_or_off, whole_number};
+use rules::{Player, Rules, Setup, Tile, keywords};
 use runtime::control::Work;
 use runtime::error::{Error, Result};
 use store::Folder;
 
 use super::answer::answer;
-use super::cost;
 use super::history::{self, History};
+use super::{cost, largest};
 use crate::askable::{Alternative, Askable, Context};
 use crate::checkpoint::Checkpoint;
 use crate::cost::{Cost, Machine};
@@ -37,6 +38,9 @@ rules::settings! {
     pub struct Options {
         /// probability of the target, or score: to the end of the game
         "objective" objective: Objective = str::parse, Setting::one_of("GOAL", &Objective::WORDS);
+        /// The odds of every tile, each with the best play for that tile
+        #[serde(skip_serializing_if = "Option::is_none")]
+        "largest" largest: bool = on_or_off, Setting::SWITCH.instead_of("target");
         /// The width of a stored beam run. Such runs can be read, but not started or continued
         #[serde(skip_serializing_if = "Option::is_none")]
         "beam" beam: u64 = whole_number, Setting::STORED_ONLY;
@@ -46,21 +50,63 @@ rules::settings! {
     }
 }
 
+rules::settings! {
+    pub struct Preferences {
+        /// Also give the chance that a game ends with each tile as its largest, under the run's own play
+        "outcomes" outcomes: bool = on_or_off, Setting::SWITCH;
+        /// Keep no table for `best`. On 3x4 and 2x6 that is faster, and needs little disk
+        "no-table" no_table: bool = on_or_off, Setting::SWITCH;
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct OddsQuestion {
     rules: Rules,
     goal: Goal,
+    is_for_largest: bool,
 }
 
 impl OddsQuestion {
     fn problem(&self) -> Result<Problem> {
-        history::problem(&self.rules, self.has_target(), self.goal)
+        history::problem(&self.rules, self.goal != Goal::Score, self.goal)
+    }
+
+    /// The rules as its games are played. For the score, their target is out of reach.
+    pub fn rules_in_play(&self) -> Rules {
+        self.rules.with_target(if self.goal == Goal::Score { Tile::OUT_OF_REACH } else { self.rules.target })
+    }
+
+    fn find_outcomes(&self, history: &mut History, context: &Context<History>) -> Work<()> {
+        let started = Instant::now();
+        let table = Table::open(context.folder, &self.rules, &self.problem()?, history.snapshot.clone())?;
+        context.control.progress.foresee(None);
+        let endings = expectimax::largest_tiles(&self.rules_in_play(), &table, context.control)
+            .map_err(|stop| stop.allowing_for_growth(0))?;
+        let chance = |(tile, probability): (Tile, f64)| TileChance {
+            tile: tile.value(),
+            probability: probability.min(1.0),
+        };
+        history.outcomes = Some(endings.into_iter().map(chance).collect());
+        history.seconds += started.elapsed().as_secs_f64();
+        Ok((context.save)(history)?)
     }
 }
 
 impl Checkpoint<OddsQuestion> {
-    /// The values of a finished run in this folder, and what they are values of.
+    /// Whether its boards have their values, even if it has yet to find how games end.
+    pub fn is_solved(&self) -> bool {
+        self.is_finished() || !self.question.is_for_largest && self.history.is_solved()
+    }
+
+    /// The values of a solved run in this folder, and what they are values of.
     pub fn into_table(self, folder: &Folder) -> Result<(Goal, Table)> {
+        if self.history.drops_table || self.history.slots.is_some() {
+            return Err(Error::Usage(format!(
+                "{} has its answer alone, and no table of moves. For one, ask for the best player's odds of one target \
+                 or of the score, without --no-table, in another folder and on a disk that holds it",
+                folder.path().display()
+            )));
+        }
         let problem = self.question.problem()?;
         Ok((problem.goal, Table::open(folder, &self.question.rules, &problem, self.history.snapshot)?))
     }
@@ -71,7 +117,7 @@ impl Askable for OddsQuestion {
     const TOPIC: Topic = Topic::Odds;
 
     type Options = Options;
-    type Preferences = ();
+    type Preferences = Preferences;
     type History = History;
     type Answer = OddsAnswer;
 
@@ -95,8 +141,20 @@ impl Askable for OddsQuestion {
                 "formation: give the tile to make in it with --target, such as 256".into(),
             ));
         }
-        let question = Self { rules: setup.validate_for(Self::TOPIC).map_err(Error::usage)?, goal };
-        question.problem().map(|_| question)
+        let is_for_largest = options.largest == Some(true);
+        if is_for_largest && (setup.target.is_some() || goal == Goal::Score || setup.formation.is_some()) {
+            return Err(Error::usage(
+                "largest: it asks about every tile, so it takes no target, score or formation",
+            ));
+        }
+        let question =
+            Self { rules: setup.validate_for(Self::TOPIC).map_err(Error::usage)?, goal, is_for_largest };
+        let problem = question.problem()?;
+        if question.rules.player == Player::Random {
+            SlotSpace::check(&problem)
+                .map_err(|why| Error::Usage(format!("player: for random moves, {why}")))?;
+        }
+        Ok(question)
     }
 
     fn rules(&self) -> &Rules {
@@ -104,19 +162,56 @@ impl Askable for OddsQuestion {
     }
 
     fn has_target(&self) -> bool {
-        self.goal != Goal::Score
+        self.goal != Goal::Score && !self.is_for_largest
     }
 
     fn options(&self) -> Options {
         Options {
             objective: Some(if self.goal == Goal::Score { Objective::Score } else { Objective::Probability }),
+            largest: self.is_for_largest.then_some(true),
             beam: if let Goal::Bounds { beam } = self.goal { Some(beam) } else { None },
             grow: if let Goal::Grown { width } = self.goal { Some(width) } else { None },
         }
     }
 
-    fn cost(&self, _: &History, machine: &Machine) -> Result<Option<Cost>> {
-        Ok(Some(cost::of_problem(&self.problem()?, machine)))
+    fn prefer(&self, history: &mut History, preferences: &Preferences) -> Result<()> {
+        let refuse = |why: &str| Err(Error::Usage(format!("outcomes: {why}")));
+        if preferences.outcomes == Some(true) && history.outcomes.is_none() {
+            if self.is_for_largest || self.rules.player == Player::Random {
+                return refuse(
+                    "they follow the best play for one goal. For random moves, --largest gives each tile's chance",
+                );
+            } else if self.problem()?.gives_lower_bounds() || self.rules.formation.is_some() {
+                return refuse(
+                    "they need the whole game, and no region or formation. `simulate` counts how its games end",
+                );
+            } else if history.slots.is_some()
+                || history.drops_table && history.is_solved() && !history.wants_outcomes
+            {
+                return refuse("they need a table, and this run has none. Ask in another folder");
+            }
+            history.wants_outcomes = true;
+        }
+        // A table that is finished already is never thrown away.
+        history.drops_table |=
+            self.is_for_largest || preferences.no_table == Some(true) && !history.is_solved();
+        Ok(())
+    }
+
+    fn tidy(&self, history: &mut History, folder: &Folder) -> Vec<String> {
+        if history.drops_table && self.is_finished(history) {
+            folder.delete(TABLE);
+        }
+        Vec::new()
+    }
+
+    fn cost(&self, history: &History, machine: &Machine) -> Result<Option<Cost>> {
+        if self.is_for_largest {
+            return largest::cost(&self.rules, self.goal, history, machine).map(Some);
+        } else if history.is_solved() {
+            return Ok(None);
+        }
+        Ok(Some(history.method(&self.problem()?, machine)?.1))
     }
 
     fn alternative(&self, machine: &Machine) -> Option<Alternative<Self>> {
@@ -130,7 +225,7 @@ impl Askable for OddsQuestion {
 
     fn why_read_only(&self) -> Option<String> {
         let Goal::Bounds { beam } = self.goal else { return None };
-        let grown = Self { goal: Goal::Grown { width: beam.min(WIDEST_REGION) }, rules: self.rules.clone() };
+        let grown = Self { goal: Goal::Grown { width: beam.min(WIDEST_REGION) }, ..self.clone() };
         Some(format!(
             "This run cannot go on: it was started with --beam, which this version no longer computes. Its folder is \
             left as it is, so the version that started it can finish it. For a lower bound, ask instead:\n  {}",
@@ -139,14 +234,38 @@ impl Askable for OddsQuestion {
     }
 
     fn is_finished(&self, history: &History) -> bool {
-        history.snapshot.answer.is_some()
+        if self.is_for_largest {
+            return largest::is_finished(&self.rules, history);
+        }
+        history.is_solved() && history.wants_outcomes == history.outcomes.is_some()
     }
 
     fn work(&self, history: &mut History, context: &Context<History>) -> Work<()> {
-        history.work(&self.problem()?, context)
+        if self.is_for_largest {
+            return largest::work(&self.rules, self.goal, history, context);
+        }
+        if !history.is_solved() {
+            history.work(&self.problem()?, context.plan, context)?;
+        }
+        if history.wants_outcomes {
+            self.find_outcomes(history, context)?;
+        }
+        self.tidy(history, context.folder);
+        Ok(())
     }
 
     fn answer(&self, history: &History, _: &Path) -> Result<OddsAnswer> {
-        Ok(answer(&self.problem()?, &history.snapshot))
+        if self.is_for_largest {
+            return largest::answer(&self.rules, self.goal, history);
+        }
+        Ok(answer(&self.problem()?, history))
+    }
+
+    fn command(&self, history: &History) -> String {
+        let could_have_table = !self.is_for_largest && self.rules.player != Player::Random;
+        let has_none = could_have_table && (history.drops_table || history.slots.is_some());
+        let flags = [(history.wants_outcomes, " --outcomes"), (has_none, " --no-table")];
+        self.spelling().command()
+            + &String::from_iter(flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag))
     }
 }

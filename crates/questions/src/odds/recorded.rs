@@ -17,7 +17,7 @@ fn line_for(saved: &Saved, asked: &AskedRules) -> Option<String> {
     let Saved::Odds(recorded) = saved else { return None };
     let game = |rules: &AskedRules| Setup { target: None, ..rules.setup() };
     let target = recorded.rules.target;
-    let fact = match (recorded.answer.odds, asked.given_target()) {
+    let fact = match (recorded.answer.odds.clone(), asked.given_target()) {
         _ if game(&recorded.rules) != game(asked) => return None,
         (Odds::Score { expected_score }, None) => format!("the expected score is {}", expected_score?),
         // A game that reaches a tile has reached every smaller one.

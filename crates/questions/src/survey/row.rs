@@ -105,7 +105,9 @@ impl Row {
             Ok(RowQuestion::Tile(question)) => {
                 Ok(self.of_tile(&report(question, &preferences, survey, runner)?))
             }
-            Ok(RowQuestion::Odds(question)) => Ok(self.of_odds(&report(question, &(), survey, runner)?)),
+            Ok(RowQuestion::Odds(question)) => {
+                Ok(self.of_odds(&report(question, &Default::default(), survey, runner)?))
+            }
             Err(_) => self.saved(survey),
         }
     }

@@ -1,0 +1,16 @@
+//! Exact odds with no table, on boards of up to twelve cells.
+//!
+//! If only the answer is wanted, nothing need be listed or kept. Every board that a move can give has a *slot*,
+//! which is found by arithmetic. The layers are valued from the highest sum down, and only those within one spawn
+//! of the layer in hand are held. That values several times the boards that play reaches, each far more cheaply.
+
+mod frame;
+mod kernel;
+mod layer;
+mod look_up;
+mod parts;
+mod pass;
+mod space;
+
+pub use pass::{SlotSnapshot, solve_by_slots};
+pub use space::SlotSpace;

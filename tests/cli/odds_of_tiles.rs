@@ -1,0 +1,110 @@
+//! Odds with no table, of every tile, of a random player, and of how games end.
+
+use serde_json::{Value, json};
+
+use crate::harness::{Workspace, project_file};
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+fn assert_near(found: &Value, expected: f64, tolerance: f64) {
+    assert!((number(found) / expected - 1.0).abs() < tolerance, "{found} against {expected}");
+}
+
+#[test]
+fn a_random_player_has_the_known_odds() {
+    let workspace = Workspace::new();
+    let result = workspace.json("odds --board 2x3 --target 32 --player random --out run", 0);
+    assert_near(&result["probability"], 0.092_104_754_214_8, 1e-11);
+    workspace.assert_fails("best run '2 4 . / . . 2'", 2, "no table");
+    workspace.assert_fails("odds --board 1x8 --target 32 --player random", 2, "two rows");
+    workspace.assert_fails("verdict --board 2x3 --player random", 2, "`any`");
+}
+
+#[test]
+fn every_tile_has_the_odds_of_its_own_run() {
+    let workspace = Workspace::new();
+    for flags in ["--board 2x3", "--board 2x2 --player random", "--board 1x4"] {
+        let all = workspace.json(&format!("odds {flags} --largest"), 0);
+        let tiles = all["tiles"].as_array().unwrap();
+        assert!(tiles.len() >= 4 && tiles[0]["tile"] == 4 && all["rules"]["target"].is_null(), "{all}");
+        for each in tiles {
+            let alone = workspace.json(&format!("odds {flags} --target {}", each["tile"]), 0);
+            assert_eq!(each["probability"], alone["probability"], "{flags}");
+        }
+    }
+    assert!(!workspace.path("results/odds-2x3-largest/layers.table").exists());
+    let bounds = workspace.json("odds --board 2x2 --largest --grow 4", 0);
+    assert!(
+        bounds["tiles"][0]["probability_at_least"].is_number() && bounds["tiles"][0]["probability"].is_null()
+    );
+    assert!(workspace.run("report results").stdout.contains("report"));
+    assert!(
+        std::fs::read_to_string(workspace.path("results/report.html")).unwrap().contains("2x2, random play")
+    );
+    workspace.assert_fails("odds --board 2x2 --largest --objective score", 2, "largest");
+    assert!(workspace.json("plan --board 2x2 --largest", 0)["command"].as_str().unwrap().contains("verdict"));
+}
+
+#[test]
+fn outcomes_can_be_added_to_a_run_and_fit_its_simulated_games() {
+    let workspace = Workspace::new();
+    let line = "odds --board 2x3 --objective score --out run";
+    assert!(workspace.json(line, 0)["largest_tiles"].is_null());
+    let exact = workspace.json(&format!("{line} --outcomes"), 0)["largest_tiles"].take();
+    let exact = exact.as_array().unwrap();
+    assert_near(&json!(exact.iter().map(|each| number(&each["probability"])).sum::<f64>()), 1.0, 1e-12);
+
+    let played = workspace.json("simulate run --games 4000", 0);
+    for each in played["largest_tiles"].as_array().unwrap() {
+        let chance =
+            number(&exact.iter().find(|exact| exact["tile"] == each["tile"]).unwrap()["probability"]);
+        assert!((number(&each["games"]) / 4000.0 - chance).abs() < 0.04, "{each} against {chance}");
+    }
+    let [least, median, most] = ["0", "0.5", "1"].map(|share| number(&played["score_quantiles"][share]));
+    let mean = number(&played["points"]) / 4000.0;
+    assert!(least < median.min(mean) && median.max(mean) < most, "{played}");
+    workspace.assert_fails("odds --board 2x3 --target 32 --grow 9 --outcomes", 2, "outcomes");
+}
+
+#[test]
+fn no_table_gives_the_same_answer_and_says_what_is_lost() {
+    let workspace = Workspace::new();
+    for (game, method) in
+        [("--board 2x3 --target 32", "expectimax"), ("--board 3x4 --target 8 --loss board-full", "slots")]
+    {
+        let bare = workspace.json(&format!("odds {game} --no-table --out bare-{method}"), 0);
+        assert_near(
+            &bare["probability"],
+            number(&workspace.json(&format!("odds {game}"), 0)["probability"]),
+            1e-12,
+        );
+        assert!(bare["method"] == method && bare["command"].as_str().unwrap().ends_with("--no-table"));
+        assert!(!workspace.path(&format!("bare-{method}/layers.table")).exists());
+        assert!(workspace.run(&format!("resume bare-{method}")).stdout.contains("No table was kept"));
+    }
+    // A table that is there already stays.
+    workspace.json("odds --board 2x3 --target 32 --no-table", 0);
+    workspace.json("best results/odds-2x3-to-32 '2 4 . / . . 2'", 0);
+}
+
+#[test]
+fn slots_are_planned_where_no_disk_holds_the_table() {
+    let plan = Workspace::new().json("plan odds --board 3x4 --target 4096 --memory 16G", 0);
+    assert!(plan["method"] == "slots" && plan["is_exact"] == true, "{plan}");
+}
+
+#[test]
+fn a_stored_pass_over_slots_goes_on_to_the_answer_of_a_fresh_one() {
+    let workspace = Workspace::new();
+    workspace.copy_in(&project_file("tests/data/slots/stopped"), "stored");
+    let stopped = workspace.json("status stored", 0);
+    assert!(
+        stopped["method"] == "slots"
+            && stopped["boards"].as_u64() > Some(0)
+            && stopped["probability"].is_null()
+    );
+    let fresh = workspace.json(stopped["command"].as_str().unwrap().strip_prefix("solve2048 ").unwrap(), 0);
+    assert_eq!(workspace.json("resume stored", 0)["probability"], fresh["probability"]);
+}
