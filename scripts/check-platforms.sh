@@ -36,6 +36,7 @@ tests=(
   counts_agree_with_a_plain_listing
   values_and_moves_agree_with_exact_fractions
   threads_and_memory_change_no_bit
+  slots_agree_with_exact_fractions
 )
-CARGO_PROFILE_DEV_OPT_LEVEL=1 cargo test --locked --lib --target "$emulated" \
+CARGO_PROFILE_DEV_OPT_LEVEL=1 cargo test --locked --tests --target "$emulated" \
   -p solve2048-rules -p solve2048-sweep -p solve2048-expectimax -- "${tests[@]}"

@@ -121,6 +121,10 @@ fn a_recorded_command_asks_the_same_question() {
 fn every_example_config_is_accepted() {
     let workspace = Workspace::new();
     for config in fs::read_dir(project_file("configs")).unwrap().map(|entry| entry.unwrap().path()) {
+        // Another test asks those that have a recorded result.
+        if project_file("results/recorded").join(config.file_stem().unwrap()).exists() {
+            continue;
+        }
         let command = command_for(config.file_name().unwrap().to_str().unwrap());
         let ran = workspace.run(&format!("{command} '{}' --time-limit 0", config.display()));
         assert!(matches!(ran.code, Some(0 | 3)), "{}: {}", config.display(), ran.stderr);

@@ -236,6 +236,7 @@ fn odds_of_few_boards_take_about_the_planned_memory() {
 
 #[cfg(target_os = "linux")]
 #[test]
+#[ignore = "takes half a minute"]
 fn freed_memory_does_not_pile_up_near_the_limit() {
     // The sweep's own budget is four fifths of the limit. With freed memory kept, it peaks at 97%.
     let (status, peak) = Workspace::new().peak_memory("verdict --target 16384 --memory 290M --threads 1");

@@ -26,8 +26,6 @@ mod slots;
 mod snapshot;
 mod solve;
 mod table;
-#[cfg(test)]
-mod tests;
 mod value;
 
 pub use outcomes::largest_tiles;

@@ -32,11 +32,11 @@ pub struct Snapshot {
     /// Before any allowance for rounding.
     pub answer: Option<Worth>,
     /// The work done on the layer that a stop cut short.
-    pub(crate) unfinished: Option<Unfinished>,
+    pub unfinished: Option<Unfinished>,
     /// Lists of the afterstates that are reached by the death of a tile, each with its length.
     pub(crate) arrivals: Vec<(Extent, u64)>,
     /// For the score on a line: the tile at which games are cut off.
-    pub(crate) cap: Option<Tile>,
+    pub cap: Option<Tile>,
     /// Set in a run that version 0.1.0 began.
     pub(crate) keeps_dead_tiles: bool,
     pub growth: Growth,
@@ -187,7 +187,7 @@ pub struct Tally {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Unfinished {
+pub struct Unfinished {
     pub gathering: Gathering,
     /// The index of the blocks of keys, or of values, that are written already.
     pub blocks: Option<Extent>,
@@ -196,7 +196,7 @@ pub(crate) struct Unfinished {
 
 /// How far the collecting of a set of keys is.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Gathering {
+pub struct Gathering {
     pub tasks_done: usize,
     /// Sorted lists of what those tasks found, in the scratch file, and that file's length.
     pub runs: Vec<Extent>,

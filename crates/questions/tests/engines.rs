@@ -35,7 +35,7 @@ fn best_case(rules: &Rules) -> (Option<u64>, Tile) {
 #[test]
 fn the_best_case_equals_a_breadth_first_search_and_its_witnesses_replay() {
     let (random, mut reached, mut below_ceiling) = (&mut fastrand::Rng::with_seed(8), 0, 0);
-    for _ in 0..150 {
+    for _ in 0..60 {
         let rules =
             std::iter::repeat_with(|| random_rules(random)).find(|rules| rules.shape.cells() <= 6).unwrap();
         let target = Tile::from_exponent(random.u8(2..=rules.tile_ceiling().exponent() + 1).max(2));

@@ -15,6 +15,8 @@ mod lanes;
 mod line;
 mod lists;
 mod spawner;
+#[cfg(test)]
+mod tests;
 mod upright;
 
 pub use lists::{Group, LANES, Moves, Spawns, lanes_of, take_lane};

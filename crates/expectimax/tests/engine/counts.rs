@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::*;
-use crate::Tally;
+use solve2048_expectimax::Tally;
 
 #[test]
 fn counts_agree_with_a_plain_listing_under_random_rules() {

@@ -1,35 +1,22 @@
-//! The engine against the plain rules, on seeded random games.
-
-mod counts;
-mod limits;
-mod moves;
-mod plain;
-mod slots;
-mod values;
-
-use std::time::Duration;
+//! Rules to test on. The tests of `src/moves` use them too.
 
 use fastrand::Rng;
 use rules::plain_solver::{random_grid, random_rules};
 use rules::setting::Settings;
-use rules::{Grid, Player, Rules, Setup, Shape, Tile, text};
-use runtime::control::{Control, base_bytes, step_of};
-use store::Folder;
+use rules::{Grid, Move, Player, Rules, Setup, Shape, Tile, text};
 
-use crate::{Chance, Goal, Problem, Snapshot, Table, Worth, solve};
-
-fn rules_of(settings: &[(&str, &str)]) -> Rules {
+pub fn rules_of(settings: &[(&str, &str)]) -> Rules {
     let mut setup = Setup::default();
     settings.iter().for_each(|(key, text)| setup.set(key, text).unwrap());
     setup.validate().unwrap()
 }
 
-fn classic(board: &str, target: u64) -> Rules {
+pub fn classic(board: &str, target: u64) -> Rules {
     rules_of(&[("board", board), ("target", &target.to_string())])
 }
 
 /// For the best player or a list of keys.
-fn tiny_rules(random: &mut Rng, most_cells: usize) -> Rules {
+pub fn tiny_rules(random: &mut Rng, most_cells: usize) -> Rules {
     let rules = std::iter::repeat_with(|| random_rules(random))
         .find(|rules| rules.shape.cells() <= most_cells)
         .unwrap();
@@ -37,7 +24,7 @@ fn tiny_rules(random: &mut Rng, most_cells: usize) -> Rules {
 }
 
 /// The same rules from a random position, with tiles to keep, a horizon, or both.
-fn restricted(random: &mut Rng, rules: &Rules) -> Rules {
+pub fn restricted(random: &mut Rng, rules: &Rules) -> Rules {
     loop {
         let (from, kind) = (random_grid(random, rules.shape, rules.target.exponent() - 2), random.u8(..3));
         let setup = Setup {
@@ -53,7 +40,7 @@ fn restricted(random: &mut Rng, rules: &Rules) -> Rules {
 }
 
 /// The same rules in a formation with one or two masks of this many cells, and a seed with one more large tile.
-fn in_formation(random: &mut Rng, rules: &Rules, cells: usize) -> Option<Rules> {
+pub fn in_formation(random: &mut Rng, rules: &Rules, cells: usize) -> Option<Rules> {
     let shape: Shape = rules.shape;
     let code = |cells: &[usize]| {
         String::from_iter((0..shape.cells()).map(|at| if cells.contains(&at) { 'f' } else { '0' }))
@@ -74,45 +61,18 @@ fn in_formation(random: &mut Rng, rules: &Rules, cells: usize) -> Option<Rules> 
     setup.validate().ok()
 }
 
-struct Solved {
-    snapshot: Snapshot,
-    table: Option<Table>,
-    rounding: f64,
-    _folder: tempfile::TempDir,
-}
-
-/// `spare` is the memory beyond the least that the process needs.
-fn run_with(rules: &Rules, has_target: bool, goal: Goal, threads: usize, spare: u64) -> Solved {
-    let (directory, problem) = (tempfile::tempdir().unwrap(), Problem::new(rules, has_target, goal).unwrap());
-    let (folder, mut snapshot) = (Folder::lock(directory.path()).unwrap(), Snapshot::default());
-    let control = Control::new(base_bytes(threads as u64) + spare, None, Duration::MAX);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-    pool.install(|| step_of(solve(&problem, &mut snapshot, &folder, &control, &mut |_| Ok(()))))
-        .unwrap()
-        .unwrap();
-    snapshot.answer = snapshot.answer.map(|worth| snapshot.proved(&problem, worth));
-    let rounding = snapshot.rounding_bound(&problem);
-    Solved {
-        table: Table::open(&folder, rules, &problem, snapshot.clone()).ok(),
-        snapshot,
-        rounding,
-        _folder: directory,
-    }
-}
-
-fn run(rules: &Rules, goal: Goal) -> Solved {
-    run_with(rules, goal != Goal::Score, goal, 1, 1 << 30)
-}
-
-fn chance(rules: &Rules) -> Chance {
-    match run(rules, Goal::Probability).snapshot.answer {
-        Some(Worth::Probability(chance)) => chance,
-        other => panic!("{other:?}"),
-    }
+/// The score of a move, merge by merge.
+pub fn merged(state: &Grid, towards: Move) -> u64 {
+    let of_line = |line| {
+        let tiles = Vec::from_iter(state.line(towards, line));
+        let runs = tiles.chunk_by(Tile::eq).filter(|same| same[0] != Tile::LARGE);
+        runs.map(|same| same.len() as u64 / 2 * 2 * same[0].value()).sum::<u64>()
+    };
+    (0..state.shape().lines(towards).0).map(of_line).sum()
 }
 
 /// The least of a board's symmetries, by reflecting it cell by cell.
-fn least_image(grid: &Grid) -> Grid {
+pub fn least_image(grid: &Grid) -> Grid {
     let (shape, side) = (grid.shape(), grid.shape().columns());
     let transposed = (shape.rows() == side)
         .then(|| Grid::from_fn(shape, |cell| grid.get(cell % side * side + cell / side)));

@@ -5,7 +5,7 @@ use rules::{Move, Symmetry};
 
 use super::plain::{Fractions, assert_close};
 use super::*;
-use crate::Lookup;
+use solve2048_expectimax::Lookup;
 
 /// Holds the answer and a sample of the table to exact fractions. Says whether the game was in doubt.
 fn assert_exact(rules: &Rules, is_for_score: bool) -> bool {
@@ -89,7 +89,8 @@ fn a_cap_on_the_score_rises_until_it_hides_nothing() {
     let (rules, directory) = (rules_of(&[("board", "1x8"), ("spawn", "2,4")]), tempfile::tempdir().unwrap());
     let (folder, problem) =
         (Folder::lock(directory.path()).unwrap(), Problem::new(&rules, false, Goal::Score).unwrap());
-    let mut snapshot = Snapshot { cap: Some(Tile::from_exponent(4)), ..Snapshot::default() };
+    let mut snapshot = Snapshot::default();
+    snapshot.cap = Some(Tile::from_exponent(4));
     step_of(solve(&problem, &mut snapshot, &folder, &Control::unlimited(), &mut |_| Ok(())))
         .unwrap()
         .unwrap();

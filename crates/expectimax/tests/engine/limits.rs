@@ -1,5 +1,5 @@
 use super::*;
-use crate::Tally;
+use solve2048_expectimax::Tally;
 
 type Outcome = (Option<Worth>, Vec<(u64, u64, Option<Tally>)>);
 

@@ -1,14 +1,20 @@
+#[path = "../../tests/engine/games.rs"]
+#[allow(dead_code, reason = "the tests of the whole engine use the rest")]
+mod games;
+
 use std::collections::{BTreeMap, BTreeSet};
 
+use fastrand::Rng;
+use games::*;
 use rules::board::Word;
-use rules::{Loss, Move, SpawnCells};
+use rules::plain_solver::random_grid;
+use rules::{Grid, Loss, Move, Player, Rules, Setup, Shape, SpawnCells, Tile};
 use runtime::Vectors;
 
-use super::plain::merged;
-use super::*;
 use crate::moves::{LANES, Spawner, Spawns, lanes_of};
 use crate::problem::Layout;
 use crate::snapshot::LayerId;
+use crate::{Goal, Problem};
 
 /// Whether some move wins, and where the others lead with what score.
 type Options<W> = (bool, BTreeSet<(LayerId, W, u64)>);

@@ -11,7 +11,7 @@ use store::Folder;
 
 use super::plain::{Fractions, assert_close};
 use super::{classic, rules_of, run, tiny_rules};
-use crate::{Goal, Problem, SlotSnapshot, SlotSpace, Worth, largest_tiles, solve_by_slots};
+use solve2048_expectimax::{Goal, Problem, SlotSnapshot, SlotSpace, Worth, largest_tiles, solve_by_slots};
 
 /// The answer and its rounding bound. With `stops`, the pass is stopped and taken up at each checkpoint.
 fn by_slots(

@@ -7,7 +7,8 @@ use num_rational::BigRational;
 use num_traits::{One, Signed, ToPrimitive, Zero};
 use rules::{Grid, Move, Player, Rules, Tile};
 
-use crate::Worth;
+use crate::games::merged;
+use solve2048_expectimax::Worth;
 
 pub struct Fractions<'a> {
     rules: &'a Rules,
@@ -82,16 +83,6 @@ impl<'a> Fractions<'a> {
         }
         self.known[&(*after, phase)].clone()
     }
-}
-
-/// The score of a move, merge by merge.
-pub fn merged(state: &Grid, towards: Move) -> u64 {
-    let of_line = |line| {
-        let tiles = Vec::from_iter(state.line(towards, line));
-        let runs = tiles.chunk_by(Tile::eq).filter(|same| same[0] != Tile::LARGE);
-        runs.map(|same| same.len() as u64 / 2 * 2 * same[0].value()).sum::<u64>()
-    };
-    (0..state.shape().lines(towards).0).map(of_line).sum()
 }
 
 pub fn assert_close(worth: Option<Worth>, exact: &BigRational, rounding: f64, rules: &Rules) {
