@@ -3,11 +3,13 @@
 use runtime::control::base_bytes;
 use serde::{Deserialize, Serialize};
 
-use super::needs::TABLE_BYTES;
+use super::needs::{Needs, TABLE_BYTES};
 use super::{Estimate, total};
 
 /// The scratch memory that a board of 4x4 takes, in bits: one for each of its spawns, and some padding.
 const SCRATCH_BITS_A_BOARD: u64 = 4;
+/// The same in a pruned pass, where about as many idle states ride along.
+const PRUNED_SCRATCH_BITS_A_BOARD: u64 = 8;
 /// The smallest slice is about this part of its material.
 const SLICES_A_MATERIAL: u64 = 16;
 /// A batch is about two seconds of each thread's work, which is what a stop can cost.
@@ -40,10 +42,23 @@ pub struct Budget {
     pub least_sampled_boards: u64,
 }
 
+/// Memory that the threads share.
+#[derive(Clone, Copy)]
+struct Shared {
+    scratch_bytes: u64,
+    table_bytes: u64,
+}
+
+impl Shared {
+    fn bytes(self) -> u64 {
+        total([self.scratch_bytes, self.table_bytes])
+    }
+}
+
 impl Estimate {
     /// With less memory the pass does not start.
     pub fn least_memory(&self, threads: u64) -> u64 {
-        let needed = total([self.needs.fixed_bytes, self.thread_bytes(), self.least_scratch()]);
+        let needed = total([self.needs.fixed_bytes, self.thread_bytes(), self.least_shared().bytes()]);
         total([base_bytes(threads), needed, needed / 4])
     }
 
@@ -78,30 +93,39 @@ impl Estimate {
         // A fifth is left for what the allocator has not yet given back, and for messages and the audit.
         let usable = (memory.saturating_sub(base_bytes(threads)) / 5 * 4).saturating_sub(needs.fixed_bytes);
         let usable = if self.keeps_layers { usable / 2 } else { usable };
-        let workers =
-            (usable.saturating_sub(self.least_scratch()) / self.thread_bytes().max(1)).clamp(1, threads);
+        let workers = (usable.saturating_sub(self.least_shared().bytes()) / self.thread_bytes().max(1))
+            .clamp(1, threads);
         let mut spare = usable
             .saturating_sub(workers.saturating_mul(self.thread_bytes()))
-            .saturating_sub(self.least_scratch());
+            .saturating_sub(self.least_shared().bytes());
         let held_bytes = self.held_boards / 8 / ranks;
-        // Slices cost less than the disk does.
-        let scratch_percent = if spare / 5 * 2 < held_bytes { 25 } else { 60 };
-        let mut take = |least: u64, wanted: u64, percent: u64| {
-            let extra = wanted.saturating_sub(least).min(spare / 100 * percent);
-            spare -= extra;
+        let take = |spare: &mut u64, least: u64, wanted: u64, percent: u64| {
+            let extra = wanted.saturating_sub(least).min(*spare / 100 * percent);
+            *spare -= extra;
             least + extra
         };
 
+        // Nothing costs more than to build the same tables again and again.
+        let Shared { scratch_bytes, table_bytes } = self.least_shared();
+        let table_bytes =
+            workers * needs.table_bytes + take(&mut spare, table_bytes, needs.material_table_bytes, 80);
+        // Each slice reads the layers above again. That is cheap only if they and their copies stay in memory.
+        let scratch_percent = match spare {
+            _ if spare / 5 * 2 >= held_bytes => 60,
+            _ if spare / 2 >= held_bytes => 25,
+            _ => 90,
+        };
         let batch_boards = (BATCH_BOARDS_A_THREAD * workers).min(self.widest_boards / ranks / 3);
-        let wanted_scratch = batch_boards.max(needs.largest_material / ranks) / 8 * SCRATCH_BITS_A_BOARD;
-        let scratch_bytes = take(self.least_scratch(), wanted_scratch.max(1 << 24), scratch_percent);
-        let table_bytes = take(
-            workers * needs.table_bytes,
-            (self.halves.saturating_mul(TABLE_BYTES)).clamp(1 << 22, MOST_TABLE_BYTES),
-            40,
-        );
+        // An eighth more, since a material that only just fails to fit is cut in two.
+        let material_bytes = self.scratch_for(needs.largest_material / ranks);
+        let material_bytes = material_bytes.saturating_add(material_bytes / 8);
+        let scratch_bytes = take(&mut spare, scratch_bytes, material_bytes, scratch_percent);
+        let wanted_scratch = self.scratch_for(batch_boards).max(1 << 24);
+        let scratch_bytes = take(&mut spare, scratch_bytes, wanted_scratch, 25);
+        let all_tables = self.halves.saturating_mul(TABLE_BYTES).clamp(1 << 22, MOST_TABLE_BYTES);
+        let table_bytes = take(&mut spare, table_bytes, all_tables, 40);
         let sources = workers * needs.fan_out * needs.family_bytes / 2;
-        let copy_bytes = take(sources, (2 * sources).max(1 << 22), 10);
+        let copy_bytes = take(&mut spare, sources, (2 * sources).max(1 << 22), 10);
         // The kernel reads only the landings, and each many times. If the layers fit, those get the memory that is
         // left, and their transposes after them. If not, they come first, since the layers go to the disk anyway.
         // A pruned pass stores only landings, and so needs just their transposes.
@@ -120,7 +144,7 @@ impl Estimate {
             landing_bytes: sources / 2 + landing_bytes,
             copy_bytes,
             shelves_landings: !self.is_pruned && own_bytes < held_bytes && landing_bytes < wanted,
-            batch_boards: ranks * batch_boards.max(1 << 22).min(scratch_bytes * 8 / SCRATCH_BITS_A_BOARD),
+            batch_boards: ranks * batch_boards.max(1 << 22).min(scratch_bytes / self.scratch_for(8) * 8),
             audit_boards: (memory / MEMORY_AN_AUDITED_BOARD).clamp(1 << 16, 1 << 22) as usize,
             // The mean layer bounds this, so that it cannot double the audit of a short run.
             least_sampled_boards: self.mean_boards.min(BOARDS_OF_A_SHARP_AUDIT),
@@ -141,7 +165,45 @@ impl Estimate {
         ])
     }
 
-    fn least_scratch(&self) -> u64 {
-        self.needs.largest_material / 8 * SCRATCH_BITS_A_BOARD / SLICES_A_MATERIAL
+    /// Either a whole material fits in the scratch memory, or its tables stay while it is decided in slices.
+    /// With neither, each slice would build them again, which can take fifty times as long as the pass should.
+    fn least_shared(&self) -> Shared {
+        let material_bytes = self.scratch_for(self.needs.largest_material);
+        // Narrow boards take up to twice the usual scratch memory.
+        let whole = Shared { scratch_bytes: material_bytes.saturating_mul(2), table_bytes: 0 };
+        let sliced = Shared {
+            scratch_bytes: material_bytes / SLICES_A_MATERIAL,
+            table_bytes: self.needs.material_table_bytes,
+        };
+        if self.is_coarse {
+            // Most of its materials are small or hopeless, so few are cut at all.
+            return Shared { table_bytes: 0, ..sliced };
+        }
+        if whole.bytes() < sliced.bytes() { whole } else { sliced }
+    }
+
+    fn scratch_for(&self, boards: u64) -> u64 {
+        (boards / 8).saturating_mul(if self.is_pruned {
+            PRUNED_SCRATCH_BITS_A_BOARD
+        } else {
+            SCRATCH_BITS_A_BOARD
+        })
+    }
+
+    /// The bytes of move tables that one rank builds again, because the cache cannot hold those of a material.
+    pub fn rebuilt_table_bytes(&self, memory: u64, threads: u64, ranks: u64) -> f64 {
+        let Needs { material_table_bytes, largest_material, .. } = self.needs;
+        if self.budget(memory, threads, ranks).table_bytes >= material_table_bytes / 4 * 3 {
+            return 0.0;
+        }
+        let materials = self.boards as f64 / largest_material.max(1) as f64;
+        materials * self.slices(memory, threads, ranks) * material_table_bytes as f64
+    }
+
+    /// Into how many slices the largest material is cut, for lack of scratch memory.
+    pub fn slices(&self, memory: u64, threads: u64, ranks: u64) -> f64 {
+        let scratch_bytes = self.budget(memory, threads, ranks).scratch_bytes.max(1);
+        let slices = self.scratch_for(self.needs.largest_material / ranks) as f64 / scratch_bytes as f64;
+        slices.max(1.0)
     }
 }

@@ -1,13 +1,15 @@
 //! What a pass will cost, from counts alone, and how it shares out the memory that it is given.
 
 mod budget;
+mod counted;
 mod needs;
 
 #[cfg(test)]
 pub use budget::BOARDS_OF_A_SHARP_AUDIT;
 pub use budget::Budget;
 
-use crate::game::{Census, Game};
+use crate::game::Game;
+use counted::Counted;
 use needs::Needs;
 
 /// A coarse pass ends at its first layer with no safe board, and nobody knows beforehand where that
@@ -15,6 +17,8 @@ use needs::Needs;
 pub const PLANNED_ROUNDS: u64 = 4;
 /// Building a half's move tables takes as long as deciding this many boards.
 const BOARDS_A_HALF: u64 = 100;
+/// A board of a pruned pass takes as long as this many of another, since idle states ride along with it.
+const BOARDS_A_PRUNED_BOARD: u64 = 2;
 /// Layers with as many safe boards as lost ones do not shrink on disk. A board and its flip then share one bit.
 const DISK_BITS_A_BOARD: f64 = 0.5;
 /// The landings of two of the three layers that are held.
@@ -26,6 +30,8 @@ const BOARDS_BETWEEN_CHECKPOINTS: u64 = 40_000_000_000;
 pub struct Estimate {
     /// Afterstates to decide, a board and its flip once, if no layer ends the pass early.
     pub boards: u64,
+    /// False for a huge pruned pass, whose boards are estimated.
+    pub is_counted: bool,
     /// The pass can go on below this sum, where nothing is counted.
     pub unplanned_below: Option<u64>,
     /// For comparing passes: the time, in boards.
@@ -40,21 +46,19 @@ pub struct Estimate {
     mean_boards: u64,
     keeps_layers: bool,
     is_pruned: bool,
+    is_coarse: bool,
     needs: Needs,
 }
 
 impl Estimate {
     /// With `keeps_layers` no layer is dropped, so that a certificate can be read from them.
     pub fn new(game: &Game, keeps_layers: bool) -> Self {
-        let census = Census::new(game);
         let rounds_down = |rounds: u64| match game.is_coarse() && game.holds_start() {
             true => game.rules.target.value().min(game.ceiling).saturating_sub(rounds * game.top.value()),
             false => 0,
         };
         let sums = game.sums_below(u64::MAX).take_while(|&sum| sum >= rounds_down(PLANNED_ROUNDS));
-        let count =
-            |sum| total(game.materials(sum).iter().map(|material| census.listed_boards(material.weight)));
-        let layers = Vec::from_iter(sums.map(|sum| (sum, count(sum))));
+        let Counted { census, layers, is_exact } = Counted::new(game, sums);
         let boards = total(layers.iter().map(|&(_, boards)| boards));
 
         // Further down, a coarse pass that is going to succeed has few safe boards, and lost ones take no room.
@@ -70,15 +74,19 @@ impl Estimate {
         }
         let (widest, widest_boards) =
             layers.iter().max_by_key(|&&(_, boards)| boards).copied().unwrap_or((0, 0));
-        let needs = Needs::new(game, &census, widest);
+        let needs = Needs::new(game, &census, widest, boards);
         let halves = needs.halves.min(boards.saturating_mul(game.rules.shape.cells() as u64));
         // The layer that is about to be dropped stays until the next has decided its first material.
         let window_boards = u64::try_from(peak).unwrap_or(u64::MAX).saturating_add(needs.largest_material);
         Self {
             boards,
+            is_counted: is_exact,
             unplanned_below: Some(rounds_down(PLANNED_ROUNDS))
                 .filter(|&sum| game.sums_below(sum).next().is_some()),
-            work: total([boards, halves.saturating_mul(BOARDS_A_HALF)]),
+            work: total([
+                boards.saturating_mul(if game.pass.is_pruned() { BOARDS_A_PRUNED_BOARD } else { 1 }),
+                halves.saturating_mul(BOARDS_A_HALF),
+            ]),
             families: (needs.families as f64 * (boards as f64 / widest_boards.max(1) as f64)) as u64,
             halves,
             held_boards: if keeps_layers { boards } else { window_boards.min(boards) },
@@ -86,6 +94,7 @@ impl Estimate {
             mean_boards: boards / layers.len().max(1) as u64,
             keeps_layers,
             is_pruned: game.pass.is_pruned(),
+            is_coarse: game.is_coarse(),
             needs,
         }
     }

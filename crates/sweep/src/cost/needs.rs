@@ -15,6 +15,12 @@ const FAMILY_INDEX_BYTES: u64 = 1200;
 const HASH_BYTES: u64 = 120;
 /// Move tables and buffers for one half of a family, while a thread works on it.
 const HALF_BYTES: u64 = 200;
+/// What the cache takes for the tables of a material: for each near or far half, and for each family. Fitted to
+/// boards from 3x3 to 2x8, most of them within a fifth.
+const MATERIAL_HALF_BYTES: u64 = 45;
+const FAMILY_TABLE_BYTES: u64 = 60_000;
+/// A coarse pass dies out above its widest layer, with tables of about this part of that layer's.
+const COARSE_TABLE_DIVISOR: u64 = 4;
 /// A pruned layout notes of every half whether it is kept.
 const HALVES_A_BYTE: u64 = 4;
 /// What the cache takes for a half's move tables, over all its spawns.
@@ -28,6 +34,8 @@ pub struct Needs {
     pub family_bytes: u64,
     /// That family's move tables and buffers.
     pub table_bytes: u64,
+    /// The move tables of a large material. Each of its slices needs them all.
+    pub material_table_bytes: u64,
     /// A family's moves lead into about so many times its own bits, over all spawns.
     pub fan_out: u64,
     pub largest_material: u64,
@@ -37,7 +45,8 @@ pub struct Needs {
 }
 
 impl Needs {
-    pub fn new(game: &Game, census: &Census, widest: u64) -> Self {
+    /// From the sum of the widest layer, and the boards of all.
+    pub fn new(game: &Game, census: &Census, widest: u64, boards: u64) -> Self {
         let codes = u64::from(game.greatest_code());
         let spawns = game.rules.spawn.tiles().len().min(3) as u64;
         let mut needs =
@@ -69,7 +78,9 @@ impl Needs {
             ]);
             needs.halves = total([needs.halves, over(&near, &contents).saturating_mul(3 + spawns)]);
             if game.pass.is_pruned() {
-                needs.fixed_bytes += over(&near, &contents) / HALVES_A_BYTE;
+                // Only the classes that a layer has are looked at.
+                let halves = over(&near, &contents).min(boards);
+                needs.fixed_bytes = total([needs.fixed_bytes, halves / HALVES_A_BYTE]);
             }
             if quadrants > LARGEST_CLASS {
                 needs.fixed_bytes = u64::MAX;
@@ -77,11 +88,17 @@ impl Needs {
             }
 
             let mut families = 0;
+            let mut table_bytes = 0;
             for &(_, weight) in materials.iter().take(3) {
                 let sides =
                     parts(weight).map(|part| [census.count(&near, part), census.count(&far, weight - part)]);
                 let sides = Vec::from_iter(sides.filter(|sides| !sides.contains(&0)));
                 families = families.max(sides.len() as u64);
+                let halves = total(sides.iter().flatten().copied());
+                table_bytes = table_bytes.max(total([
+                    halves.saturating_mul(MATERIAL_HALF_BYTES),
+                    sides.len() as u64 * FAMILY_TABLE_BYTES,
+                ]));
                 for [rows, columns] in sides {
                     if rows.max(columns) > LARGEST_CLASS {
                         needs.fixed_bytes = u64::MAX;
@@ -98,6 +115,11 @@ impl Needs {
                         needs.table_bytes.max(rows.saturating_add(columns).saturating_mul(HALF_BYTES));
                 }
             }
+            // The material of a line is one family.
+            if frame.lines > 1 {
+                let table_bytes = table_bytes / if game.is_coarse() { COARSE_TABLE_DIVISOR } else { 1 };
+                needs.material_table_bytes = total([needs.material_table_bytes, table_bytes]);
+            }
             // The smaller materials have fewer families, and most pairs of patterns cannot have a family's weights.
             let families = families * materials.len() as u64 / 2;
             let blocks = families.saturating_mul(near.iter().sum::<u64>() * far.iter().sum::<u64>() / 16);
@@ -105,18 +127,18 @@ impl Needs {
             needs.fixed_bytes =
                 total([needs.fixed_bytes, families * FAMILY_INDEX_BYTES, blocks.saturating_mul(HASH_BYTES)]);
         }
+        if needs.fixed_bytes == u64::MAX {
+            // Such a pass never starts, and its sizes would overflow when the memory is shared out.
+            return Self { family_bytes: 0, table_bytes: 0, material_table_bytes: 0, ..needs };
+        }
         needs
     }
 }
 
 /// Every weight that is part of this one.
 fn parts(whole: Weight) -> impl Iterator<Item = Weight> {
-    let large = (0..).zip(whole.counts()).fold(vec![Weight::default()], |parts, (kind, count)| {
-        let more =
-            |part| std::iter::successors(Some(part), move |&part| Some(part + Weight::of_large_tile(kind)));
-        parts.into_iter().flat_map(|part| more(part).take(count as usize + 1)).collect()
-    });
-    large
+    whole
+        .large_parts()
         .into_iter()
         .flat_map(move |large| (0..=whole.small()).map(move |small| large + Weight::new(small, 0)))
 }

@@ -18,6 +18,11 @@ pub struct Census {
 
 impl Census {
     pub fn new(game: &Game) -> Self {
+        Self { pruned: game.pass.is_pruned().then(|| PrunedCensus::new(game)), ..Self::unpruned(game) }
+    }
+
+    /// Also counts the boards that the pass prunes away, which is quicker.
+    pub fn unpruned(game: &Game) -> Self {
         let cells = game.rules.shape.cells();
         let kinds = game.code(game.large) - 1;
         let most = ((game.ceiling + game.large.value()) / game.unit.value()) as usize;
@@ -42,8 +47,7 @@ impl Census {
                     if frame.lines % 2 == 0 { (whole[tiles] + own_flips) / 2 } else { whole[tiles] };
             }
         }
-        let pruned = game.pass.is_pruned().then(|| PrunedCensus::new(game));
-        Self { small, choices, patterns, listed_patterns, frames: game.frames.clone(), pruned }
+        Self { small, choices, patterns, listed_patterns, frames: game.frames.clone(), pruned: None }
     }
 
     /// How many sequences of so many tiles have this weight.

@@ -19,9 +19,6 @@ use rules::{Move, Player, Rules, Symmetry, Tile};
 
 /// A tile is held in four bits, as its *code*: 1 for the game's smallest tile, 2 for the next.
 const LARGEST_CODE: u8 = 15;
-/// A pruned pass tests every half before it starts, and these keep that to some seconds.
-const LONGEST_PRUNED_LINE: usize = 4;
-const MOST_PRUNED_CODES: u8 = 10;
 
 /// The afterstates of the moves along one axis, turned so that each line is packed towards position 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,15 +85,8 @@ impl Game {
         game.origin = game.large_tiles_at_start().filter(|origin| origin.mass >= pass.min_mass());
         game.exact_large_tiles = game.list_exact_large_tiles();
         game.ceiling = pass.horizon().map_or(u64::MAX, |(sum, _)| sum).min(game.largest_sum() + 1);
-        let has_short_lines = game.frames.iter().all(|frame| frame.length <= LONGEST_PRUNED_LINE);
-        if pass.is_pruned() && (rules.shape.is_line() || !has_short_lines) {
-            return Err(format!(
-                "it prunes only exact games whose sides have 2 to {LONGEST_PRUNED_LINE} cells. Leave --prune out"
-            ));
-        } else if pass.is_pruned() && game.code(top) - 1 > MOST_PRUNED_CODES {
-            return Err(format!(
-                "it prunes only games with at most {MOST_PRUNED_CODES} tiles below the target. Leave --prune out"
-            ));
+        if pass.is_pruned() && rules.shape.is_line() {
+            return Err("it does not prune a board that is one line, where that would save nothing. Leave --prune out".into());
         }
         Ok(game)
     }

@@ -1,8 +1,7 @@
 //! Counts the boards of a pruned pass: those in which every line is the outcome of some slide.
 //!
-//! It finds those lines by sliding every line, and so checks the layout, which knows them by a rule.
-
-use std::collections::BTreeSet;
+//! It finds those lines by the fewest tiles that can have slid to them. That checks the layout, which knows them by
+//! their equal neighbours.
 
 use rustc_hash::FxHashMap;
 
@@ -19,18 +18,14 @@ pub struct PrunedCensus {
 
 impl PrunedCensus {
     pub fn new(game: &Game) -> Self {
+        let sums = (game.ceiling / game.unit.value()) as usize + 1;
         let frames = game.frames.iter().map(|frame| {
-            let lines = slid_lines(game.greatest_code(), frame.length);
-            [0, frame.length].map(|least_tiles| {
-                let mut weights = FxHashMap::<Weight, u64>::default();
-                for line in lines.iter().filter(|line| line.len() >= least_tiles) {
-                    let weight = line.iter().fold(Weight::default(), |all, &code| all + game.weight_of(code));
-                    *weights.entry(weight).or_default() += 1;
-                }
-                let empty = Counts([(0, vec![1])].into_iter().collect());
-                frame
-                    .half_lines()
-                    .map(|lines| (0..lines).fold(empty.clone(), |half, _| half.longer(&weights)))
+            slid_lines(game, frame.length, sums).map(|lines| {
+                let [near, far] = frame.half_lines();
+                let far_halves = (0..far).fold(Counts::empty(), |half, _| half.longer(&lines, sums));
+                let near_halves =
+                    if near > far { far_halves.longer(&lines, sums) } else { far_halves.clone() };
+                [near_halves, far_halves]
             })
         });
         Self { frames: frames.collect() }
@@ -46,15 +41,29 @@ impl PrunedCensus {
 }
 
 impl Counts {
+    /// Of the one way to have no tile.
+    fn empty() -> Self {
+        Self([(0, vec![1])].into_iter().collect())
+    }
+
+    /// Adds `others`, each in so many ways and heavier by `weight`. Only the first `sums` sums are kept.
+    fn add(&mut self, others: &Self, weight: Weight, ways: u64, sums: usize) {
+        let small = weight.small() as usize;
+        for (large, counts) in others.0.iter().filter(|_| small < sums) {
+            let own = self.0.entry(large + weight.large()).or_default();
+            own.resize(own.len().max(sums.min(small + counts.len())), 0);
+            for (own, count) in own[small..].iter_mut().zip(counts) {
+                *own = own.saturating_add(count.saturating_mul(ways));
+            }
+        }
+    }
+
     /// With one line more.
-    fn longer(&self, lines: &FxHashMap<Weight, u64>) -> Self {
+    fn longer(&self, lines: &Self, sums: usize) -> Self {
         let mut longer = Self::default();
-        for (large, counts) in &self.0 {
-            for (line, ways) in lines {
-                let (sums, small) =
-                    (longer.0.entry(large + line.large()).or_default(), line.small() as usize);
-                sums.resize(sums.len().max(small + counts.len()), 0);
-                sums[small..].iter_mut().zip(counts).for_each(|(sum, count)| *sum += count * ways);
+        for (&large, counts) in &lines.0 {
+            for (small, &ways) in (0..).zip(counts).filter(|&(_, &ways)| ways > 0) {
+                longer.add(self, Weight::new(small, large), ways, sums);
             }
         }
         longer
@@ -62,9 +71,10 @@ impl Counts {
 
     /// The ways to take one of these and one of `others` that have this weight together.
     fn pairs_with(&self, others: &Self, weight: Weight) -> u128 {
-        let parts = self.0.iter().filter(|&(&large, _)| Weight::new(0, large).is_part_of(weight));
-        let pairs = parts.filter_map(|(large, own)| {
-            let (others, small) = (others.0.get(&(weight.large() - large))?, weight.small() as usize);
+        let small = weight.small() as usize;
+        let pairs = weight.large_parts().into_iter().filter_map(|part| {
+            let own = self.0.get(&part.large())?;
+            let others = others.0.get(&(weight - part).large())?;
             let shares = (small + 1).saturating_sub(others.len())..own.len().min(small + 1);
             Some(shares.map(|share| u128::from(own[share]) * u128::from(others[small - share])).sum::<u128>())
         });
@@ -72,18 +82,44 @@ impl Counts {
     }
 }
 
-/// The codes of each line that a slide gives, but for those with a code above `greatest`.
-fn slid_lines(greatest: u8, length: usize) -> BTreeSet<Vec<u8>> {
-    // A line so far, and whether its last tile is still free to merge.
-    let (mut lines, mut all) = (BTreeSet::from([(Vec::new(), false)]), BTreeSet::from([Vec::new()]));
-    for _ in 0..length {
-        let slide_in = |(line, is_free): &(Vec<u8>, bool), code: u8| match line.split_last() {
-            Some((&last, rest)) if *is_free && last == code => ([rest, &[code + 1]].concat(), false),
-            _ => ([line, &[code][..]].concat(), true),
-        };
-        lines = lines.iter().flat_map(|line| (1..=greatest).map(move |code| slide_in(line, code))).collect();
-        lines.retain(|(line, _)| line.last() <= Some(&greatest));
-        all.extend(lines.iter().map(|(line, _)| line.clone()));
+/// The end of a line that a slide gives, with the fewest tiles that give the line.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Ending {
+    code: u8,
+    /// If the last tile was there before the slide,
+    if_kept: usize,
+    /// and if it was made by a merge.
+    if_made: usize,
+}
+
+impl Ending {
+    /// With one tile more. `None` if that takes more tiles than a line has cells.
+    fn then(self, code: u8, length: usize) -> Option<Self> {
+        // A tile that was kept would have merged with an equal one after it.
+        let before = |next: u8| if next == self.code { self.if_made } else { self.if_kept.min(self.if_made) };
+        let too_many = length + 1;
+        let if_kept = too_many.min(before(code) + 1);
+        let if_made = if code > 1 { too_many.min(before(code - 1) + 2) } else { too_many };
+        (if_kept.min(if_made) < too_many).then_some(Self { code, if_kept, if_made })
     }
-    all
+}
+
+/// The lines that a slide gives, and those among them that are full.
+fn slid_lines(game: &Game, length: usize, sums: usize) -> [Counts; 2] {
+    let mut by_ending = FxHashMap::from_iter([(Ending::default(), Counts::empty())]);
+    let mut all = Counts::empty();
+    let mut longest = Counts::default();
+    for _ in 0..length {
+        let mut longer = FxHashMap::<Ending, Counts>::default();
+        for (ending, lines) in &by_ending {
+            for next in (1..=game.greatest_code()).filter_map(|code| ending.then(code, length)) {
+                longer.entry(next).or_default().add(lines, game.weight_of(next.code), 1, sums);
+            }
+        }
+        by_ending = longer;
+        longest = Counts::default();
+        by_ending.values().for_each(|lines| longest.add(lines, Weight::default(), 1, sums));
+        all.add(&longest, Weight::default(), 1, sums);
+    }
+    [all, longest]
 }

@@ -45,6 +45,24 @@ impl Weight {
         self.counts().iter().sum()
     }
 
+    /// Every choice of some of its large tiles.
+    pub fn large_parts(self) -> Vec<Self> {
+        (0..).zip(self.counts()).filter(|&(_, count)| count > 0).fold(
+            vec![Self::default()],
+            |parts, (kind, count)| {
+                let more = |part| {
+                    std::iter::successors(Some(part), move |&part| Some(part + Self::of_large_tile(kind)))
+                };
+                parts.into_iter().flat_map(|part| more(part).take(count as usize + 1)).collect()
+            },
+        )
+    }
+
+    /// How many weights are part of it.
+    pub fn part_count(self) -> u64 {
+        self.counts().into_iter().chain([self.small()]).map(|count| u64::from(count) + 1).product()
+    }
+
     pub fn is_part_of(self, whole: Self) -> bool {
         self.small() <= whole.small()
             && self.counts().iter().zip(whole.counts()).all(|(&own, all)| own <= all)

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use runtime::control::Work;
 
 use super::product::{Buffers, Fetched, Found, Product};
-use super::view::{Half, Listing};
+use super::regroup::Source;
+use super::view::{Half, Listings, Split};
 use super::{Job, Slice};
 use crate::game::Weight;
 use crate::layout::transpose::{STRIP, VECTOR_WORDS, Vector};
@@ -16,34 +17,36 @@ pub struct CrossFamily {
     pub view: usize,
     pub weights: [Weight; 2],
     spares: u32,
+    wall: Arc<Listings>,
+    open: Arc<Listings>,
     /// By combination.
-    wall: Arc<Vec<Listing>>,
-    open: Arc<Vec<Listing>>,
     parts: Vec<Part>,
     /// In the scratch memory.
     pub vectors: usize,
     /// For each strip that is there, whether it has been written. The others hold no state.
-    pub is_set: Vec<bool>,
+    is_set: Vec<bool>,
 }
 
-/// One combination's place in its family: its strips for the first probe, then for the next.
-#[derive(Clone)]
+/// One combination's place in its family.
 struct Part {
     strips: Range<u32>,
+    /// The vectors of a strip.
+    width: u32,
     first_vector: usize,
     first_flag: u32,
+    /// How many of its strips have been written.
+    set: u32,
 }
 
-/// Where the second step finds the states with fixed weights of all four quadrants.
-pub struct Located<'a> {
-    pub vectors: &'a [Vector],
-    pub is_set: &'a [bool],
-    /// Strips for each probe, and vectors in each strip.
-    pub strips: usize,
-    pub width: usize,
-    /// Of the first A and C, counted from the first strip, and of the first B and D.
-    pub first_lane: usize,
-    pub first_vector: usize,
+/// The states of a family that have one split of the near half.
+pub struct NearSplit<'a> {
+    family: &'a CrossFamily,
+    scratch: &'a [Vector],
+    probes: usize,
+    /// These three are by the pair of the far half.
+    parts: &'a [Part],
+    first_lanes: &'a [u32],
+    first_words: &'a [u32],
 }
 
 impl CrossFamily {
@@ -54,9 +57,12 @@ impl CrossFamily {
             for weights in job.family_weights(slice, view, [Half::Wall(0), Half::Open(0)]) {
                 let wall = job.tables.listings((number, Half::Wall(0), weights[0]));
                 let open = job.tables.listings((number, Half::Open(0), weights[1]));
-                let (mut parts, mut vectors, mut flags) = (Vec::with_capacity(wall.len()), 0, 0);
-                for (combination, (wall, open)) in wall.iter().zip(&*open).enumerate() {
-                    let lanes = if open.size > 0 {
+                let mut parts = Vec::with_capacity(view.combinations());
+                let mut vectors = 0;
+                let mut flags = 0;
+                for (combination, (wall, open)) in wall.each.iter().zip(&open.each).enumerate() {
+                    let width = open.size * job.probes.len() / VECTOR_WORDS;
+                    let lanes = if width > 0 {
                         view.lanes(Half::Wall(combination), wall, &slice.weights)
                     } else {
                         0..0
@@ -66,12 +72,20 @@ impl CrossFamily {
                     } else {
                         (lanes.start / STRIP) as u32..lanes.end.div_ceil(STRIP) as u32
                     };
-                    let count = strips.len() * job.probes.len();
-                    parts.push(Part { strips, first_vector: vectors, first_flag: flags as u32 });
-                    (vectors, flags) = (vectors + count * open.size / VECTOR_WORDS, flags + count);
+                    let count = strips.len();
+                    parts.push(Part {
+                        strips,
+                        width: width as u32,
+                        first_vector: vectors,
+                        first_flag: flags as u32,
+                        set: 0,
+                    });
+                    vectors += count * width;
+                    flags += count;
                 }
                 if vectors > 0 {
-                    let (spares, is_set) = (slice.material.spares, vec![false; flags]);
+                    let spares = slice.material.spares;
+                    let is_set = vec![false; flags];
                     families.push(Self { view: number, weights, spares, wall, open, parts, vectors, is_set });
                 }
             }
@@ -86,62 +100,75 @@ impl CrossFamily {
             + size_of::<Self>()) as u64
     }
 
-    /// The vectors in its longest strip.
-    pub fn width(&self) -> usize {
-        self.open.iter().map(|listing| listing.size / VECTOR_WORDS).max().unwrap_or(0)
-    }
-
     pub fn solve(&mut self, job: &Job, scratch: &mut [Vector], buffers: &mut Buffers) -> Work<()> {
-        for (number, &probe) in job.probes.iter().enumerate() {
-            let fetched = &mut Fetched::default();
-            for (combination, part) in
-                self.parts.iter().enumerate().filter(|(_, part)| !part.strips.is_empty())
-            {
-                let (wall, open) = (&self.wall[combination], &self.open[combination]);
-                let lanes = job.tables.moves(
-                    (self.view, Half::Wall(combination), self.weights[0]),
-                    wall,
-                    probe.code,
-                    job.control,
-                )?;
-                let words = job.tables.moves(
-                    (self.view, Half::Open(combination), self.weights[1]),
-                    open,
-                    probe.code,
-                    job.control,
-                )?;
-                let product = Product::new(job, (probe, fetched), self.spares, &lanes, &words)?;
-                let (width, earlier) = (open.size / VECTOR_WORDS, number * part.strips.len());
-                let targets = scratch[part.first_vector + earlier * width..].chunks_exact_mut(width);
-                let flags = &mut self.is_set[part.first_flag as usize + earlier..];
-                for ((strip, words), is_set) in part.strips.clone().zip(targets).zip(flags) {
-                    let mut found = Found { words, is_set: false };
-                    product.apply(strip as usize, buffers, &mut found);
-                    *is_set = found.is_set;
+        let Job { tables, probes, control, .. } = job;
+        let view = &tables.views[self.view];
+        let mut moves = Vec::new();
+        for spawn in [0].into_iter().chain(probes.iter().map(|probe| probe.code)) {
+            moves.push((
+                tables.lane_moves((self.view, Half::Wall(0), self.weights[0]), &self.wall, spawn, control)?,
+                tables.open_moves((self.view, Half::Open(0), self.weights[1]), &self.open, spawn, control)?,
+            ));
+        }
+        let mut fetched = vec![Fetched::default(); probes.len()];
+        for (combination, part) in
+            self.parts.iter_mut().enumerate().filter(|(_, part)| !part.strips.is_empty())
+        {
+            let mut products = Vec::new();
+            for (number, (&probe, fetched)) in probes.iter().zip(&mut fetched).enumerate() {
+                let of = |half| &moves[if view.has_spawn(half) { number + 1 } else { 0 }];
+                let lanes = of(Half::Wall(combination)).0[combination].as_ref().expect("it has lanes");
+                let open = of(Half::Open(combination)).1[combination].as_ref().expect("it has words");
+                products.push((Product::new(job, (probe, fetched), self.spares, lanes, &open.words)?, open));
+            }
+            if products.iter().all(|(product, _)| product.is_empty()) {
+                continue;
+            }
+            let targets = scratch[part.first_vector..].chunks_exact_mut(part.width as usize);
+            let flags = &mut self.is_set[part.first_flag as usize..];
+            for ((strip, words), is_set) in part.strips.clone().zip(targets).zip(flags) {
+                let mut found = Found { words, probes: probes.len(), is_set: false };
+                for (probe, (product, open)) in products.iter().enumerate() {
+                    if product.lay_out(strip as usize, buffers, found.is_set) {
+                        // From here on every probe writes all its words, so only earlier ones need clearing.
+                        found.is_set |= probe == 0;
+                        open.slots.unite(found.of_probe(probe), buffers.outcomes());
+                    }
+                    product.add_chosen(strip as usize, buffers, &mut found, probe);
                 }
+                *is_set = found.is_set;
+                part.set += u32::from(found.is_set);
             }
         }
         Ok(())
     }
 
-    /// `runs` are those of A and B in their sets. `None` if no state of the combination has such a move.
     #[inline(always)]
-    pub fn locate<'a>(
-        &'a self,
-        scratch: &'a [Vector],
-        combination: usize,
-        runs: [u16; 2],
-        probes: usize,
-    ) -> Option<Located<'a>> {
-        let Part { strips, first_vector, first_flag } = &self.parts[combination];
-        let is_set = &self.is_set[*first_flag as usize..][..strips.len() * probes];
-        is_set.contains(&true).then(|| Located {
-            vectors: &scratch[*first_vector..],
-            is_set,
-            strips: strips.len(),
-            width: self.open[combination].size / VECTOR_WORDS,
-            first_lane: self.wall[combination].start_of(runs[0]) - strips.start as usize * STRIP,
-            first_vector: self.open[combination].start_of(runs[1]) / VECTOR_WORDS,
+    pub fn near_split<'a>(&'a self, job: &Job, scratch: &'a [Vector], near: Split) -> NearSplit<'a> {
+        let far_pairs = job.tables.views[self.view].far_pairs();
+        NearSplit {
+            family: self,
+            scratch,
+            probes: job.probes.len(),
+            parts: &self.parts[usize::from(near.pair) * far_pairs..],
+            first_lanes: self.wall.starts(near.pair, near.first, far_pairs),
+            first_words: self.open.starts(near.pair, near.second, far_pairs),
+        }
+    }
+}
+
+impl<'a> NearSplit<'a> {
+    /// `None` if no state of the combination has a move across that meets a quest.
+    #[inline(always)]
+    pub fn source(&self, far_pair: usize) -> Option<Source<'a>> {
+        let Part { strips, width, first_vector, first_flag, set } = &self.parts[far_pair];
+        let flags = if *set as usize == strips.len() { 0 } else { strips.len() };
+        let first_vector = first_vector + self.first_words[far_pair] as usize * self.probes / VECTOR_WORDS;
+        (*set > 0).then(|| Source {
+            vectors: &self.scratch[first_vector..],
+            is_set: &self.family.is_set[*first_flag as usize..][..flags],
+            width: *width as usize,
+            first_lane: self.first_lanes[far_pair] as usize - strips.start as usize * STRIP,
         })
     }
 }

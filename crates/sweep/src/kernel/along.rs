@@ -1,15 +1,16 @@
 //! The second step: the moves along the lines join those across them, and boards that some spawn
 //! leaves without a safe move are struck out.
 
-use fearless_simd::dispatch;
 use runtime::control::Work;
 use rustc_hash::FxHashMap;
 
 use super::across::CrossFamily;
-use super::product::{Buffers, Fetched, Found, Product};
+use super::gather::EveryNth;
+use super::product::{Buffers, Fetched, Found, Product, fill, lanes_of};
 use super::regroup::{Band, Piece};
 use super::tables::PRUNED;
 use super::view::{Half, Listing, Split, View};
+use super::words::FarMoves;
 use super::{Job, Quest, Slice};
 use crate::game::Weight;
 use crate::layout::transpose::{
@@ -25,7 +26,6 @@ pub struct Family<'a> {
     pub job: &'a Job<'a>,
     pub slice: &'a Slice,
     pub crossed: &'a Crossed<'a>,
-    pub zeros: &'a [Vector],
     pub view: usize,
     pub weights: [Weight; 2],
 }
@@ -37,13 +37,13 @@ impl<'a> Family<'a> {
         let [near, far] = view.lines.map(|lines| tables.layout.halves(lines, view.frame.length));
         let Some(rows) = near.members(self.weights[0], false) else { return Ok(Vec::new()) };
         let columns = [true, false].map(|is_full| far.members(self.weights[1], is_full));
-        let [full_words, gapped_words] =
-            columns.map(|members| members.map_or(0, |members| members.count.div_ceil(64)));
+        let counts = columns.map(|members| members.map_or(0, |members| members.count));
+        let [full_words, gapped_words] = counts.map(|count| count.div_ceil(64));
         if full_words + gapped_words == 0 {
             return Ok(Vec::new());
         }
         let mut canvas = Canvas::new(rows.count, full_words + gapped_words);
-        self.strike_out(&mut canvas, [full_words, gapped_words], buffers)?;
+        self.strike_out(&mut canvas, counts, buffers)?;
         let matrices = columns.into_iter().zip([0, full_words]).filter_map(|(columns, first_word)| {
             Some((
                 MatrixKey { rows: rows.class, columns: columns?.class },
@@ -53,155 +53,194 @@ impl<'a> Family<'a> {
         Ok(matrices.collect())
     }
 
-    fn strike_out(
-        &self,
-        canvas: &mut Canvas,
-        [full_words, gapped_words]: [usize; 2],
-        buffers: &mut Buffers,
-    ) -> Work<()> {
+    /// `counts` are those of the full columns and of the others.
+    fn strike_out(&self, canvas: &mut Canvas, counts: [usize; 2], buffers: &mut Buffers) -> Work<()> {
         let Job { tables, control, probes, vectors, .. } = self.job;
         let view = &tables.views[self.view];
         let keys = [(self.view, Half::Near, self.weights[0]), (self.view, Half::Far, self.weights[1])];
         let listings = keys.map(|key| tables.listings(key));
-        let (near, far) = (&listings[0][0], &listings[1][0]);
+        let [near, far] = listings.each_ref().map(|listings| &listings.each[0]);
         let lanes = view.lanes(Half::Near, near, &self.slice.weights);
         if lanes.is_empty() || probes.is_empty() {
             return Ok(());
         }
-        let (rows, order) = (
-            tables.rows(keys[0], near),
-            tables.column_order(keys[1], far, full_words, full_words + gapped_words),
-        );
-        let far_moves = tables.moves(keys[1], far, 0, control)?;
-        let near_moves = probes.iter().map(|probe| tables.moves(keys[0], near, probe.code, control));
+        let rows = tables.rows(keys[0], near);
+        let far_moves = tables.far_moves(keys[1], &listings[1], counts, control)?;
+        let far_moves = far_moves[0].as_ref().expect("there are columns");
+        let near_moves =
+            probes.iter().map(|probe| tables.lane_moves(keys[0], &listings[0], probe.code, control));
         let near_moves = near_moves.collect::<Result<Vec<_>, _>>()?;
         let products = probes.iter().zip(&near_moves).map(|(&probe, near_moves)| {
             Product::new(
                 self.job,
                 (probe, &mut Fetched::default()),
                 self.slice.material.spares,
-                near_moves,
-                &far_moves,
+                near_moves[0].as_ref().expect("there are lanes"),
+                &far_moves.words,
             )
         });
         let products = products.collect::<Result<Vec<_>, _>>()?;
 
-        let width = far.size / VECTOR_WORDS;
-        let (mut words, mut panes) =
-            (vec![[0; VECTOR_WORDS]; probes.len() * width], vec![Pane::ZERO; PANES_AT_ONCE]);
+        let [full_words, gapped_words] = counts.map(|count| count.div_ceil(64));
+        let mut strip_work = Strip {
+            job: self.job,
+            products: &products,
+            far_moves,
+            full_words,
+            panes: vec![Pane::ZERO; (full_words + gapped_words).div_ceil(VECTOR_WORDS)],
+        };
+        let width = far.size * probes.len() / VECTOR_WORDS;
+        let mut words = vec![Pane::ZERO; width.div_ceil(STRIP)];
+        let words = &mut bytemuck::cast_slice_mut(&mut words)[..width];
+        let far_splits = self.far_splits(view, far);
         let mut split = near.splits.partition_point(|split| (split.start as usize) < lanes.start);
-        let mut pieces = self.pieces(view, near.splits[split], far);
+        let mut pieces = Vec::new();
+        let mut split_of_pieces = None;
         for strip in lanes.start / STRIP..lanes.end.div_ceil(STRIP) {
             let own = lanes.start.max(strip * STRIP)..lanes.end.min((strip + 1) * STRIP);
-            let mut found =
-                Vec::from_iter(words.chunks_exact_mut(width).map(|words| Found { words, is_set: false }));
-            products.iter().zip(&mut found).for_each(|(product, found)| product.apply(strip, buffers, found));
+            let rows = &rows[strip * STRIP..];
+            let is_open = |lane: usize| rows[lane] != PRUNED && !canvas.is_lost(rows[lane] as usize);
+            let open =
+                own.clone().fold(0, |open, lane| open | u64::from(is_open(lane % STRIP)) << (lane % STRIP));
+            if open == 0 {
+                continue;
+            }
+            let mut found = Found { words, probes: probes.len(), is_set: false };
             let mut lane = own.start;
             while lane < own.end {
-                if lane == near.end_of(split) {
+                while lane >= near.end_of(split) {
                     split += 1;
-                    pieces = self.pieces(view, near.splits[split], far);
                 }
-                let (start, end) = (near.splits[split].start as usize, near.end_of(split).min(own.end));
+                if split_of_pieces.replace(split) != Some(split) {
+                    self.find_pieces(view, near.splits[split], &far_splits, &mut pieces);
+                }
+                let start = near.splits[split].start as usize;
+                let end = near.end_of(split).min(own.end);
                 let a_count = view.runs(Half::Near, near.splits[split])[0].count;
                 for band in Band::cover(a_count, lane - start, end - start, lane % STRIP) {
-                    for (probe, found) in found.iter_mut().enumerate() {
-                        dispatch!(vectors.0, simd => band.copy(simd, &pieces, probe, self.zeros, found));
-                    }
+                    band.copy(*vectors, &pieces, &mut found);
                 }
                 lane = end;
             }
-            let rows = (own.start % STRIP..).zip(&rows[own]).filter(|&(_, &row)| row != PRUNED);
-            let rows = rows.map(|(lane, &row)| (lane, row as usize));
-            vectors.run(
-                #[inline(always)]
-                || match self.survivors(found) {
-                    Survivors::All => {}
-                    Survivors::None => rows.for_each(|(_, row)| canvas.keep(row, Row::Lost)),
-                    Survivors::Some(words) => self.keep_rows(words, &order, rows, &mut panes, canvas),
-                },
-            );
+            let live = strip_work.find_survivors(strip, open, &mut found, buffers);
+            lanes_of(open & !live).for_each(|lane| canvas.keep(rows[lane] as usize, Row::Lost));
+            if live != 0 {
+                vectors.run(
+                    #[inline(always)]
+                    || strip_work.keep_rows(live, rows, canvas),
+                );
+            }
         }
         Ok(())
     }
 
-    /// The pieces that the near halves of one split make with the far halves, if a move across can save one.
-    fn pieces(&self, view: &View, near: Split, far: &Listing) -> Vec<Piece<'a>> {
-        let a_weight = view.runs(Half::Near, near)[0].weight;
-        let pieces = far.splits.iter().filter(|_| view.combinations() > 0).filter_map(|&far| {
-            let [c, d] = view.runs(Half::Far, far);
-            let (family, scratch) = self.crossed[&(self.view, a_weight + c.weight)];
-            let source = family.locate(
-                scratch,
-                view.combination(near, far),
-                [near.first, near.second],
-                self.job.probes.len(),
-            )?;
-            Some(Piece {
-                source,
-                target: far.start as usize / VECTOR_WORDS,
+    /// None on a board that has no moves across.
+    fn far_splits(&self, view: &View, far: &Listing) -> Vec<FarSplit> {
+        let in_vectors = |words: usize| words * self.job.probes.len() / VECTOR_WORDS;
+        let splits = far.splits.iter().filter(|_| view.combinations() > 0).map(|&split| {
+            let [c, d] = view.runs(Half::Far, split);
+            FarSplit {
+                c_weight: c.weight,
+                pair: split.pair.into(),
+                target: in_vectors(split.start as usize),
                 c_count: c.count,
-                d_vectors: d.count.div_ceil(VECTOR_WORDS),
-            })
+                d_vectors: in_vectors(view.padded(d.count)),
+            }
         });
-        pieces.collect()
+        splits.collect()
     }
 
-    /// The states of a strip that pass every probe.
-    #[inline(always)]
-    fn survivors<'w>(&self, found: Vec<Found<'w>>) -> Survivors<'w> {
-        let mut survivors = Survivors::All;
-        for (Found { words, is_set }, probe) in found.into_iter().zip(&self.job.probes) {
-            let words = words.as_flattened_mut();
-            match (probe.quest, is_set) {
-                (Quest::Unsafe, false) => continue,
-                (Quest::Unsafe, true) => words.iter_mut().for_each(|word| *word = !*word),
-                (_, false) => return Survivors::None,
-                (_, true) => {}
+    /// The pieces that the near halves of one split make with the far halves, if a move across can save one.
+    fn find_pieces(&self, view: &View, near: Split, far: &[FarSplit], pieces: &mut Vec<Piece<'a>>) {
+        let a_weight = view.runs(Half::Near, near)[0].weight;
+        pieces.clear();
+        for alike in far.chunk_by(|a, b| a.c_weight == b.c_weight) {
+            let (family, scratch) = self.crossed[&(self.view, a_weight + alike[0].c_weight)];
+            let crossed = family.near_split(self.job, scratch, near);
+            for &FarSplit { pair, target, c_count, d_vectors, .. } in alike {
+                pieces.extend(crossed.source(pair).map(|source| Piece {
+                    source,
+                    target,
+                    c_count,
+                    d_vectors,
+                }));
             }
-            if let Survivors::Some(earlier) = survivors {
-                words.iter_mut().zip(earlier).for_each(|(word, earlier)| *word &= earlier);
-            }
-            survivors = Survivors::Some(words);
         }
-        survivors
+    }
+}
+
+/// What a [`Piece`] needs of a split of the far half.
+struct FarSplit {
+    c_weight: Weight,
+    pair: usize,
+    target: usize,
+    c_count: usize,
+    d_vectors: usize,
+}
+
+/// Takes a strip from the outcomes of its moves to the rows of the canvas.
+struct Strip<'a> {
+    job: &'a Job<'a>,
+    /// By probe.
+    products: &'a [Product<'a>],
+    far_moves: &'a FarMoves,
+    /// The words of a row that hold its full columns.
+    full_words: usize,
+    /// A word for each column: the lanes that pass every probe.
+    panes: Vec<Pane>,
+}
+
+impl Strip<'_> {
+    /// Gives those of the `live` lanes that survive with some column. `found` has what the moves across save.
+    fn find_survivors(
+        &mut self,
+        strip: usize,
+        mut live: u64,
+        found: &mut Found,
+        buffers: &mut Buffers,
+    ) -> u64 {
+        let mut is_begun = false;
+        for (number, (product, probe)) in self.products.iter().zip(&self.job.probes).enumerate() {
+            let is_unwanted = probe.quest == Quest::Unsafe;
+            product.add_chosen(strip, buffers, found, number);
+            if !product.lay_out(strip, buffers, found.is_set || is_unwanted) {
+                return 0;
+            }
+            if !std::mem::replace(&mut is_begun, true) {
+                fill(&mut self.panes, u64::MAX);
+            }
+            let EveryNth { words, step } = found.of_probe(number);
+            let found = EveryNth { words: &*words, step };
+            let flipped = if is_unwanted { u64::MAX } else { 0 };
+            let columns = self.far_moves.columns.iter().zip([0, self.full_words]);
+            live &= columns.fold(0, |any, (columns, first_word)| {
+                any | columns.intersect(&mut self.panes, first_word, buffers.outcomes(), &found, flipped)
+            });
+            if live == 0 {
+                break;
+            }
+        }
+        live
     }
 
-    /// Transposes a strip's words into rows, and strikes what they lack out of the row of each lane.
+    /// Transposes the columns into rows, and strikes what they lack out of the row of each live lane.
     #[inline(always)]
-    fn keep_rows(
-        &self,
-        words: &[u64],
-        order: &[u32],
-        rows: impl Iterator<Item = (usize, usize)> + Clone,
-        panes: &mut [Pane],
-        canvas: &mut Canvas,
-    ) {
-        let live = words.iter().fold(0, |live, word| live | word);
-        rows.clone()
-            .filter(|(lane, _)| live >> lane & 1 == 0)
-            .for_each(|(_, row)| canvas.keep(row, Row::Lost));
-        if rows.clone().all(|(_, row)| canvas.is_lost(row)) {
+    fn keep_rows(&mut self, live: u64, rows: &[u32], canvas: &mut Canvas) {
+        let words = bytemuck::cast_slice::<_, u64>(&self.panes);
+        let mixed = live & !words.iter().fold(u64::MAX, |all, word| all & word);
+        if mixed == 0 {
             return;
         }
-        for (round, order) in order.chunks(PANES_AT_ONCE * PANE_COLUMNS).enumerate() {
-            for (pane, order) in panes.iter_mut().zip(order.as_chunks::<PANE_COLUMNS>().0) {
-                pane.0
-                    .as_flattened_mut()
-                    .iter_mut()
-                    .zip(order)
-                    .for_each(|(word, &at)| *word = words[at as usize]);
-                transpose_pane(self.job.vectors, pane);
-            }
-            for (lane, row) in rows.clone() {
-                if canvas.is_lost(row) {
+        for (round, panes) in self.panes.chunks_mut(PANES_AT_ONCE).enumerate() {
+            panes.iter_mut().for_each(|pane| transpose_pane(self.job.vectors, pane));
+            for lane in lanes_of(mixed) {
+                if canvas.is_lost(rows[lane] as usize) {
                     continue;
                 }
-                let (whole, rest) = canvas.row_mut(row)[round * PANES_AT_ONCE * VECTOR_WORDS..]
-                    .as_chunks_mut::<VECTOR_WORDS>();
-                let read = |pane: &Pane, word: usize| {
-                    pane.0.as_flattened()[slot(64 * word + lane % STRIP) % PANE_COLUMNS]
-                };
+                let row = &mut canvas.row_mut(rows[lane] as usize)[round * PANES_AT_ONCE * VECTOR_WORDS..];
+                let (whole, rest) = row.as_chunks_mut::<VECTOR_WORDS>();
+                let read =
+                    |pane: &Pane, word: usize| pane.0.as_flattened()[slot(64 * word + lane) % PANE_COLUMNS];
                 for (held, pane) in whole.iter_mut().zip(&*panes) {
                     (0..VECTOR_WORDS).for_each(|word| held[word] &= read(pane, word));
                 }
@@ -211,10 +250,4 @@ impl<'a> Family<'a> {
             }
         }
     }
-}
-
-enum Survivors<'a> {
-    None,
-    All,
-    Some(&'a [u64]),
 }

@@ -61,10 +61,43 @@ impl LineMoves {
         moves
     }
 
-    /// A line has four bits a cell, position 0 lowest. `None` for lines too long to be tabled.
+    /// A line has four bits a cell, position 0 lowest. `None` for the lines of a coarse game that are too long to be tabled.
     #[inline(always)]
-    pub fn first_outcomes(&self, line: usize) -> Option<&[Outcome; 2]> {
-        self.first_outcomes.get(line)
+    pub fn first_outcomes(&self, line: u128) -> Option<[Outcome; 2]> {
+        if self.length <= TABLED_LENGTH {
+            return Some(self.first_outcomes[line as usize]);
+        }
+        self.large.is_none().then(|| [self.only_outcome(line, false), self.only_outcome(line, true)])
+    }
+
+    /// What [`Self::slide`] gives in the exact game, several times as fast.
+    fn only_outcome(&self, line: u128, is_backwards: bool) -> Outcome {
+        let mut after = [0; 32];
+        let mut count = 0;
+        let mut changes = false;
+        // The last tile, while it is free to merge.
+        let mut free = 0;
+        for step in 0..self.length {
+            let code = code(line, if is_backwards { self.length - 1 - step } else { step });
+            if code == 0 {
+                continue;
+            }
+            let merges = code == free;
+            count += usize::from(!merges);
+            after[count - 1] = code + u8::from(merges);
+            if after[count - 1] > self.greatest_code {
+                return Outcome { changes: true, wins: true, ..Outcome::default() };
+            }
+            changes |= count <= step;
+            free = if merges { 0 } else { code };
+        }
+        let (wall, open) = after[..self.length].split_at(self.segments[0].width());
+        Outcome {
+            wall: self.segments[0].number(wall.iter().copied()),
+            open: self.segments[1].number(open.iter().copied()),
+            changes,
+            ..Outcome::default()
+        }
     }
 
     #[inline(always)]

@@ -9,16 +9,17 @@
 
 mod across;
 mod along;
+mod gather;
 mod join;
 mod lines;
 mod moves;
-mod pairs;
 mod product;
 mod regroup;
 mod scratch;
 mod slice;
 mod tables;
 mod view;
+mod words;
 
 pub use join::join;
 pub use scratch::Scratch;
@@ -29,13 +30,12 @@ use std::collections::VecDeque;
 use std::sync::Mutex;
 
 use rayon::prelude::*;
-use rules::Player;
+use rules::{Player, Spawn};
 use runtime::Vectors;
 use runtime::control::{Control, Work, lock};
 use runtime::error::Result;
 
-use crate::game::{Census, Weight};
-use crate::layout::transpose::VECTOR_WORDS;
+use crate::game::{Census, Game, Weight};
 use crate::layout::{Bits, Layout, MatrixKey};
 use across::CrossFamily;
 use along::{Crossed, Family};
@@ -72,6 +72,19 @@ struct Probe {
     quest: Quest,
 }
 
+fn quests(game: &Game) -> &'static [Quest] {
+    if game.rules.player == Player::Any { &[Quest::Unsafe, Quest::Legal] } else { &[Quest::Safe] }
+}
+
+/// A layer has this many probes, or none.
+fn most_probes(game: &Game) -> usize {
+    let spawns = match &game.rules.spawn {
+        Spawn::Sequence(_) => 1,
+        values => values.tiles().iter().filter(|&&tile| tile < game.top).count(),
+    };
+    spawns * quests(game).len()
+}
+
 /// Work on one layer.
 pub struct Job<'a> {
     tables: &'a Tables,
@@ -94,8 +107,7 @@ impl<'a> Job<'a> {
         sum: u64,
     ) -> Self {
         let game = &tables.game;
-        let quests: &[Quest] =
-            if game.rules.player == Player::Any { &[Quest::Unsafe, Quest::Legal] } else { &[Quest::Safe] };
+        let quests = quests(game);
         let probes = game.spawns_at(sum).flat_map(|tile| {
             quests.iter().map(move |&quest| Probe { code: game.code(tile), sum: sum + tile.value(), quest })
         });
@@ -151,8 +163,7 @@ impl<'a> Job<'a> {
                     .map(|(family, space)| ((family.view, family.weights[0]), (family, &**space))),
             )
         }));
-        let widest = round.iter().flat_map(|(_, families)| families).map(CrossFamily::width).max();
-        let (zeros, mut tasks) = (vec![[0; VECTOR_WORDS]; widest.unwrap_or(0)], Vec::new());
+        let mut tasks = Vec::new();
         for ((slice, _), crossed) in round.iter().zip(&crossed) {
             for (number, view) in
                 self.tables.views.iter().enumerate().filter(|(_, view)| view.lines[0] >= view.lines[1])
@@ -162,8 +173,7 @@ impl<'a> Job<'a> {
                     .family_weights(slice, view, [Half::Near, Half::Far])
                     .filter(|[near, far]| !is_even || near <= far)
                 {
-                    let family =
-                        |view, weights| Family { job: self, slice, crossed, zeros: &zeros, view, weights };
+                    let family = |view, weights| Family { job: self, slice, crossed, view, weights };
                     let flipped =
                         (!is_even || near < far).then(|| family(number + usize::from(!is_even), [far, near]));
                     tasks.push((self.turn(far), (family(number, [near, far]), flipped)));

@@ -6,14 +6,13 @@
 use runtime::control::{Control, Step};
 
 use super::lines::{LineMoves, Outcome};
-use super::pairs::Pairs;
 use super::view::{Half, Listing, View};
 use crate::game::{Game, Weight};
-use crate::layout::transpose::{PANE_COLUMNS, STRIP, slot};
+use crate::layout::transpose::STRIP;
 use crate::layout::{Class, Halves};
 
 /// What a table takes for each route besides its entries.
-const ROUTE_BYTES: usize = 150;
+pub const ROUTE_BYTES: usize = 150;
 
 /// The moves in one direction that end in one class, and either all change their half or all do not.
 pub struct Route<Entries> {
@@ -29,6 +28,9 @@ pub struct Route<Entries> {
 /// Towards position 0, and away from it.
 pub type Moves<Entries> = [Vec<Route<Entries>>; 2];
 
+/// `(lane or word, number among the landings of the target)`, ascending.
+pub type Entries = Vec<(u32, u32)>;
+
 /// For halves that are lanes: the rows of the target that each strip of lanes goes to.
 pub struct LaneEntries {
     /// `row * 64 + lane`, by strip. In the coarse game a lane can go to several rows.
@@ -43,30 +45,31 @@ impl LaneEntries {
         self.strips[strip].1
     }
 
+    /// Always, in the exact game.
+    #[inline(always)]
+    pub fn has_one_row_a_lane(&self, strip: usize) -> bool {
+        self.strips[strip + 1].0 - self.strips[strip].0 == self.lanes(strip).count_ones()
+    }
+
     /// `(lane, row)`.
     #[inline(always)]
     pub fn of_strip(&self, strip: usize) -> impl Iterator<Item = (usize, usize)> {
         let entries = &self.entries[self.strips[strip].0 as usize..self.strips[strip + 1].0 as usize];
         entries.iter().map(|&entry| (entry as usize % STRIP, entry as usize / STRIP))
     }
-}
 
-/// For halves that are words: each word with the slot of the target's column that it goes to.
-pub struct WordEntries {
-    pub pairs: Pairs,
-    /// How many panes hold those columns.
-    pub panes: usize,
-}
+    /// For a listing of this size.
+    pub fn of(moves: Moves<Entries>, size: usize) -> Moves<Self> {
+        let finish = |Route { target, changes, merges, entries }| Route {
+            target,
+            changes,
+            merges,
+            entries: Self::new(entries, size),
+        };
+        moves.map(|routes| routes.into_iter().map(finish).collect())
+    }
 
-pub trait Entries: Send + Sync + 'static {
-    /// From `(lane or word, number among the landings of the target)`, ascending, in a listing of this size.
-    fn new(pairs: Vec<(u32, u32)>, size: usize) -> Self;
-
-    fn bytes(&self) -> usize;
-}
-
-impl Entries for LaneEntries {
-    fn new(pairs: Vec<(u32, u32)>, size: usize) -> Self {
+    fn new(pairs: Entries, size: usize) -> Self {
         let (mut strips, mut start) = (vec![(0, 0); size.div_ceil(STRIP) + 1], 0);
         for &(lane, _) in &pairs {
             let (count, lanes) = &mut strips[lane as usize / STRIP];
@@ -81,25 +84,10 @@ impl Entries for LaneEntries {
         }
     }
 
-    fn bytes(&self) -> usize {
-        size_of_val(&self.entries[..]) + size_of_val(&self.strips[..])
+    pub fn bytes(moves: &Moves<Self>) -> usize {
+        let bytes = |Self { entries, strips }: &Self| size_of_val(&entries[..]) + size_of_val(&strips[..]);
+        moves.iter().flatten().map(|route| ROUTE_BYTES + bytes(&route.entries)).sum()
     }
-}
-
-impl Entries for WordEntries {
-    fn new(mut pairs: Vec<(u32, u32)>, _: usize) -> Self {
-        let last = pairs.iter().map(|&(_, column)| column).max().unwrap_or(0);
-        pairs.iter_mut().for_each(|(_, column)| *column = slot(*column as usize) as u32);
-        Self { pairs: Pairs::new(pairs), panes: last as usize / PANE_COLUMNS + 1 }
-    }
-
-    fn bytes(&self) -> usize {
-        self.pairs.bytes()
-    }
-}
-
-pub fn bytes<E: Entries>(moves: &Moves<E>) -> usize {
-    moves.iter().flatten().map(|route| ROUTE_BYTES + route.entries.bytes()).sum()
 }
 
 pub struct Builder<'a> {
@@ -108,9 +96,11 @@ pub struct Builder<'a> {
     lines: &'a LineMoves,
     /// Of the halves before the move, with the spawn.
     weight: Weight,
-    moves: Moves<Vec<(u32, u32)>>,
+    moves: Moves<Entries>,
     /// For the win and then each class: by direction and by whether the half changes, its route's place plus 1.
     routes: Vec<[[u16; 2]; 2]>,
+    /// The places in `routes` that are in use.
+    opened: Vec<usize>,
 }
 
 impl<'a> Builder<'a> {
@@ -121,18 +111,19 @@ impl<'a> Builder<'a> {
             lines,
             weight,
             moves: Default::default(),
-            routes: vec![[[0; 2]; 2]; halves.classes.len() + 1],
+            routes: vec![[[0; 2]; 2]; halves.classes().len() + 1],
+            opened: Vec::new(),
         }
     }
 
-    pub fn build<E: Entries>(
-        mut self,
+    pub fn build(
+        &mut self,
         view: &View,
         half: Half,
         listing: &Listing,
         spawn: u8,
         control: &Control,
-    ) -> Step<Moves<E>> {
+    ) -> Step<Moves<Entries>> {
         let mut buffers = vec![Vec::new(); self.halves.lines];
         for &split in &listing.splits {
             // The halves of a long line can be so many that they would outlast a request to stop.
@@ -147,20 +138,15 @@ impl<'a> Builder<'a> {
                 |index, tiles| self.add(index, tiles, &mut buffers),
             );
         }
-        let finish = |Route { target, changes, merges, entries }| Route {
-            target,
-            changes,
-            merges,
-            entries: E::new(entries, listing.size),
-        };
-        Ok(self.moves.map(|routes| routes.into_iter().map(finish).collect()))
+        self.opened.drain(..).for_each(|number| self.routes[number] = [[0; 2]; 2]);
+        Ok(std::mem::take(&mut self.moves))
     }
 
     #[inline(always)]
     fn add(&mut self, index: u32, tiles: u128, buffers: &mut [Vec<Outcome>]) {
         let (mut moved, mut rest, bits) = ([Outcome::default(); 2], tiles, 4 * self.lines.length);
         for _ in 0..self.halves.lines {
-            moved = match self.lines.first_outcomes((rest & ((1 << bits) - 1)) as usize) {
+            moved = match self.lines.first_outcomes(rest & ((1 << bits) - 1)) {
                 Some(line) => [self.join(moved[0], line[0]), self.join(moved[1], line[1])],
                 None => [Outcome { has_others: true, ..Outcome::default() }; 2],
             };
@@ -219,11 +205,12 @@ impl<'a> Builder<'a> {
 
     #[cold]
     fn open_route(&mut self, number: usize, direction: usize, changes: bool) {
-        let target = number.checked_sub(1).map(|class| self.halves.classes[class].class);
+        let target = number.checked_sub(1).map(|class| self.halves.class(class));
         let merges = target.filter(|_| self.game.is_coarse()).map_or(0, |target| {
             let made = (self.weight.small() - target.weight.small()) >> (self.game.code(self.game.top) - 1);
             self.weight.large() + made - target.weight.large()
         });
+        self.opened.push(number);
         self.moves[direction].push(Route { target, changes, merges, entries: Vec::new() });
         self.routes[number][direction][usize::from(changes)] = self.moves[direction].len() as u16;
     }

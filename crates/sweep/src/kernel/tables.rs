@@ -6,12 +6,13 @@ use std::sync::Arc;
 use runtime::control::{Control, Step};
 use store::Cache;
 
+use super::gather::Places;
 use super::lines::LineMoves;
-use super::moves::{self, Builder, Entries, Moves};
-use super::view::{Half, Listing, View};
+use super::moves::{Builder, Entries, LaneEntries, Moves};
+use super::view::{Half, Listing, Listings, View};
+use super::words::{FarMoves, OpenMoves, WordMoves};
 use crate::game::{Game, Weight};
 use crate::layout::Layout;
-use crate::layout::transpose::{PANE_COLUMNS, VECTOR_WORDS};
 
 /// What the cache takes for an entry besides the table.
 const ENTRY_BYTES: usize = 200;
@@ -23,11 +24,15 @@ enum Table {
     Listings,
     /// With the code of the spawn, or 0 for halves that have none.
     Moves(u8),
-    Places,
+    Rows,
 }
 
 /// A view by its place in [`Tables::views`], a half, and that half's weight without the spawn.
 pub type Key = (usize, Half, Weight);
+
+/// A table for each listing of a [`Listings`]. It is missing if the listing is empty, if its halves have a spawn and
+/// the tables are for none, or the reverse.
+pub type Each<T> = Arc<Vec<Option<T>>>;
 
 pub struct Tables {
     pub game: Game,
@@ -53,99 +58,126 @@ impl Tables {
         self.cache.retain(|_| false);
     }
 
-    /// One listing for a near or far half. For a wall or open half, that of every combination.
-    pub fn listings(&self, key @ (view, half, weight): Key) -> Arc<Vec<Listing>> {
-        let view = &self.views[view];
+    pub fn listings(&self, key @ (view, half, weight): Key) -> Arc<Listings> {
         let Ok(listings) = self.cached(key, Table::Listings, || {
-            let halves: Vec<_> = match half {
-                Half::Wall(_) => (0..view.combinations()).map(Half::Wall).collect(),
-                Half::Open(_) => (0..view.combinations()).map(Half::Open).collect(),
-                Half::Near | Half::Far => vec![half],
-            };
-            let listings = Vec::from_iter(halves.into_iter().map(|half| view.list(half, weight)));
-            let bytes = listings.iter().map(Listing::bytes).sum();
+            let listings = self.views[view].listings(half, weight);
+            let bytes = listings.bytes();
             Ok::<_, std::convert::Infallible>((listings, bytes))
         });
         listings
     }
 
-    pub fn moves<E: Entries>(
+    /// For near or wall halves. `spawn` is a code, or 0 for the halves that have no spawn.
+    pub fn lane_moves(
         &self,
         key: Key,
-        listing: &Listing,
+        listings: &Listings,
         spawn: u8,
         control: &Control,
-    ) -> Step<Arc<Moves<E>>> {
-        let (view, half, weight) = (&self.views[key.0], key.1, key.2);
-        let spawn = if view.pairs(half).flatten().any(|set| set.has_spawn) { spawn } else { 0 };
+    ) -> Step<Each<Moves<LaneEntries>>> {
+        self.moves(key, listings, spawn, control, |moves, listing| {
+            let moves = LaneEntries::of(moves, listing.size);
+            let bytes = LaneEntries::bytes(&moves);
+            (moves, bytes)
+        })
+    }
+
+    pub fn open_moves(
+        &self,
+        key: Key,
+        listings: &Listings,
+        spawn: u8,
+        control: &Control,
+    ) -> Step<Each<OpenMoves>> {
+        self.moves(key, listings, spawn, control, |moves, listing| {
+            let (words, slots) = WordMoves::new(moves, listing.size);
+            let slots = Places::new(slots);
+            let bytes = words.bytes() + slots.bytes();
+            (OpenMoves { words, slots }, bytes)
+        })
+    }
+
+    /// `counts` are those of the full halves that are columns, and of the others.
+    pub fn far_moves(
+        &self,
+        key: Key,
+        listings: &Listings,
+        counts: [usize; 2],
+        control: &Control,
+    ) -> Step<Each<FarMoves>> {
+        self.moves(key, listings, 0, control, |moves, listing| {
+            let (words, slots) = WordMoves::new(moves, listing.size);
+            let mut columns = counts.map(|count| vec![[0; 3]; count]);
+            self.for_each_member(key, listing, |word, is_full, member| {
+                let [first, second] = slots[word as usize];
+                columns[usize::from(!is_full)][member as usize] = [first, second, word];
+            });
+            let columns = columns.map(Places::new);
+            let bytes = words.bytes() + columns.iter().map(Places::bytes).sum::<usize>();
+            (FarMoves { words, columns }, bytes)
+        })
+    }
+
+    /// `finish` gives a table and its bytes.
+    fn moves<T: Send + Sync + 'static>(
+        &self,
+        key @ (view, half, weight): Key,
+        listings: &Listings,
+        spawn: u8,
+        control: &Control,
+        finish: impl Fn(Moves<Entries>, &Listing) -> (T, usize),
+    ) -> Step<Each<T>> {
+        let view = &self.views[view];
         self.cached(key, Table::Moves(spawn), || {
             let (lines, length) = view.size_of(half);
             let line_moves =
                 self.lines.iter().find(|moves| moves.length == length).expect("a half belongs to a frame");
             let weight = if spawn > 0 { weight + self.game.weight_of(spawn) } else { weight };
-            let builder = Builder::new(&self.game, self.layout.halves(lines, length), line_moves, weight);
-            let moves = builder.build(view, half, listing, spawn, control)?;
-            let bytes = moves::bytes(&moves);
-            Ok((moves, bytes))
+            let mut builder = Builder::new(&self.game, self.layout.halves(lines, length), line_moves, weight);
+            let mut tables = Vec::with_capacity(listings.each.len());
+            let mut all_bytes = listings.each.len() * size_of::<Option<T>>();
+            for (half, listing) in view.all_like(half).into_iter().zip(&listings.each) {
+                if listing.size == 0 || view.has_spawn(half) != (spawn > 0) {
+                    tables.push(None);
+                    continue;
+                }
+                let (table, bytes) = finish(builder.build(view, half, listing, spawn, control)?, listing);
+                tables.push(Some(table));
+                all_bytes += bytes;
+            }
+            Ok((tables, all_bytes))
         })
     }
 
     /// For each lane of the near half, the row of the afterstates that it was spawned into, or [`PRUNED`].
     pub fn rows(&self, key: Key, listing: &Listing) -> Arc<Vec<u32>> {
-        self.places(key, listing, (listing.size, PRUNED), |lane, _, row| (lane as usize, row))
-    }
-
-    /// The far half's words in the order in which panes must hold them, to come out of a transposition
-    /// as rows: first the columns of the full halves, then from the word `gapped_start` on those of the others.
-    pub fn column_order(
-        &self,
-        key: Key,
-        listing: &Listing,
-        gapped_start: usize,
-        stride: usize,
-    ) -> Arc<Vec<u32>> {
-        self.places(
-            key,
-            listing,
-            ((64 * stride).next_multiple_of(PANE_COLUMNS), 0),
-            |word, is_full, member| {
-                let column = member as usize + if is_full { 0 } else { 64 * gapped_start };
-                (
-                    column / PANE_COLUMNS * PANE_COLUMNS
-                        + column % 64 * VECTOR_WORDS
-                        + column / 64 % VECTOR_WORDS,
-                    word,
-                )
-            },
-        )
-    }
-
-    /// `entry` takes a lane or word, whether its half is full, and its member. It gives a place and its value.
-    /// The other places hold `unused`.
-    fn places(
-        &self,
-        key: Key,
-        listing: &Listing,
-        (size, unused): (usize, u32),
-        entry: impl Fn(u32, bool, u32) -> (usize, u32),
-    ) -> Arc<Vec<u32>> {
-        let (view, half) = (&self.views[key.0], key.1);
-        let Ok(places) = self.cached(key, Table::Places, || {
-            let ((lines, length), mut places) = (view.size_of(half), vec![unused; size]);
-            let halves = self.layout.halves(lines, length);
-            for &split in &listing.splits {
-                view.for_each(half, split, |index, [wall, open]| {
-                    let (class, half) = halves.locate(wall.number, open.number);
-                    let members = &halves.classes[class as usize];
-                    if let Some(member) = members.member(half) {
-                        let (place, value) = entry(index, members.class.is_full, member);
-                        places[place] = value;
-                    }
-                });
-            }
-            Ok::<_, std::convert::Infallible>((places, 4 * size))
+        let Ok(rows) = self.cached(key, Table::Rows, || {
+            let mut rows = vec![PRUNED; listing.size];
+            self.for_each_member(key, listing, |lane, _, row| rows[lane as usize] = row);
+            Ok::<_, std::convert::Infallible>((rows, 4 * listing.size))
         });
-        places
+        rows
+    }
+
+    /// `visit` takes each lane or word that is not pruned away, whether its half is full, and its member.
+    fn for_each_member(
+        &self,
+        (view, half, _): Key,
+        listing: &Listing,
+        mut visit: impl FnMut(u32, bool, u32),
+    ) {
+        let view = &self.views[view];
+        let (lines, length) = view.size_of(half);
+        let halves = self.layout.halves(lines, length);
+        for &split in &listing.splits {
+            view.for_each(half, split, |index, [wall, open]| {
+                let (class, half) = halves.locate(wall.number, open.number);
+                let members = halves.members_of(class as usize);
+                if let Some(member) = members.member(half) {
+                    visit(index, members.class.is_full, member);
+                }
+            });
+        }
     }
 
     fn cached<T: Send + Sync + 'static, E>(

@@ -19,6 +19,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::most_probes;
 use crate::game::{Frame, Game, Weight};
 use crate::layout::transpose::VECTOR_WORDS;
 use crate::layout::{Layout, LineTest, Quadrants};
@@ -111,24 +112,35 @@ pub struct Split {
     pub start: u32,
 }
 
-/// The halves of one weight, by the weight of their first quadrant. Each run of D's is padded to whole vectors.
+/// The halves of one weight, by the weight of their first quadrant. Each run of D's is padded, so that
+/// with a word for each probe it fills whole vectors.
 pub struct Listing {
     pub splits: Vec<Split>,
     pub size: usize,
-    /// For a wall or open half, which has one pair of sets: the start of the split with each first run.
-    starts: Vec<u32>,
 }
 
-impl Listing {
+/// One listing for a near or far half. For a wall or open half, that of every combination.
+pub struct Listings {
+    pub each: Vec<Listing>,
+    /// For wall or open halves: the start of each split, by its near pair, then its first run, then its far pair.
+    starts: Vec<Vec<u32>>,
+}
+
+impl Listings {
+    /// By far pair.
     #[inline(always)]
-    pub fn start_of(&self, first: u16) -> usize {
-        self.starts[usize::from(first)] as usize
+    pub fn starts(&self, near_pair: u16, first: u16, far_pairs: usize) -> &[u32] {
+        &self.starts[usize::from(near_pair)][usize::from(first) * far_pairs..]
     }
 
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + size_of_val(&self.splits[..]) + size_of_val(&self.starts[..])
+        let splits = self.each.iter().map(|listing| size_of::<Listing>() + size_of_val(&listing.splits[..]));
+        let starts = self.starts.iter().map(|starts| size_of_val(starts) + size_of_val(&starts[..]));
+        splits.chain(starts).sum()
     }
+}
 
+impl Listing {
     pub fn end_of(&self, split: usize) -> usize {
         self.splits.get(split + 1).map_or(self.size, |next| next.start as usize)
     }
@@ -144,22 +156,26 @@ pub struct View {
     far: Vec<[Arc<Set>; 2]>,
     /// In a pruned pass, the test of the lines that afterstates may have.
     pruning: Option<LineTest>,
+    /// A run of D's is padded to a multiple of this.
+    d_multiple: usize,
 }
 
 impl View {
     pub fn new(game: &Game, layout: &Layout, frame: Frame, lines: [usize; 2]) -> Self {
         let pruning = game.pass.is_pruned().then(|| LineTest::new(game, frame.length));
-        let mut view = Self { frame, lines, near: Vec::new(), far: Vec::new(), pruning };
+        let d_multiple = VECTOR_WORDS >> most_probes(game).trailing_zeros().min(VECTOR_WORDS.ilog2());
+        let mut view = Self { frame, lines, near: Vec::new(), far: Vec::new(), pruning, d_multiple };
         for is_far in [false, true] {
             let halves = layout.halves(lines[usize::from(is_far)], frame.length);
             let ([wall_width, open_width], segments) = (frame.side_widths(), &halves.wall.segments);
-            // Only a line whose wall side is full can have tiles on the open side. In a pruned pass, one with equal
-            // neighbours there cannot be full.
+            // Only a line whose wall side is full can have tiles on the open side. In a pruned pass, each pair of
+            // equal neighbours there leaves it room for one less.
             let room_beside = |segment| {
-                let (codes, next) = (segments.codes(segment), segments.codes(segment).skip(1));
-                let is_full = codes.len() == wall_width;
-                let has_pair = pruning.is_some() && codes.zip(next).any(|(code, next)| code == next);
-                if is_full { open_width - usize::from(has_pair) } else { 0 }
+                let codes = segments.codes(segment);
+                if codes.len() < wall_width {
+                    return 0;
+                }
+                open_width.saturating_sub(pruning.map_or(0, |test| test.pairs(codes)))
             };
             let mut by_room = BTreeMap::<Vec<usize>, Vec<u32>>::new();
             for number in 0..halves.wall.ordinals.len() as u32 {
@@ -235,8 +251,28 @@ impl View {
         if self.frame.lines > 1 { self.near.len() * self.far.len() } else { 0 }
     }
 
-    pub fn combination(&self, near: Split, far: Split) -> usize {
-        usize::from(near.pair) * self.far.len() + usize::from(far.pair)
+    /// The combinations are numbered by their near pair, and then by their far pair.
+    pub fn far_pairs(&self) -> usize {
+        self.far.len()
+    }
+
+    pub fn has_spawn(&self, half: Half) -> bool {
+        self.pairs(half).flatten().any(|set| set.has_spawn)
+    }
+
+    /// The words that a run of so many D's takes, for one probe.
+    #[inline(always)]
+    pub fn padded(&self, count: usize) -> usize {
+        (count + self.d_multiple - 1) & !(self.d_multiple - 1)
+    }
+
+    /// The same half in every combination, or just this one if it is near or far.
+    pub fn all_like(&self, half: Half) -> Vec<Half> {
+        match half {
+            Half::Wall(_) => (0..self.combinations()).map(Half::Wall).collect(),
+            Half::Open(_) => (0..self.combinations()).map(Half::Open).collect(),
+            Half::Near | Half::Far => vec![half],
+        }
     }
 
     /// The number of lines of a half, and their length.
@@ -277,7 +313,27 @@ impl View {
         [first.runs[usize::from(split.first)], second.runs[usize::from(split.second)]]
     }
 
-    pub fn list(&self, half: Half, weight: Weight) -> Listing {
+    pub fn listings(&self, half: Half, weight: Weight) -> Listings {
+        let each = Vec::from_iter(self.all_like(half).into_iter().map(|half| self.list(half, weight)));
+        let of_near_pair = |listings: &[Listing]| {
+            let last_runs =
+                listings.iter().filter_map(|listing| Some(usize::from(listing.splits.last()?.first)));
+            let mut starts = vec![0; last_runs.max().map_or(0, |last| (last + 1) * listings.len())];
+            for (far_pair, listing) in listings.iter().enumerate() {
+                for split in &listing.splits {
+                    starts[usize::from(split.first) * listings.len() + far_pair] = split.start;
+                }
+            }
+            starts
+        };
+        let starts = match half.axis() {
+            Axis::Along => Vec::new(),
+            Axis::Across => each.chunks(self.far.len()).map(of_near_pair).collect(),
+        };
+        Listings { each, starts }
+    }
+
+    fn list(&self, half: Half, weight: Weight) -> Listing {
         let mut splits = Vec::new();
         for (pair, [first, second]) in (0..).zip(self.pairs(half)) {
             for (first, run) in (0..).zip(&first.runs).take_while(|(_, run)| run.weight <= weight) {
@@ -291,14 +347,9 @@ impl View {
         for split in &mut splits {
             let [first, second] = self.runs(half, *split).map(|run| run.count);
             split.start = size as u32;
-            size += first * if half.is_lanes() { second } else { second.next_multiple_of(VECTOR_WORDS) };
+            size += first * if half.is_lanes() { second } else { self.padded(second) };
         }
-        let mut starts = Vec::new();
-        if let (Axis::Across, Some(last)) = (half.axis(), splits.last()) {
-            starts = vec![0; usize::from(last.first) + 1];
-            splits.iter().for_each(|split| starts[usize::from(split.first)] = split.start);
-        }
-        Listing { splits, size, starts }
+        Listing { splits, size }
     }
 
     /// The lanes in which the weight of A is in this range.
@@ -321,8 +372,7 @@ impl View {
             for (index, inner) in (index..).zip(inner) {
                 visit(index, if half.is_lanes() { [inner, outer] } else { [outer, inner] });
             }
-            index +=
-                if half.is_lanes() { inner.len() } else { inner.len().next_multiple_of(VECTOR_WORDS) } as u32;
+            index += if half.is_lanes() { inner.len() } else { self.padded(inner.len()) } as u32;
         }
     }
 

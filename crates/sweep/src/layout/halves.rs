@@ -9,7 +9,6 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +26,7 @@ pub struct Class {
 }
 
 /// The members of a class that have the same occupied cells.
+#[derive(Clone)]
 pub struct Pattern {
     /// Has the bit `line * length + position` for each tile.
     pub mask: u32,
@@ -39,18 +39,15 @@ pub struct Members {
     pub class: Class,
     pub patterns: Vec<Pattern>,
     pub count: usize,
-    /// Its pairs of kinds in order, each by its place in [`Halves::starts`].
-    pairs: Vec<u32>,
-    /// Found on first use, since a pass may need few of the classes.
-    landings: OnceLock<Landings>,
-    is_pruned: bool,
+    /// Which halves of the class are members. `None` if all are.
+    kept: Option<Landings>,
 }
 
 impl Members {
     /// From the number that [`Halves::locate`] gives. `None` for a half that is pruned away.
     #[inline(always)]
     pub fn member(&self, half: u32) -> Option<u32> {
-        match self.kept() {
+        match &self.kept {
             Some(landings) => landings.contains(half as usize).then(|| landings.number(half)),
             None => Some(half),
         }
@@ -59,7 +56,7 @@ impl Members {
     /// A member's pattern, and its number among all the halves of that pattern, pruned or not.
     pub fn within_pattern(&self, member: u32) -> (&Pattern, u64) {
         let (pattern, half) =
-            (self.pattern_of(member), self.kept().map_or(member, |kept| kept.member(member)));
+            (self.pattern_of(member), self.kept.as_ref().map_or(member, |kept| kept.member(member)));
         (pattern, u64::from(half) - pattern.first_half as u64)
     }
 
@@ -70,17 +67,13 @@ impl Members {
         pattern.members.contains(&(member as usize)).then_some(member)
     }
 
-    #[inline(always)]
-    fn kept(&self) -> Option<&Landings> {
-        self.landings.get().filter(|_| self.is_pruned)
-    }
-
-    fn prune(&mut self, landings: Landings) {
-        for Pattern { members, .. } in &mut self.patterns {
+    fn only(&self, landings: Landings) -> Self {
+        let mut patterns = self.patterns.clone();
+        for Pattern { members, .. } in &mut patterns {
             *members = landings.before(members.start)..landings.before(members.end);
         }
-        self.patterns.retain(|pattern| !pattern.members.is_empty());
-        (self.count, self.landings, self.is_pruned) = (landings.count, landings.into(), true);
+        patterns.retain(|pattern| !pattern.members.is_empty());
+        Self { class: self.class, patterns, count: landings.count, kept: Some(landings) }
     }
 
     pub fn pattern_of(&self, member: u32) -> &Pattern {
@@ -92,12 +85,21 @@ impl Members {
     }
 }
 
+/// All that is known of one class.
+struct Entry {
+    halves: Members,
+    /// Its pairs of kinds in order, each by its place in [`Halves::starts`].
+    pairs: Vec<u32>,
+    /// Found on first use, since a pass may need few of the classes.
+    landings: OnceLock<Members>,
+}
+
 pub struct Halves {
     pub lines: usize,
     pub length: usize,
     pub wall: Quadrants,
     pub open: Quadrants,
-    pub classes: Vec<Members>,
+    classes: Vec<Entry>,
     /// Every weight that a half has, ascending.
     pub weights: Vec<Weight>,
     pub(super) class_numbers: FxHashMap<(Weight, bool), usize>,
@@ -105,6 +107,7 @@ pub struct Halves {
     starts: Vec<(u32, u32)>,
     /// `None` on a board that is one line. Its matrices have one column, so leaving rows out would save nothing.
     line_test: Option<LineTest>,
+    is_pruned: bool,
 }
 
 impl Halves {
@@ -134,14 +137,7 @@ impl Halves {
         let mut starts = vec![(u32::MAX, 0); wall.kinds.len() * open.kinds.len()];
         let mut classes = Vec::new();
         for pairs in pairs.chunk_by(|a, b| a.0 == b.0) {
-            let mut members = Members {
-                class: pairs[0].0,
-                patterns: Vec::new(),
-                count: 0,
-                pairs: pairs.iter().map(|&(.., pair, _)| pair as u32).collect(),
-                landings: OnceLock::new(),
-                is_pruned: false,
-            };
+            let mut members = Members { class: pairs[0].0, patterns: Vec::new(), count: 0, kept: None };
             for pairs in pairs.chunk_by(|a, b| a.2 == b.2) {
                 let first = members.count;
                 for &(.., pair, size) in pairs {
@@ -154,38 +150,44 @@ impl Halves {
                     first_half: first,
                 });
             }
-            classes.push(members);
+            let pairs = pairs.iter().map(|&(.., pair, _)| pair as u32).collect();
+            classes.push(Entry { halves: members, pairs, landings: OnceLock::new() });
         }
-        let numbered = classes
-            .iter()
-            .enumerate()
-            .map(|(number, Members { class, .. })| ((class.weight, class.is_full), number));
-        let weights =
-            BTreeSet::from_iter(classes.iter().map(|members| members.class.weight)).into_iter().collect();
-        let line_test = (!game.rules.shape.is_line()).then(|| LineTest::new(game, length));
-        let mut halves = Self {
+        let names = || classes.iter().map(|entry| entry.halves.class);
+        Self {
             lines,
             length,
             wall,
             open,
-            class_numbers: numbered.collect(),
+            class_numbers: names().map(|class| (class.weight, class.is_full)).zip(0..).collect(),
+            weights: BTreeSet::from_iter(names().map(|class| class.weight)).into_iter().collect(),
             classes,
-            weights,
             starts,
-            line_test,
-        };
-        if let Some(test) = line_test.filter(|_| game.pass.is_pruned()) {
-            let landings: Vec<_> =
-                halves.classes.par_iter().map(|members| halves.find_landings(members, test)).collect();
-            halves.classes.iter_mut().zip(landings).for_each(|(members, landings)| members.prune(landings));
+            line_test: (!game.rules.shape.is_line()).then(|| LineTest::new(game, length)),
+            is_pruned: game.pass.is_pruned(),
         }
-        halves
+    }
+
+    /// By number. Some may have no member.
+    pub fn classes(&self) -> impl ExactSizeIterator<Item = Class> {
+        self.classes.iter().map(|entry| entry.halves.class)
+    }
+
+    pub fn class(&self, number: usize) -> Class {
+        self.classes[number].halves.class
     }
 
     /// `None` if the class has none.
     pub fn members(&self, weight: Weight, is_full: bool) -> Option<&Members> {
-        let members = self.class_numbers.get(&(weight, is_full)).map(|&number| &self.classes[number]);
+        let members = self.class_numbers.get(&(weight, is_full)).map(|&number| self.members_of(number));
         members.filter(|members| members.count > 0)
+    }
+
+    /// Of a class, by its number.
+    #[inline(always)]
+    pub fn members_of(&self, class: usize) -> &Members {
+        let landings = if self.is_pruned { self.landing_members(class) } else { None };
+        landings.unwrap_or(&self.classes[class].halves)
     }
 
     /// Whether some half has this weight, even one that is pruned away.
@@ -193,7 +195,7 @@ impl Halves {
         [false, true].iter().any(|&is_full| self.class_numbers.contains_key(&(weight, is_full)))
     }
 
-    /// From the numbers of two quadrants to their class's place in `classes`, and their number among all its halves.
+    /// From the numbers of two quadrants to their class's number, and their number among all its halves.
     #[inline(always)]
     pub fn locate(&self, wall: u32, open: u32) -> (u32, u32) {
         let ((wall_kind, wall_ordinal), (open_kind, open_ordinal)) =
@@ -202,14 +204,20 @@ impl Halves {
         (class, first + open_ordinal * self.wall.kinds[wall_kind as usize].count + wall_ordinal)
     }
 
-    /// Of a class, by its place in `classes`. `None` if all its members count as landings.
+    /// Of a class, by its number. `None` if all its halves count as landings.
     #[inline(always)]
     pub fn landings(&self, class: usize) -> Option<&Landings> {
-        let (members, test) = (&self.classes[class], self.line_test?);
-        Some(members.landings.get_or_init(|| self.find_landings(members, test)))
+        self.landing_members(class)?.kept.as_ref()
     }
 
-    fn find_landings(&self, members: &Members, test: LineTest) -> Landings {
+    #[inline(always)]
+    fn landing_members(&self, class: usize) -> Option<&Members> {
+        let test = self.line_test?;
+        let Entry { halves, pairs, landings } = &self.classes[class];
+        Some(landings.get_or_init(|| halves.only(self.find_landings(pairs, test))))
+    }
+
+    fn find_landings(&self, pairs: &[u32], test: LineTest) -> Landings {
         let cells = |quadrants: &Quadrants, kind: usize, first: usize| {
             let place =
                 |(line, position, code)| u128::from(code) << (4 * (line * self.length + first + position));
@@ -224,7 +232,7 @@ impl Halves {
                 opens.iter().flat_map(|open| walls.iter().map(move |wall| test.passes(wall | open))),
             )
         };
-        members.pairs.iter().flat_map(of_pair).collect()
+        pairs.iter().flat_map(of_pair).collect()
     }
 
     /// `code_at` takes a line and a position. `None` for a half that is pruned away.
@@ -237,7 +245,7 @@ impl Halves {
         };
         let width = self.wall.segments.width();
         let (class, half) = self.locate(number(&self.wall, 0..width), number(&self.open, width..self.length));
-        let members = &self.classes[class as usize];
+        let members = self.members_of(class as usize);
         Some((members.class, members.member(half)?))
     }
 }

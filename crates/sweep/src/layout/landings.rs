@@ -17,8 +17,10 @@ impl Landings {
     /// The place of a member among the landings. It must be one.
     #[inline(always)]
     pub fn number(&self, member: u32) -> u32 {
-        assert!(self.contains(member as usize), "what a move gives is a landing");
-        self.before(member as usize) as u32
+        let (word, before) = self.words[member as usize / 64];
+        let bit = 1 << (member % 64);
+        assert!(word & bit != 0, "what a move gives is a landing");
+        before + (word & (bit - 1)).count_ones()
     }
 
     /// How many landings come before a member, or before the end.
@@ -69,9 +71,26 @@ impl LineTest {
         Self { length, large: game.is_coarse().then(|| game.code(game.top)) }
     }
 
+    /// The fewest merges that these neighbouring tiles have taken.
+    pub fn pairs(self, codes: impl Iterator<Item = u8>) -> usize {
+        let mut unpaired = 0;
+        let is_second_of_a_pair = |&code: &u8| {
+            let is_pair = code == unpaired && Some(code) != self.large;
+            unpaired = if is_pair { 0 } else { code };
+            is_pair
+        };
+        codes.filter(is_second_of_a_pair).count()
+    }
+
     /// Takes packed lines, one after another, with four bits a cell. Cells nearer the wall than a line's first
     /// tile count as unequal tiles, so a quadrant fails only if every half that has it does.
     pub fn passes(self, mut cells: u128) -> bool {
+        const LOWEST_BITS: u128 = u128::MAX / 15;
+        let nonzero = |cells: u128| (cells | cells >> 1 | cells >> 2 | cells >> 3) & LOWEST_BITS;
+        // Most halves that pass have no equal neighbours at all.
+        if nonzero(cells) & !nonzero(cells ^ cells >> 4) == 0 {
+            return true;
+        }
         while cells != 0 {
             // Of two equal neighbours, one has just been made from two tiles, which took a cell more.
             let (mut used, mut pairs, mut unpaired) = (0, 0, 0);

@@ -210,11 +210,6 @@ impl Matrix {
     }
 
     #[inline(always)]
-    fn strip(&self, strip: usize) -> [u64; WORDS_A_STRIP] {
-        self.words[HEADER_WORDS..].as_chunks().0[strip]
-    }
-
-    #[inline(always)]
     pub fn is_narrow(&self) -> bool {
         self.stride <= VECTOR_WORDS
     }
@@ -227,20 +222,55 @@ impl Matrix {
         move |row| *words[row * stride..].first_chunk().expect("a vector of zeros follows the last row")
     }
 
+    /// Of a narrow matrix: gives the first word of any row.
+    #[inline(always)]
+    pub fn first_words(&self) -> impl Fn(usize) -> u64 {
+        let words = &self.words[HEADER_WORDS..];
+        let stride = self.stride;
+        #[inline(always)]
+        move |row| words[row * stride]
+    }
+
+    /// Of a matrix that is not narrow: gives any row, without a branch.
+    #[inline(always)]
+    pub fn wide_rows<'a>(&'a self) -> impl Fn(usize) -> WideRow<'a> {
+        let (flags, rows) = self.words.split_at(self.first_row);
+        let strips = flags[HEADER_WORDS..].as_chunks::<WORDS_A_STRIP>().0;
+        let stride = self.stride;
+        #[inline(always)]
+        move |row| {
+            let [mixed, safe, before] = strips[row / STRIP];
+            let bit = 1 << (row % STRIP);
+            let number = before as usize + (mixed & (bit - 1)).count_ones() as usize;
+            WideRow { is_mixed: mixed & bit != 0, is_safe: safe & bit != 0, words: &rows[number * stride..] }
+        }
+    }
+
     #[inline(always)]
     pub fn row(&self, row: usize) -> Row<'_> {
         if self.is_narrow() {
             return Row::Mixed(&self.words[HEADER_WORDS + row * self.stride..]);
         }
-        let ([mixed, safe, before], bit) = (self.strip(row / STRIP), 1 << (row % STRIP));
-        if mixed & bit != 0 {
-            let number = before as usize + (mixed & (bit - 1)).count_ones() as usize;
-            Row::Mixed(&self.words[self.first_row + number * self.stride..])
-        } else if safe & bit != 0 {
-            Row::Safe
-        } else {
-            Row::Lost
+        match self.wide_rows()(row) {
+            WideRow { is_mixed: true, words, .. } => Row::Mixed(words),
+            WideRow { is_safe: true, .. } => Row::Safe,
+            _ => Row::Lost,
         }
+    }
+}
+
+/// A [`Row`] for loops in which its kind cannot be predicted.
+pub struct WideRow<'a> {
+    pub is_mixed: bool,
+    pub is_safe: bool,
+    /// They mean nothing unless it is mixed.
+    pub words: &'a [u64],
+}
+
+impl WideRow<'_> {
+    #[inline(always)]
+    pub fn first_word(&self) -> u64 {
+        std::hint::select_unpredictable(self.is_mixed, self.words[0], u64::from(self.is_safe).wrapping_neg())
     }
 }
 

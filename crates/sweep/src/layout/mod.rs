@@ -25,7 +25,7 @@ pub mod transpose;
 pub use canvas::Canvas;
 pub use halves::{Class, Halves, Members, Pattern};
 pub use landings::{Landings, LineTest};
-pub use matrix::{Bits, Matrix, Row, low_bits};
+pub use matrix::{Bits, Matrix, Row, WideRow, low_bits};
 pub use quadrants::{Quadrants, Segments};
 
 use rules::{Grid, Move};
@@ -128,7 +128,8 @@ impl Layout {
         let mut keys = Vec::new();
         for frame in &game.frames {
             let [near, far] = frame.half_lines().map(|lines| self.halves(lines, frame.length));
-            for rows in near.classes.iter().filter(|members| members.count > 0).map(|members| members.class) {
+            let fitting = near.classes().filter(|rows| far.has_weight(weight - rows.weight));
+            for rows in fitting.filter(|rows| near.members(rows.weight, rows.is_full).is_some()) {
                 let columns = [true, false]
                     .into_iter()
                     .filter_map(|is_full| far.members(weight - rows.weight, is_full));

@@ -12,6 +12,8 @@ pub const VECTOR_WORDS: usize = 4;
 pub const PANE_COLUMNS: usize = 64 * VECTOR_WORDS;
 /// So many panes go through both steps while they are in the first-level cache.
 pub const PANES_AT_ONCE: usize = 8;
+/// How far prefetching runs ahead of a transposition.
+const ROWS_AHEAD: usize = 16;
 
 pub type Vector = [u64; VECTOR_WORDS];
 
@@ -43,6 +45,9 @@ pub const SLOTS: [u8; PANE_COLUMNS] = {
 
 /// Fills `panes` with the first columns of `rows`, each of which must have a vector for every pane.
 pub fn transpose_rows(vectors: Vectors, rows: &[&[Vector]; STRIP], panes: &mut [Pane]) {
+    for row in &rows[..ROWS_AHEAD] {
+        (1..=panes.len().min(PANES_AT_ONCE) / 2).for_each(|line| runtime::prefetch(row, 2 * line));
+    }
     #[cfg(target_arch = "x86_64")]
     match (vectors.0.as_avx512(), vectors.0.as_avx2()) {
         (Some(avx512), _) => return avx512::transpose_rows(avx512, rows, panes),
@@ -80,6 +85,20 @@ pub fn transpose_pane(vectors: Vectors, pane: &mut Pane) {
     }
 }
 
+/// What to prefetch while the `N` rows from `row` on are transposed from the vector `first` on: the rows whose turn
+/// comes a little later, and their vector. Spread out like this, the waiting for memory overlaps the work.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn ahead<'a, const N: usize>(
+    rows: &'a [&'a [Vector]; STRIP],
+    row: usize,
+    first: usize,
+) -> (&'a [&'a [Vector]; N], usize) {
+    let coming = row + ROWS_AHEAD;
+    // A row seldom starts a cache line, so its last line matters more than its first, which has been asked for.
+    (&rows.as_chunks().0[coming % STRIP / N], first + coming / STRIP * PANES_AT_ONCE + 2)
+}
+
 /// Alternate runs of so many ones and zeros, ones lowest.
 const fn low_halves(run: usize) -> u64 {
     u64::MAX / ((1 << run) + 1)
@@ -93,19 +112,18 @@ mod avx2 {
     use fearless_simd::kernel;
     use runtime::prefetch;
 
-    use super::{PANES_AT_ONCE, Pane, STRIP, Vector, low_halves};
+    use super::{PANES_AT_ONCE, Pane, STRIP, Vector, ahead, low_halves};
 
     kernel!(
         pub fn transpose_rows(avx2: Avx2, rows: &[&[Vector]; STRIP], panes: &mut [Pane]) {
             for (round, panes) in panes.chunks_mut(PANES_AT_ONCE).enumerate() {
                 let first = round * PANES_AT_ONCE;
-                for (group, rows) in rows.as_chunks::<8>().0.iter().enumerate() {
-                    let part = |row: usize| &rows[row][first..][..panes.len()];
+                for group in 0..STRIP / 8 {
+                    let part = |row: usize| &rows[8 * group + row][first..][..panes.len()];
+                    let (coming, later) = ahead::<8>(rows, 8 * group, first);
                     let rows = [part(0), part(1), part(2), part(3), part(4), part(5), part(6), part(7)];
                     for (at, pane) in panes.iter_mut().enumerate() {
-                        if at % 2 == 0 {
-                            rows.iter().for_each(|row| prefetch(row, at + PANES_AT_ONCE));
-                        }
+                        coming[at % 2 * 4..][..4].iter().for_each(|row| prefetch(row, later + at / 2 * 2));
                         let read = |row: usize| rows[row][at];
                         let square = [read(0), read(1), read(2), read(3), read(4), read(5), read(6), read(7)];
                         pane.0.as_chunks_mut::<8>().0[group] = cast(transpose_bits(cast(square)));
@@ -170,22 +188,21 @@ mod avx512 {
     use fearless_simd::kernel;
     use runtime::prefetch;
 
-    use super::{PANES_AT_ONCE, Pane, STRIP, Vector, low_halves};
+    use super::{PANES_AT_ONCE, Pane, STRIP, Vector, ahead, low_halves};
 
     kernel!(
         pub fn transpose_rows(avx512: Avx512, rows: &[&[Vector]; STRIP], panes: &mut [Pane]) {
             for (round, panes) in panes.chunks_mut(PANES_AT_ONCE).enumerate() {
                 let first = round * PANES_AT_ONCE;
-                for (groups, rows) in rows.as_chunks::<16>().0.iter().enumerate() {
-                    let mut rows = *rows;
+                for (groups, own) in rows.as_chunks::<16>().0.iter().enumerate() {
+                    let (coming, later) = ahead::<16>(rows, 16 * groups, first);
+                    let mut rows = *own;
                     for row in &mut rows {
                         *row = &row[first..][..panes.len()];
                     }
                     for (at, pane) in panes.iter_mut().enumerate() {
-                        if at % 2 == 0 {
-                            for row in rows {
-                                prefetch(row, at + PANES_AT_ONCE);
-                            }
+                        for row in &coming[at % 2 * 8..][..8] {
+                            prefetch(row, later + at / 2 * 2);
                         }
                         pane.0.as_chunks_mut::<16>().0[groups] = transpose_bits(|row| rows[row][at]);
                     }

@@ -127,11 +127,20 @@ fn assert_one_wrong_board_is_caught(pass: Pass) {
 
 #[test]
 fn wrongly_safe_boards_are_caught_in_a_game_that_is_won() {
-    let horizon = Some((64, PastHorizon::Lost));
-    let game = (rules("4x4", 16), exact(horizon, Some(8)).down_to(52));
+    assert_wrongly_safe_boards_are_caught(exact(Some((64, PastHorizon::Lost)), Some(8)), 1000);
+}
+
+#[test]
+fn wrongly_safe_boards_are_caught_in_a_pruned_game_that_is_won() {
+    assert_wrongly_safe_boards_are_caught(pruned(exact(Some((64, PastHorizon::Lost)), Some(8))), 300);
+}
+
+/// In a layer with more than `rarity` boards for each lost one.
+fn assert_wrongly_safe_boards_are_caught(pass: Pass, rarity: u64) {
+    let game = (rules("4x4", 16), pass.down_to(52));
     let scarce = records(sweep(&game.0, game.1).unwrap()).pop().unwrap();
-    assert!((1000..scarce.boards / 1000).contains(&(scarce.boards - scarce.safe)), "{scarce:?}");
-    // The lost boards of such a material are a few in ten thousand, so uniform samples would miss them.
+    assert!((1000..scarce.boards / rarity).contains(&(scarce.boards - scarce.safe)), "{scarce:?}");
+    // The lost boards of such a material are so few that uniform samples would miss them.
     let all_safe = |large_tiles| {
         fault(move |_, is_safe, (key, ..)| !is_safe && key.weight().large_tiles() == large_tiles)
     };

@@ -1,11 +1,13 @@
 //! Pruning changes no verdict on any board that a move can give.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use rules::plain_solver::{PlainSolver, random_rules};
+use rules::{Grid, Move};
 
-use super::{boards, exact, pruned, rules, run, survives_every_spawn, sweep};
+use super::{boards, exact, pruned, rules, run, survives_every_spawn, sweep, tile};
+use crate::game::Census;
 use crate::{Game, Pass, PastHorizon};
 
 #[test]
@@ -43,14 +45,46 @@ fn wide_pruned_layers_agree_with_the_plain_rules() {
 }
 
 #[test]
-fn games_that_cannot_be_pruned_are_refused() {
-    for (board, target, pass, cause) in [
-        ("1x4", 16, Pass::WHOLE, "2 to 4 cells"),
-        ("2x5", 16, Pass::WHOLE, "2 to 4 cells"),
-        ("4x4", 4096, Pass::WHOLE, "at most 10 tiles"),
-    ] {
-        let refusal = Game::new(&rules(board, target), pruned(pass)).err();
-        assert!(refusal.as_ref().is_some_and(|why| why.contains(cause)), "{board}: {refusal:?}");
+fn long_lines_and_many_tiles_are_pruned_as_the_plain_rules_say() {
+    let random = &mut Rng::with_seed(16);
+    for (board, target, horizon) in [("2x5", 32, 56), ("3x5", 16, 36), ("2x8", 16, 32), ("2x2", 4096, 2060)] {
+        let pass = pruned(exact(Some((horizon, PastHorizon::Lost)), None)).down_to(horizon - 8);
+        let mut seen = 0;
+        run(&mut sweep(&rules(board, target), pass).unwrap(), |sweep, layer| {
+            for (board, is_safe) in boards(sweep, layer.sum, 400, random) {
+                assert_eq!(is_safe, survives_every_spawn(sweep, &board, layer.sum), "{board}");
+                seen += 1;
+            }
+        });
+        assert!(seen > 100, "{seen} boards on {board}");
     }
-    assert!(Game::new(&rules("4x4", 2048), pruned(Pass::WHOLE)).is_ok());
+}
+
+#[test]
+fn the_census_counts_what_sliding_every_board_gives() {
+    let rules = rules("2x5", 16);
+    let game = Game::new(&rules, pruned(Pass::WHOLE)).unwrap();
+    let mut landings = BTreeMap::<u64, BTreeSet<_>>::new();
+    for number in 0..4u32.pow(10) {
+        let code = |cell: usize| (number >> (2 * cell) & 3) as u8;
+        let place = |board: Grid, cell| board.with(cell, (code(cell) > 0).then(|| tile(1 << code(cell))));
+        let board = (0..10).fold(Grid::empty(rules.shape), place);
+        for wall in [Move::Left, Move::Up] {
+            let after = board.slide(wall).unwrap_or(board);
+            if after.tiles().count() < 10 && after.largest().is_some_and(|tile| tile < rules.target) {
+                landings.entry(after.sum()).or_default().insert((wall == Move::Left, after.exponents()));
+            }
+        }
+    }
+    let census = Census::new(&game);
+    for (sum, boards) in landings.into_iter().filter(|&(sum, _)| sum < game.ceiling) {
+        let counted: u64 = game.materials(sum).iter().map(|material| census.boards(material.weight)).sum();
+        assert_eq!(counted, boards.len() as u64, "at {sum}");
+    }
+}
+
+#[test]
+fn a_line_is_not_pruned() {
+    let refusal = Game::new(&rules("1x4", 16), pruned(Pass::WHOLE)).err();
+    assert!(refusal.as_ref().is_some_and(|why| why.contains("one line")), "{refusal:?}");
 }
