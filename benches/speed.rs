@@ -17,7 +17,7 @@ const TIDY_ENDGAME: &str = include_str!("../configs/4x4-tidy-endgame.toml");
 const OWN_DISK: &str = "mkdir -p $OMPI_COMM_WORLD_RANK && cd $OMPI_COMM_WORLD_RANK && exec \"$@\"";
 /// The eight widest layers of a long sweep, which far outweigh its move tables.
 const WIDE_LAYERS: &str =
-    "--target 128 --method sweep --horizon 224 --past-horizon lost --from 5555444432110000";
+    "--target 128 --method sweep --horizon 224 --past-horizon lost --prune --from 5555444432110000";
 const ANSWERS: [&str; 7] = [
     "agreement",
     "verdict",
@@ -29,7 +29,7 @@ const ANSWERS: [&str; 7] = [
 ];
 
 /// A name, and a command. The cases marked `long` run only when they are asked for.
-const CASES: [(&str, &str); 22] = [
+const CASES: [(&str, &str); 29] = [
     ("verdict 1x16", "verdict --board 1x16 --no-certificate"),
     (
         "verdict 1x16, only 2s, any player",
@@ -44,6 +44,19 @@ const CASES: [(&str, &str); 22] = [
     ("verdict 4x4, tidy endgame", "verdict tidy.toml"),
     ("memory: 8192", "verdict --target 8192 --method coarse"),
     ("memory: 8192 in 400M", "verdict --target 8192 --method coarse --memory 400M"),
+    ("memory: 3x4 to 64", "verdict --board 3x4 --target 64 --prune --threads 1"),
+    ("memory: 3x4 to 64 in 50M", "verdict --board 3x4 --target 64 --prune --threads 1 --memory 50M"),
+    ("memory: 3x4 to 64 in 100M", "verdict --board 3x4 --target 64 --prune --threads 1 --memory 100M"),
+    ("long: 128, pruned", "verdict --target 128 --horizon 224 --past-horizon lost --prune"),
+    (
+        "long: 128 in 600M",
+        "verdict --target 128 --horizon 224 --past-horizon lost --prune --memory 600M --threads 1",
+    ),
+    (
+        "long: 128 in 1200M",
+        "verdict --target 128 --horizon 224 --past-horizon lost --prune --memory 1200M --threads 1",
+    ),
+    ("verdict 4x4 to 64", "verdict --target 64 --no-certificate"),
     ("long: 4096", "verdict --target 4096 --method coarse --horizon 4160"),
     ("long: 4096 in 1G", "verdict --target 4096 --method coarse --horizon 4160 --memory 1G"),
     ("count 3x3", "count --board 3x3"),

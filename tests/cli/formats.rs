@@ -92,7 +92,9 @@ fn unfinished_runs_of_the_second_release_resume_to_the_answer_of_a_fresh_run() {
         let (workspace, stored) = second_release(&name);
         assert_eq!(workspace.json(&format!("status {name}"), 0)["state"], "stopped");
         let resumed = workspace.json(&format!("resume {name}"), 0);
-        let fresh = workspace.json(stored["command"].as_str().unwrap().strip_prefix("solve2048").unwrap(), 0);
+        let line = stored["command"].as_str().unwrap().strip_prefix("solve2048").unwrap();
+        let as_it_was = if name == "stopped-sweep" { "--no-prune" } else { "" };
+        let fresh = workspace.json(&format!("{line} {as_it_was}"), 0);
         assert!(!resumed[answer].is_null(), "{name}");
         match name.as_str() {
             "stopped-sweep" => assert_eq!(layer_facts(&resumed), layer_facts(&fresh)),

@@ -119,6 +119,36 @@ fn a_sweep_names_the_last_safe_boards() {
 }
 
 #[test]
+fn a_sweep_is_pruned_unless_told_not_to() {
+    let workspace = Workspace::new();
+    let sweep = |flags: &str| workspace.verdict(&format!("--board 2x4 --target 64 --method sweep {flags}"));
+    let released = read_json(&project_file("tests/data/v3/pruned-sweep/result.json"));
+    assert_eq!(layer_facts(&sweep("")), layer_facts(&released));
+    workspace.write("whole.toml", "prune = false\n");
+    let whole = sweep("whole.toml");
+    assert!(whole["pruned"] == false && whole["command"].as_str().unwrap().ends_with("--no-prune"));
+    let boards = |result: &Value| result["attempts"][0]["afterstates"].as_u64().unwrap();
+    assert!(boards(&whole) > boards(&released));
+    assert_eq!(workspace.verdict("--board 1x6 --target 8 --method sweep")["pruned"], false);
+}
+
+#[test]
+fn a_sweep_that_was_begun_unpruned_goes_on_so() {
+    let line = "verdict --board 2x3 --target 32 --method sweep";
+    let whole = Workspace::new().json(&format!("{line} --no-prune"), 0);
+    for flag in ["", "--no-prune"] {
+        let workspace = Workspace::new();
+        workspace.copy_in(&project_file("tests/data/v2/stopped-sweep"), "run");
+        let resumed = workspace.json(&format!("{line} {flag} --out run"), 0);
+        assert_eq!(resumed["attempts"].as_array().unwrap().len(), 1);
+        assert_eq!(layer_facts(&resumed), layer_facts(&whole));
+    }
+    let workspace = Workspace::new();
+    workspace.json(&format!("{line} --out run"), 0);
+    workspace.assert_fails(&format!("{line} --no-prune --out run"), 2, "no-prune");
+}
+
+#[test]
 fn the_coarse_game_never_says_always() {
     let workspace = Workspace::new();
     for flags in [

@@ -1,3 +1,6 @@
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
 use serde_json::{Value, json};
 
 use crate::harness::{Workspace, project_file, read_json};
@@ -17,14 +20,18 @@ fn a_sweep_is_counted_exactly() {
             (&attempts[0]["afterstates"], &json!("sweep"), &json!(true))
         );
     }
-    for name in ["4x4-to-32", "4x4-to-64"] {
-        let plan = workspace.json(
-            &format!("plan '{}' --memory 20G", project_file(&format!("configs/{name}.toml")).display()),
-            0,
-        );
+    for name in ["4x4-to-32", "4x4-to-128", "4x4-board-full-to-64"] {
         let recorded = read_json(&project_file(&format!("results/recorded/{name}/result.json")));
+        let Value::Object(rules) = &recorded["rules"] else { panic!("{name} has no rules") };
+        let game = format!(
+            "--target {} --loss {} --horizon {} --past-horizon lost --{}",
+            rules["target"],
+            rules["loss"].as_str().unwrap(),
+            recorded["horizon"],
+            if recorded["pruned"] == true { "prune" } else { "no-prune" }
+        );
         assert_eq!(
-            plan["boards"],
+            workspace.json(&format!("plan {game} --memory 20G"), 0)["boards"],
             recorded["attempts"].as_array().unwrap().last().unwrap()["afterstates"],
             "{name}"
         );
@@ -34,7 +41,7 @@ fn a_sweep_is_counted_exactly() {
 #[test]
 fn memory_is_a_limit_and_ranks_share_the_disk() {
     let workspace = Workspace::new();
-    let line = "plan --target 512 --horizon 768 --past-horizon safe --threads 2 --memory 20G";
+    let line = "plan --target 512 --horizon 768 --past-horizon safe --no-prune --threads 2 --memory 20G";
     let [one, four] = [1, 4].map(|ranks| workspace.json(&format!("{line} --ranks {ranks}"), 0));
     let bytes = |plan: &Value, key: &str| plan[key].as_u64().unwrap();
     assert!(bytes(&one, "boards") > 1 << 44 && bytes(&one, "memory_bytes") <= 20 << 30);
@@ -111,11 +118,40 @@ fn classic_4x4_goes_straight_to_the_sweeps_that_settled_it() {
         let mut plan = Workspace::new().json(&format!("plan {flags} --memory 4G"), 0);
         (plan["boards"].take(), plan["basis"].take())
     };
-    // By cost alone, 256 would get a horizon that is too low, and 1024 would give up above its empty layer.
+    // By cost alone, 1024 would give up above its empty layer.
     for target in [256, 512, 1024] {
         let config = project_file(&format!("configs/4x4-to-{target}.toml"));
         assert_eq!(plan(format!("--target {target}")), plan(format!("'{}'", config.display())));
     }
+}
+
+#[test]
+fn the_first_horizons_are_those_that_have_settled_4x4() {
+    for (flags, horizon) in [
+        ("--target 64", 148),
+        ("--target 128", 224),
+        ("--target 256 --method sweep", 448),
+        ("--target 512 --method sweep", 576),
+    ] {
+        let past = if horizon < 512 { "lost" } else { "safe" };
+        let named = format!("{flags} --horizon {horizon} --past-horizon {past} --prune");
+        let [found, named] =
+            [flags, &named].map(|flags| Workspace::new().json(&format!("plan {flags} --memory 20G"), 0));
+        assert_eq!(found["boards"], named["boards"], "{flags}");
+    }
+}
+
+#[test]
+fn the_largest_tile_is_sought_from_the_cheap_targets_up() {
+    let workspace = Workspace::new();
+    let mut run = workspace.command("verdict --largest --no-certificate --memory 8G --out run");
+    let mut run = run.stderr(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+    let mut notes = BufReader::new(run.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let first_sweep = notes.find(|note| note.contains("starting") && note.contains("sweep"));
+    run.kill().unwrap();
+    run.wait().unwrap();
+    let is_cheap = |note: &String| ["for 16 ", "for 32 "].iter().any(|target| note.contains(target));
+    assert!(first_sweep.as_ref().is_some_and(is_cheap), "{first_sweep:?}");
 }
 
 #[test]

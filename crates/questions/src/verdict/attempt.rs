@@ -7,7 +7,7 @@ use rules::Tile;
 use search::SearchSnapshot;
 use serde::{Deserialize, Serialize};
 use store::Part;
-use sweep::{CoarsePass, Finding, LayerRecord, Pass};
+use sweep::{CoarsePass, ExactPass, Finding, LayerRecord, Pass};
 
 use crate::storage::EngineRecord;
 
@@ -53,6 +53,27 @@ impl Attempt {
             Engine::Sweep(Pass::Exact(_)) => Method::Sweep,
             Engine::Sweep(Pass::Coarse(_)) => Method::Coarse,
         }
+    }
+
+    /// The same attempt, pruned or not if it is an exact sweep.
+    pub fn with_pruning(self, is_pruned: bool) -> Self {
+        let Engine::Sweep(Pass::Exact(pass)) = self.engine else { return self };
+        Self { engine: Engine::Sweep(Pass::Exact(ExactPass { is_pruned, ..pass })), ..self }
+    }
+
+    /// Whether `other` can prove nothing that this one cannot.
+    pub fn covers(self, other: Self) -> bool {
+        let (Some(Pass::Exact(own)), Some(Pass::Exact(weaker))) = (self.pass(), other.pass()) else {
+            return self == other;
+        };
+        let reaches_as_far = match (own.horizon, weaker.horizon) {
+            (Some((sum, past)), Some((other_sum, other_past))) => sum >= other_sum && past == other_past,
+            (own, _) => own.is_none(),
+        };
+        self.target == other.target
+            && own.large == weaker.large
+            && own.floor <= weaker.floor
+            && reaches_as_far
     }
 
     pub fn pass(&self) -> Option<Pass> {

@@ -8,13 +8,13 @@ use rules::Rules;
 use runtime::control::{Control, base_bytes};
 use runtime::error::{Error, Result};
 use search::{Conclusion, Search};
-use sweep::{Estimate, Game};
+use sweep::{Estimate, Game, PastHorizon};
 
 use super::attempt::{Engine, Outcome};
 use super::history::{Ended, History};
 use super::planner::{Planner, is_endless_search, is_long_shot};
 use super::question::VerdictQuestion;
-use super::{recorded, sweep_cost};
+use super::{horizons, recorded, sweep_cost};
 use crate::cost::{Cost, Machine, Stage};
 use crate::odds;
 
@@ -46,7 +46,7 @@ pub fn of_verdict(question: &VerdictQuestion, must_certify: bool, machine: &Mach
             Engine::Sweep(pass) => {
                 let game = Game::new(&rules, pass).map_err(Error::Usage)?;
                 let estimate = Estimate::new(&game, must_certify);
-                let known = recorded::sweeps(&rules).find(|&(known, _)| known == attempt);
+                let known = recorded::sweeps(&rules, question.prunes()).find(|&(known, _)| known == attempt);
                 let verdict = known.map_or_else(|| likely_verdict(&game), |(_, verdict)| verdict);
                 let mut cost = sweep_cost::cost(&game, &estimate, machine, *slowness);
                 let sweeping = cost.seconds;
@@ -95,16 +95,15 @@ pub fn of_verdict(question: &VerdictQuestion, must_certify: bool, machine: &Mach
     })
 }
 
-/// On the boards solved so far, a win has needed a horizon of twice the target, or three times on 16 cells.
 fn likely_verdict(game: &Game) -> Verdict {
-    let (rules, target) = (&game.rules, game.rules.target.value());
-    let win_horizon = target * if rules.shape.cells() < 16 { 2 } else { 3 };
+    let [win_horizon, loss_horizon] =
+        [PastHorizon::Lost, PastHorizon::Safe].map(|past| horizons::likely_enough(&game.rules, past));
     match game.pass.horizon() {
         _ if is_long_shot(game) => Verdict::Unknown,
         None if game.looks_winnable() => Verdict::Always,
         None => Verdict::NotAlways,
         Some(_) if game.is_coarse() => Verdict::NotAlways,
-        Some((sum, _)) if game.is_safe_past_horizon() && 2 * sum >= 3 * target => Verdict::NotAlways,
+        Some((sum, _)) if game.is_safe_past_horizon() && sum >= loss_horizon => Verdict::NotAlways,
         Some((sum, _)) if !game.is_safe_past_horizon() && sum >= win_horizon => Verdict::Always,
         Some(_) => Verdict::Unknown,
     }

@@ -17,7 +17,7 @@ const BUDGET: u64 = 100_000;
 /// An illustration that ends below that tile, or below one that a recorded result proves, would seem to
 /// refute the proof. Another is played in its place, and if none reaches the tile there is no game to show.
 pub fn line_to_show(line: &Line, rules: &Rules, certain: Option<Tile>) -> Option<Line> {
-    let recorded = recorded::sweeps(rules).filter(|(_, verdict)| *verdict == Verdict::Always);
+    let recorded = recorded::sweeps(rules, false).filter(|(_, verdict)| *verdict == Verdict::Always);
     let certain = recorded.map(|(attempt, _)| attempt.target).max().max(certain);
     let reached = line.turns.last().map_or(line.start, |turn| turn.board).largest();
     match certain {

@@ -8,6 +8,7 @@ mod attempt;
 mod cost;
 mod engines;
 mod history;
+mod horizons;
 mod line;
 mod options;
 mod planner;
@@ -33,6 +34,7 @@ use rules::{Rules, Setup};
 use runtime::control::Work;
 use runtime::error::{Error, Result};
 use store::Folder;
+use sweep::Pass;
 
 use crate::askable::{Alternative, Askable, Context};
 use crate::checkpoint::Checkpoint;
@@ -116,7 +118,11 @@ impl Askable for VerdictQuestion {
     }
 
     /// `auto` goes straight to a recorded sweep, so it is the twin of the question that names that sweep.
+    /// A run with `no-prune` may have begun when that was the default, and is then stored without it.
     fn twin(&self) -> Option<Self> {
+        if self.options.no_prune.is_some() {
+            return Some(Self { options: Options { no_prune: None, ..self.options() }, ..self.clone() });
+        }
         let auto =
             Self::validate(&self.setup(), &Options::default()).ok().filter(|_| !self.is_for_largest())?;
         let named = Self::validate(&self.setup(), &recorded::options(&self.rules)?).ok()?;
@@ -131,9 +137,12 @@ impl Askable for VerdictQuestion {
     fn can_take_over(&self, history: &History) -> bool {
         let in_hand = history.in_hand.iter().map(|in_hand| in_hand.attempt);
         let mut attempts = history.ended.iter().map(|ended| ended.attempt).chain(in_hand);
-        let is_usual = |attempt| {
+        if self.options.no_prune.is_some() {
+            return !attempts.any(|attempt| attempt.pass().is_some_and(Pass::is_pruned));
+        }
+        let is_usual = |attempt: Attempt| {
             planner::is_quick_search(attempt)
-                || recorded::sweeps(&self.rules).any(|(known, _)| known == attempt)
+                || recorded::sweeps(&self.rules, true).any(|(known, _)| known == attempt.with_pruning(true))
         };
         history.certificates != Certificates::Every && attempts.all(is_usual)
     }

@@ -1,6 +1,6 @@
 //! Which attempts a question allows, and which of them comes next.
 
-use results::Method;
+use results::{Method, Verdict};
 use rules::{Player, Rules, Tile};
 use runtime::control::{Control, Pause, Step};
 use sweep::{CoarsePass, Estimate, ExactPass, Game, PLANNED_ROUNDS, Pass, PastHorizon};
@@ -8,7 +8,7 @@ use sweep::{CoarsePass, Estimate, ExactPass, Game, PLANNED_ROUNDS, Pass, PastHor
 use super::attempt::{Attempt, Engine};
 use super::history::History;
 use super::question::VerdictQuestion;
-use super::recorded;
+use super::{horizons, recorded};
 use crate::cost::Machine;
 
 /// `auto` first searches this many afterstates, which settles small games in a fraction of a second.
@@ -18,7 +18,7 @@ const LONG_BUDGET: u64 = 30_000_000;
 /// Settling an afterstate by search takes as long as sweeping this many.
 const BOARDS_A_SEARCHED_AFTERSTATE: u64 = 1000;
 /// A sweep of fewer boards is not worth shortening by a horizon.
-const FEW_BOARDS: u64 = 100_000_000;
+const FEW_BOARDS: u64 = 30_000_000;
 
 /// A sweep that can prove only the unlikely verdict waits for others up to this many times as long.
 const LONG_SHOT_PENALTY: u64 = 8;
@@ -77,7 +77,9 @@ impl<'a> Planner<'a> {
     }
 
     pub fn choose(&mut self, history: &History) -> Step<Choice> {
-        let is_new = |candidate: &Candidate| !history.has_ended(candidate.attempt);
+        let is_new = |candidate: &Candidate| {
+            !history.ended.iter().any(|ended| ended.attempt.covers(candidate.attempt))
+        };
         let targets = history.open_targets(self.question);
         // A win is sought for the lowest open target only; a loss at any of them narrows the bracket.
         let mut candidates: Vec<_> = targets.first().map_or(Vec::new(), |&lowest| self.searches(lowest));
@@ -91,9 +93,9 @@ impl<'a> Planner<'a> {
                     candidates.extend(self.coarse_sweeps(target)?);
                 }
             }
-            let known = self.recorded_sweeps(&targets)?;
-            candidates.retain(|other| known.iter().all(|known| known.attempt != other.attempt));
-            candidates.extend(known);
+            let mut known = self.recorded_sweeps(&targets)?;
+            known.retain(|(known, _)| is_new(known));
+            prefer(&mut candidates, known);
         }
         candidates.retain(is_new);
         // The last resort stays behind even a sweep that is too large to count.
@@ -139,50 +141,55 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// These come straight after the quick search, since the cheaper sweeps for their targets take hours and fail.
-    fn recorded_sweeps(&mut self, targets: &[Tile]) -> Step<Vec<Candidate>> {
-        let mut candidates = Vec::new();
-        if self.question.method() == Method::Auto
-            && self.question.options.horizon.is_none()
-            && !self.must_certify
-        {
-            for (attempt, _) in
-                recorded::sweeps(self.rules).filter(|(attempt, _)| targets.contains(&attempt.target))
-            {
-                candidates.extend(self.sweeps(attempt.target, attempt.pass())?);
+    /// Those that are recorded for these rules and targets, with their verdicts.
+    fn recorded_sweeps(&mut self, targets: &[Tile]) -> Step<Vec<(Candidate, Verdict)>> {
+        let question = self.question;
+        let mut known = Vec::new();
+        if question.method() == Method::Auto && question.options.horizon.is_none() && !self.must_certify {
+            let sweeps = recorded::sweeps(self.rules, question.prunes());
+            for (attempt, verdict) in sweeps.filter(|(attempt, _)| targets.contains(&attempt.target)) {
+                known.extend(
+                    self.sweeps(attempt.target, attempt.pass())?.into_iter().map(|sweep| (sweep, verdict)),
+                );
             }
         }
-        Ok(candidates.into_iter().map(|candidate| Candidate { work: 1, ..candidate }).collect())
+        Ok(known)
     }
 
     fn exact_sweeps(&mut self, target: Tile) -> Step<Vec<Candidate>> {
         if !matches!(self.question.method(), Method::Auto | Method::Sweep) {
             return Ok(Vec::new());
         }
-        let (whole, chosen) =
-            (self.question.exact_pass(&self.rules.with_target(target)), self.question.options.past_horizon);
+        let rules = self.rules.with_target(target);
+        let whole = self.question.exact_pass(&rules);
         // Limits on the large tiles favour the adversary, so the horizon must too.
-        let chosen = chosen.or(Pass::Exact(whole).is_restricted().then_some(PastHorizon::Lost));
-        let both_ways = |sum| {
-            let ways = [PastHorizon::Lost, PastHorizon::Safe]
-                .into_iter()
-                .filter(move |&past| chosen.is_none_or(|chosen| chosen == past));
-            ways.map(move |past| Pass::Exact(ExactPass { horizon: Some((sum, past)), ..whole }))
-        };
+        let chosen = self
+            .question
+            .options
+            .past_horizon
+            .or(Pass::Exact(whole).is_restricted().then_some(PastHorizon::Lost));
+        let ways = [PastHorizon::Lost, PastHorizon::Safe]
+            .into_iter()
+            .filter(|&past| chosen.is_none_or(|chosen| chosen == past));
+        let cut_off = |sum, past| Pass::Exact(ExactPass { horizon: Some((sum, past)), ..whole });
         if let Some(horizon) = self.question.options.horizon {
-            return self.sweeps(target, both_ways(horizon));
+            return self.sweeps(target, ways.map(|past| cut_off(horizon, past)));
         }
         let mut candidates = self.sweeps(target, [Pass::Exact(whole)])?;
-        // The adversary can put off the last merges for a dozen moves or more.
-        for spawns in [128, 64, 32, 16] {
-            let Some(longer) =
-                candidates.last().and_then(|last| last.boards).filter(|&boards| boards > FEW_BOARDS)
-            else {
-                break;
-            };
-            let horizon = self.base_sum(target) + spawns * self.rules.spawn.largest().value();
-            let shortened = self.sweeps(target, both_ways(horizon))?;
-            candidates.extend(shortened.into_iter().filter(|candidate| candidate.boards < Some(longer / 2)));
+        let whole_boards = candidates.first().and_then(|whole| whole.boards).unwrap_or(0);
+        for past in ways.filter(|_| whole_boards > FEW_BOARDS) {
+            // A rung that may fail is worth trying only if it takes under half the time of the whole game, and the next
+            // only if it is more than twice as large, since it would otherwise be likely to fail too.
+            let mut shorter = 0;
+            for horizon in horizons::ladder(&rules, past) {
+                for rung in self.sweeps(target, [cut_off(horizon, past)])? {
+                    let boards = rung.boards.unwrap_or(u64::MAX);
+                    if boards < whole_boards / 2 && boards / 2 >= shorter {
+                        shorter = boards;
+                        candidates.push(rung);
+                    }
+                }
+            }
         }
         Ok(candidates)
     }
@@ -211,8 +218,9 @@ impl<'a> Planner<'a> {
             free if free == 9 || rules.from.is_some() => &[4, 8],
             _ => &[8],
         };
-        let horizons =
-            eighths.iter().map(|eighths| self.base_sum(target) + (eighths * threshold.value()).div_ceil(8));
+        let horizons = eighths
+            .iter()
+            .map(|eighths| horizons::base_sum(&rules) + (eighths * threshold.value()).div_ceil(8));
         if min_mass > 0 {
             let first = horizons.map(|horizon| pass(horizon, 0)).next();
             return self.sweeps(target, first);
@@ -228,10 +236,6 @@ impl<'a> Planner<'a> {
         let least_memory = estimate.least_memory(threads as u64);
         let of_disk = self.machine.disk_shortage(estimate.disk_bytes(memory, threads as u64, ranks));
         of_disk.or((least_memory > memory).then_some(Pause::Memory(least_memory)))
-    }
-
-    fn base_sum(&self, target: Tile) -> u64 {
-        target.value().max(*self.rules.start_sums().end())
     }
 
     /// Those of the passes that the sweep can take.
@@ -258,6 +262,25 @@ impl<'a> Planner<'a> {
             }
         }
         Ok(candidates)
+    }
+}
+
+/// Adds the recorded sweeps. Each takes its turn by its own cost, but ahead of the other sweeps for its target, which
+/// take hours and fail. A loss settles every higher target too, so those become long shots.
+fn prefer(candidates: &mut Vec<Candidate>, known: Vec<(Candidate, Verdict)>) {
+    let lowest_loss = known.iter().filter(|(_, verdict)| *verdict == Verdict::NotAlways);
+    let lowest_loss = lowest_loss.map(|(known, _)| known.attempt.target).min();
+    for (known, _) in known {
+        candidates.retain(|other| other.attempt != known.attempt);
+        for other in candidates.iter_mut().filter(|other| other.attempt.target == known.attempt.target) {
+            other.work = other.work.max(known.work.saturating_add(1));
+        }
+        candidates.push(known);
+    }
+    for higher in
+        candidates.iter_mut().filter(|other| lowest_loss.is_some_and(|loss| other.attempt.target > loss))
+    {
+        higher.work = higher.work.saturating_mul(LONG_SHOT_PENALTY);
     }
 }
 

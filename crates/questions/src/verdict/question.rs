@@ -37,6 +37,10 @@ impl VerdictQuestion {
             );
         }
         question.options.prune = options.prune.filter(|&prunes| prunes);
+        let keeps_every_board = options.prune == Some(false) || options.no_prune == Some(true);
+        if keeps_every_board && question.options.prune.is_some() {
+            return refuse("give prune or no-prune, not both");
+        }
         let is_exact = is_exact || question.options.prune.is_some();
         question.options.method = Some(match question.method() {
             Method::Auto | Method::Sweep if is_exact && threshold.is_none() => Method::Sweep,
@@ -54,6 +58,8 @@ impl VerdictQuestion {
             }
             method => method,
         });
+        let may_prune = matches!(question.method(), Method::Auto | Method::Sweep) && !rules.shape.is_line();
+        question.options.no_prune = (keeps_every_board && may_prune).then_some(true);
         question.options.min_mass = min_mass.filter(|&mass| mass > 0);
         let (method, start) = (question.method(), *rules.start_sums().start());
         if horizon.is_some() && method == Method::Search {
@@ -123,7 +129,11 @@ impl VerdictQuestion {
             max_mass,
             max_count: max_large_tiles.map(|most| most.try_into().unwrap_or(u32::MAX)),
         });
-        ExactPass { large, is_pruned: self.options.prune == Some(true), ..ExactPass::WHOLE }
+        ExactPass { large, is_pruned: self.prunes(), ..ExactPass::WHOLE }
+    }
+
+    pub(super) fn prunes(&self) -> bool {
+        self.options.prune.is_some() || self.options.no_prune.is_none() && !self.rules.shape.is_line()
     }
 
     /// The threshold of the coarse game that `auto` may use. Nearer the target it would save nothing.

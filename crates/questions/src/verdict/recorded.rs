@@ -58,16 +58,17 @@ pub(super) fn options(asked: &Rules) -> Option<Options> {
         threshold: game.threshold,
         horizon: Some(game.horizon?),
         past_horizon: game.past_horizon.filter(|_| game.threshold.is_none()),
-        prune: Some(game.pruned),
+        prune: game.pruned.then_some(true),
         ..Options::default()
     })
 }
 
 /// The sweeps that settled these rules, with their verdicts. They guide the planner and its estimates, and no answer.
-pub(super) fn sweeps(asked: &Rules) -> impl Iterator<Item = (Attempt, Verdict)> {
-    results_for(asked).filter_map(|recorded| {
+/// The exact ones are pruned or not as asked, whichever they were.
+pub(super) fn sweeps(asked: &Rules, is_pruned: bool) -> impl Iterator<Item = (Attempt, Verdict)> {
+    results_for(asked).filter_map(move |recorded| {
         let engine = Engine::Sweep(recorded.answer.game?.try_into().ok()?);
-        Some((Attempt { target: recorded.rules.target, engine }, verdict(recorded)))
+        Some((Attempt { target: recorded.rules.target, engine }.with_pruning(is_pruned), verdict(recorded)))
     })
 }
 

@@ -16,10 +16,15 @@ const A_HALF: f64 = 1.0e-7;
 const A_CERTIFIED_BOARD: f64 = 4.0e-8;
 /// What the sweep in [`slowness`] takes there.
 const REFERENCE_SECONDS: f64 = 0.55;
-/// How many times as long a sweep takes if its layers do not fit in memory.
-const DISK_SLOWDOWN: f64 = 2.5;
-/// How many times as long a board of a pruned sweep takes, in memory and on disk. Its kernel carries idle lanes.
-const PRUNED_SLOWDOWNS: [f64; 2] = [1.5, 2.0];
+/// How many times as long a board of a pruned sweep takes. Its kernel carries idle lanes.
+const PRUNED_SLOWDOWN: f64 = 1.5;
+/// How many times as long a sweep takes if its layers do not fit in memory: whole, and pruned, which needs fewer copies.
+const DISK_SLOWDOWN: f64 = 2.0;
+const PRUNED_DISK_SLOWDOWN: f64 = 1.4;
+/// What each slice of a material adds to those, by reading the layers above again.
+const A_SLICE: f64 = 0.16;
+/// CPU seconds to build a byte of move tables again.
+const A_TABLE_BYTE: f64 = 2.0e-9;
 /// What writing a certificate takes for each board of its sweep: in memory, and on disk with its table.
 const CERTIFIED_BYTES: (f64, f64) = (0.3, 0.1);
 /// A rank fetches the neighbouring materials of two layers, once for each axis: about a byte for each board that it decides.
@@ -31,14 +36,21 @@ pub fn cost(game: &Game, estimate: &Estimate, machine: &Machine, slowness: f64) 
     let (memory, threads, ranks) = (machine.memory, machine.threads as u64, machine.ranks);
     let boards = estimate.boards as f64 * dense_share(game) / ranks as f64;
     let deciding = boards * A_BOARD + estimate.families as f64 * dense_share(game) / ranks as f64 * A_FAMILY;
-    let [in_memory, on_disk] = if game.pass.is_pruned() { PRUNED_SLOWDOWNS } else { [1.0, DISK_SLOWDOWN] };
-    let deciding =
-        deciding * if estimate.fits_in_memory(memory, threads, ranks) { in_memory } else { on_disk };
+    let is_pruned = game.pass.is_pruned();
+    let mut deciding = deciding * if is_pruned { PRUNED_SLOWDOWN } else { 1.0 };
+    if !estimate.fits_in_memory(memory, threads, ranks) {
+        let on_disk = if is_pruned { PRUNED_DISK_SLOWDOWN } else { DISK_SLOWDOWN };
+        deciding *= on_disk + A_SLICE * estimate.slices(memory, threads, ranks);
+    }
+    deciding += estimate.rebuilt_table_bytes(memory, threads, ranks) * dense_share(game) * A_TABLE_BYTE;
     // Each rank builds its own move tables, and short memory leaves threads idle.
     let working = Machine { threads: estimate.budget(memory, threads, ranks).threads, ..*machine };
     let computing = slowness * (deciding + estimate.halves as f64 * A_HALF) / working.cores();
     let fetching = if ranks > 1 { boards * FETCHED_BYTES_A_BOARD / NETWORK_RATE } else { 0.0 };
     let basis = match (game.is_coarse(), estimate.unplanned_below) {
+        (false, _) if !estimate.is_counted => {
+            "So many boards are not counted, but estimated from those that lie against a wall.".into()
+        }
         (false, _) => "The boards are counted. The sweep ends sooner if a layer has no safe board.".into(),
         (true, floor) => format!(
             "The boards are counted{}. A coarse sweep ends at its first layer with no safe board, \
