@@ -34,7 +34,7 @@ fn the_flags_that_only_shape_a_sweep_have_their_own_heading() {
     let flags = lines.filter_map(|line| line.split_whitespace().next()?.strip_prefix("--"));
     assert_eq!(
         Vec::from_iter(flags).join(" "),
-        "threshold horizon past-horizon min-mass max-mass max-large-tiles large-tile prune no-prune"
+        "threshold horizon past-horizon min-mass max-mass max-large-tiles max-small-sum corner max-rest large-tile prune no-prune"
     );
 }
 

@@ -33,8 +33,25 @@ pub struct SweptGame {
     pub max_mass: Option<u64>,
     /// The player loses with more large tiles than this.
     pub max_large_tiles: Option<u32>,
+    /// The player loses if the tiles that are not large add up to more.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_small_sum: Option<u64>,
+    /// The player loses unless all tiles from this one up lie in one corner's 2x2 block.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub corner: Option<Tile>,
+    /// The player loses if the tiles below `corner` add up to more.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_rest: Option<u64>,
     /// Boards that no move can give were left out.
     pub pruned: bool,
+}
+
+impl SweptGame {
+    /// Whether the player had to keep the tiles within limits, so that only a win says anything of the real game.
+    pub fn limits_the_player(&self) -> bool {
+        let most = self.max_mass.or(self.max_small_sum).or(self.max_rest);
+        most.is_some() || self.max_large_tiles.is_some() || self.corner.is_some()
+    }
 }
 
 /// The evidence that a finished layer leaves. Boards are counted with no reduction by symmetry.

@@ -34,7 +34,7 @@ mod tests;
 
 pub use audit::Rechecked;
 pub use cost::{Estimate, PLANNED_ROUNDS};
-pub use game::{CoarsePass, ExactPass, Finding, Game, LargeTiles, Pass, PastHorizon};
+pub use game::{CoarsePass, Corner, ExactPass, Finding, Game, LargeTiles, Pass, PastHorizon};
 pub use layers::LayerRecord;
 pub use places::second_solver_game;
 pub use ranks::Follower;

@@ -34,6 +34,9 @@ pub fn second_solver_game(rules: &Rules, pass: Pass) -> solver::Game {
         min_mass: pass.min_mass(),
         max_mass: pass.large_tiles().and_then(|large| large.max_mass),
         max_large_tiles: pass.large_tiles().and_then(|large| large.max_count),
+        max_small_sum: pass.large_tiles().and_then(|large| large.max_small_sum),
+        corner: pass.corner().map(|corner| corner.least.value()),
+        max_rest: pass.corner().and_then(|corner| corner.max_rest),
         is_pruned: pass.is_pruned(),
     }
 }

@@ -44,12 +44,8 @@ impl Words for VerdictQuestion {
             _ if report.answer.game.is_some_and(|game| game.min_mass > 0) => {
                 "Each layer's counts are in result.json. For a verdict, leave out --min-mass."
             }
-            _ if report
-                .answer
-                .game
-                .is_some_and(|game| game.max_mass.is_some() || game.max_large_tiles.is_some()) =>
-            {
-                "Limits on the large tiles can prove only `always`. Loosen them, or try a later --horizon."
+            _ if report.answer.game.is_some_and(|game| game.limits_the_player()) => {
+                "Limits on the player's tiles can prove only `always`. Loosen them, or try a later --horizon."
             }
             (Decision::Largest { .. }, Method::Coarse) => {
                 "The coarse game bounds the tile only from above. Try --method auto."

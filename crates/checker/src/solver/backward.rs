@@ -57,7 +57,7 @@ impl Solver {
                 return is_held;
             }
             let mass = earlier.checked_sub(u64::from(contents.1) * self.unit);
-            let is_held = mass.is_some_and(|mass| self.game.holds(mass, contents.0));
+            let is_held = mass.is_some_and(|mass| self.game.holds(earlier, mass, contents.0));
             tested.push((contents, is_held));
             is_held
         });

@@ -22,6 +22,12 @@ pub struct Game {
     pub max_mass: Option<u64>,
     /// Afterstates with more large tiles are lost, unless they have won.
     pub max_large_tiles: Option<u32>,
+    /// So are those whose small tiles add up to more,
+    pub max_small_sum: Option<u64>,
+    /// those of 4x4 whose tiles from this one up do not all lie in one corner's 2x2 block,
+    pub corner: Option<u64>,
+    /// and those whose tiles below `corner` add up to more.
+    pub max_rest: Option<u64>,
     /// The layers hold only the boards in which every line is the outcome of some slide.
     pub is_pruned: bool,
 }
@@ -77,6 +83,9 @@ impl Game {
             min_mass: 0,
             max_mass: None,
             max_large_tiles: None,
+            max_small_sum: None,
+            corner: None,
+            max_rest: None,
             is_pruned: false,
         }
     }
@@ -101,6 +110,13 @@ impl Game {
             "the coarse game is for the best player only"
         } else if !self.is_coarse() && self.target / large > 1 << 6 {
             "an exact game has at most 6 kinds of large tile"
+        } else if self
+            .corner
+            .is_some_and(|corner| !is_tile(&corner) || !(large..self.target).contains(&corner))
+        {
+            "a corner's tiles must be large ones below the target"
+        } else if self.corner.is_some() && ([self.rows, self.columns] != [4, 4] || !self.is_pruned) {
+            "a corner needs a pruned game on 4x4"
         } else if self.last_tile() / self.unit() >= 1 << 15 {
             "it tells apart at most 15 tiles"
         } else {
@@ -224,20 +240,31 @@ impl Game {
         steps.rev().map(move |steps| start + steps * step).filter(|&sum| self.has_layer(sum))
     }
 
-    /// Whether a board with this mass and material is lost by `max_mass` or `max_large_tiles`.
-    pub(super) fn exceeds_limits(&self, mass: u64, material: Material) -> bool {
-        self.max_mass.is_some_and(|most| mass > most)
-            || self.max_large_tiles.is_some_and(|most| material.count() > most)
+    /// Whether the limits, but for where the tiles lie, make a board with this sum, mass and material lost.
+    pub(super) fn exceeds_limits(&self, sum: u64, mass: u64, material: Material) -> bool {
+        let exceeds = |value: u64, most: Option<u64>| most.is_some_and(|most| value > most);
+        exceeds(mass, self.max_mass)
+            || exceeds(material.count().into(), self.max_large_tiles.map(u64::from))
+            || exceeds(sum - mass, self.max_small_sum)
+            || exceeds(sum.saturating_sub(self.corner_mass(material)), self.max_rest)
     }
 
-    /// Whether the layers hold boards with this mass and material.
-    pub(super) fn holds(&self, mass: u64, material: Material) -> bool {
+    /// The sum of those tiles that must lie in a corner.
+    pub(super) fn corner_mass(&self, material: Material) -> u64 {
+        self.corner.map_or(0, |corner| {
+            let kinds_below = (corner / self.least_large()).ilog2();
+            Material(material.0 >> (5 * kinds_below)).mass(corner)
+        })
+    }
+
+    /// Whether the layer `sum` holds boards with this mass and material.
+    pub(super) fn holds(&self, sum: u64, mass: u64, material: Material) -> bool {
         let least = self.least_large();
         let given_from = |value: u64| self.given_tiles().iter().filter(move |&&tile| tile >= value);
         let given_mass: u64 = given_from(least).sum();
         // A position with less than the least mass is not in the game, and so restricts nothing.
         let is_restricted = given_mass >= self.min_mass;
-        if mass < self.min_mass.max(given_mass) || self.exceeds_limits(mass, material) {
+        if mass < self.min_mass.max(given_mass) || self.exceeds_limits(sum, mass, material) {
             false
         } else if self.is_coarse() {
             // Each new X adds the threshold to the mass.
@@ -278,7 +305,7 @@ impl Game {
                 all = all.iter().flat_map(extend).filter(|&(mass, _)| mass <= sum).collect();
             }
         }
-        all.retain(|&(mass, material)| self.holds(mass, material));
+        all.retain(|&(mass, material)| self.holds(sum, mass, material));
         all
     }
 }

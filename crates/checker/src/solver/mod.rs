@@ -116,7 +116,7 @@ impl Solver {
         );
     }
 
-    /// False for a board that is pruned away. It has a place all the same.
+    /// False for a board that is pruned away, or has left its corner. It has a place all the same.
     pub fn holds(&self, place: Place) -> bool {
         !self.game.is_pruned || {
             let (rules, board) = self.board(place);
@@ -126,8 +126,20 @@ impl Solver {
 
     /// The same for a board, or a half of one, that is packed against its wall.
     fn keeps(&self, frame: Frame, board: Board) -> bool {
-        !self.game.is_pruned
-            || (0..frame.lines).all(|line| self.has_source(frame.line(board, line), frame.length))
+        let has_source = |line| self.has_source(frame.line(board, line), frame.length);
+        !self.game.is_pruned || self.keeps_to_a_corner(board) && (0..frame.lines).all(has_source)
+    }
+
+    /// True in a game that has no such rule.
+    #[inline]
+    fn keeps_to_a_corner(&self, board: Board) -> bool {
+        /// The four corners' blocks, with a bit for each cell of 4x4.
+        const BLOCKS: [u16; 4] = [0x0033, 0x00cc, 0x3300, 0xcc00];
+        self.game.corner.is_none_or(|corner| {
+            let cells = (0..16).filter(|&cell| code_at(board, cell) >= self.code(corner));
+            let cells: u16 = cells.map(|cell| 1 << cell).sum();
+            BLOCKS.iter().any(|block| cells & !block == 0)
+        })
     }
 
     /// The halves of a block's rows, or of its columns, that are not pruned away, each with its number.
@@ -271,7 +283,8 @@ impl Solver {
         let mass = self.mass(sum, &place.key);
         match game.horizon {
             _ if game.is_coarse() && mass >= game.target => AfterMove::Settled(true),
-            _ if game.exceeds_limits(mass, contents(&place.key).0) => AfterMove::Settled(false),
+            _ if game.exceeds_limits(sum, mass, contents(&place.key).0) => AfterMove::Settled(false),
+            _ if !self.keeps_to_a_corner(after) => AfterMove::Settled(false),
             Some(horizon) if sum >= horizon.sum => AfterMove::Settled(horizon.is_safe),
             _ => AfterMove::InLayer(place),
         }

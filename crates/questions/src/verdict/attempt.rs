@@ -7,7 +7,7 @@ use rules::Tile;
 use search::SearchSnapshot;
 use serde::{Deserialize, Serialize};
 use store::Part;
-use sweep::{CoarsePass, ExactPass, Finding, LayerRecord, Pass};
+use sweep::{CoarsePass, ExactPass, Finding, LargeTiles, LayerRecord, Pass};
 
 use crate::storage::EngineRecord;
 
@@ -138,24 +138,28 @@ impl fmt::Display for Attempt {
                 write!(f, "coarse sweep for {target} (threshold {threshold}{horizon})")
             }
             Engine::Sweep(Pass::Exact(pass)) => {
-                let limits = [
-                    pass.horizon.map(|(sum, past)| format!("sums from {sum} count as {past}")),
-                    pass.large.and_then(|large| {
-                        Some(format!(
-                            "lost if the tiles of {} or more add up to over {}",
-                            large.least, large.max_mass?
-                        ))
-                    }),
-                    pass.large.and_then(|large| {
-                        Some(format!("lost with over {} tiles of {} or more", large.max_count?, large.least))
-                    }),
-                ];
+                let horizon = pass.horizon.map(|(sum, past)| format!("sums from {sum} count as {past}"));
+                let limits = [horizon].into_iter().chain(pass.large.into_iter().flat_map(limits_in_words));
                 let sweep = if pass.is_pruned { "pruned sweep" } else { "sweep" };
-                match rules::text::join(limits.into_iter().flatten(), "; ").as_str() {
+                match rules::text::join(limits.flatten(), "; ").as_str() {
                     "" => write!(f, "{sweep} for {target}"),
                     limits => write!(f, "{sweep} for {target} ({limits})"),
                 }
             }
         }
     }
+}
+
+fn limits_in_words(limits: LargeTiles) -> [Option<String>; 5] {
+    let LargeTiles { least, corner, .. } = limits;
+    let over = |tiles: String, most: Option<u64>| {
+        Some(format!("lost if the tiles {tiles} add up to over {}", most?))
+    };
+    [
+        over(format!("of {least} or more"), limits.max_mass),
+        limits.max_count.map(|most| format!("lost with over {most} tiles of {least} or more")),
+        corner.map(|corner| format!("lost unless the tiles of {} or more lie in one corner", corner.least)),
+        corner.and_then(|corner| over(format!("below {}", corner.least), corner.max_rest)),
+        over(format!("below {least}"), limits.max_small_sum),
+    ]
 }

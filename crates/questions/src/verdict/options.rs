@@ -23,12 +23,25 @@ rules::settings! {
         "max-mass" max_mass: u64 = whole_number, Setting::value("SUM").for_sweeps();
         /// Exact game: the player loses with more large tiles than this
         "max-large-tiles" max_large_tiles: u64 = whole_number, Setting::value("N").for_sweeps();
+        /// Exact game: the player loses if the tiles that are not large add up to more
+        "max-small-sum" max_small_sum: u64 = whole_number, Setting::value("SUM").for_sweeps();
+        /// Exact game on 4x4: the player loses unless all tiles from this one up lie in one corner's 2x2 block
+        "corner" corner: Tile = str::parse, Setting::value("TILE").for_sweeps();
+        /// With --corner: the player loses if the smaller tiles add up to more
+        "max-rest" max_rest: u64 = whole_number, Setting::value("SUM").for_sweeps();
         /// Exact game: tiles from this one up are large [default: 64]
         "large-tile" large_tile: Tile = str::parse, Setting::value("TILE").for_sweeps();
         /// Exact game: leave out the boards that no move can give [default: on, unless the board is one line]
         "prune" prune: bool = on_or_off, Setting::SWITCH.for_sweeps();
         /// Exact game: keep those boards. It is slower, and the layers have other counts and digests
         "no-prune" no_prune: bool = on_or_off, Setting::SWITCH.instead_of("prune").for_sweeps();
+    }
+}
+
+impl Options {
+    pub(super) fn limits_the_player(&self) -> bool {
+        let most = self.max_mass.or(self.max_large_tiles).or(self.max_small_sum).or(self.max_rest);
+        most.is_some() || self.corner.is_some()
     }
 }
 

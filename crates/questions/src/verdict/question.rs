@@ -4,7 +4,7 @@ use results::Method;
 use rules::setting::{Settings, Topic};
 use rules::{Player, Rules, Setup, Tile};
 use runtime::error::{Error, Result};
-use sweep::{ExactPass, Game, LargeTiles, Pass, PastHorizon};
+use sweep::{Corner, ExactPass, Game, LargeTiles, Pass, PastHorizon};
 
 use super::options::Options;
 
@@ -24,16 +24,16 @@ impl VerdictQuestion {
         let refuse = |why: &str| Err(Error::Usage(why.into()));
         let rules = setup.validate_for(Topic::Verdict).map_err(Error::usage)?;
         let mut question = Self { rules: rules.clone(), options: options.with_defaults() };
-        let Options {
-            threshold, horizon, past_horizon, min_mass, max_mass, max_large_tiles, large_tile, ..
-        } = *options;
-        let is_exact =
-            past_horizon.is_some() || large_tile.is_some() || max_mass.or(max_large_tiles).is_some();
+        let Options { threshold, horizon, past_horizon, min_mass, max_mass, large_tile, .. } = *options;
+        let is_exact = past_horizon.is_some() || large_tile.is_some() || options.limits_the_player();
+        if options.max_rest.is_some() && options.corner.is_none() {
+            return refuse("max-rest: it limits the tiles below a corner's, so it needs --corner");
+        }
         if question.is_for_largest() && setup.target.is_some() {
             return refuse("give target or largest, not both");
         } else if question.is_for_largest() && (is_exact || horizon.or(min_mass).is_some()) {
             return refuse(
-                "a horizon and limits on the large tiles belong to one target, so they do not go with largest",
+                "a horizon and limits on the tiles belong to one target, so they do not go with largest",
             );
         }
         question.options.prune = options.prune.filter(|&prunes| prunes);
@@ -46,7 +46,7 @@ impl VerdictQuestion {
             Method::Auto | Method::Sweep if is_exact && threshold.is_none() => Method::Sweep,
             _ if is_exact => {
                 return refuse(
-                    "past-horizon, max-mass, max-large-tiles, large-tile and prune belong to the exact sweep: use --method sweep, with no threshold",
+                    "past-horizon, large-tile, prune and the limits on the player's tiles belong to the exact sweep: use --method sweep, with no threshold",
                 );
             }
             Method::Auto if threshold.is_some() || min_mass.is_some() => Method::Coarse,
@@ -84,8 +84,8 @@ impl VerdictQuestion {
             (Some(least), Some(most)) if most < least => {
                 refuse(&format!("max-mass: {most} is below min-mass, {least}"))
             }
-            _ if past_horizon == Some(PastHorizon::Safe) && max_mass.or(max_large_tiles).is_some() => refuse(
-                "past-horizon: a safe horizon can prove only `not-always`, and limits on the large tiles only `always`",
+            _ if past_horizon == Some(PastHorizon::Safe) && options.limits_the_player() => refuse(
+                "past-horizon: a safe horizon can prove only `not-always`, and limits on the player's tiles only `always`",
             ),
             _ => Ok(question),
         }
@@ -115,19 +115,21 @@ impl VerdictQuestion {
 
     /// The exact game with the question's limits on the large tiles, and no horizon.
     pub(super) fn exact_pass(&self, rules: &Rules) -> ExactPass {
-        let Options { min_mass, max_mass, max_large_tiles, large_tile, .. } = self.options;
-        let usual = USUAL_THRESHOLD.max(rules.spawn.largest().doubled());
+        let Options { min_mass, max_mass, max_large_tiles, large_tile, corner, .. } = self.options;
+        let usual = USUAL_THRESHOLD.max(rules.spawn.largest().doubled()).min(corner.unwrap_or(Tile::MAX));
         // The layers of these games are gigabytes, and large tiles divide them into parts that fit in memory.
         let is_huge = rules.shape.cells() >= 16
             && !rules.shape.is_line()
             && usual < rules.target
             && rules.target <= LARGEST_DIVIDED_TARGET;
-        let has_limits = min_mass.or(max_mass).or(max_large_tiles).is_some();
+        let has_limits = min_mass.is_some() || self.options.limits_the_player();
         let large = large_tile.or((is_huge || has_limits).then_some(usual)).map(|least| LargeTiles {
             least,
             min_mass: min_mass.unwrap_or(0),
             max_mass,
             max_count: max_large_tiles.map(|most| most.try_into().unwrap_or(u32::MAX)),
+            max_small_sum: self.options.max_small_sum,
+            corner: corner.map(|least| Corner { least, max_rest: self.options.max_rest }),
         });
         ExactPass { large, is_pruned: self.prunes(), ..ExactPass::WHOLE }
     }

@@ -34,10 +34,9 @@ impl Counted {
 
         let census = Census::new(game);
         let materials = layers.iter().flat_map(|&(sum, _)| game.materials(sum));
-        let is_exact = materials
-            .map(|material| material.weight.part_count())
-            .try_fold(MOST_STEPS, u64::checked_sub)
-            .is_some();
+        let mut steps = materials.map(|material| material.weight.part_count());
+        // The share of the boards that a corner leaves differs too much from layer to layer for an estimate.
+        let is_exact = game.pass.corner().is_some() || steps.try_fold(MOST_STEPS, u64::checked_sub).is_some();
         let kept = count(&census, widest) as f64 / widest_boards as f64;
         for (sum, boards) in &mut layers {
             *boards = if is_exact { count(&census, *sum) } else { (*boards as f64 * kept) as u64 };

@@ -1,7 +1,7 @@
 //! The sizes of what cannot go to the disk, from the widest layer of a pass.
 
 use super::total;
-use crate::game::{Census, Game, Weight, packed_patterns};
+use crate::game::{Census, Game, packed_patterns};
 
 /// A table's entry has 26 bits for a row.
 const LARGEST_CLASS: u64 = 1 << 26;
@@ -90,8 +90,10 @@ impl Needs {
             let mut families = 0;
             let mut table_bytes = 0;
             for &(_, weight) in materials.iter().take(3) {
-                let sides =
-                    parts(weight).map(|part| [census.count(&near, part), census.count(&far, weight - part)]);
+                let sides = weight
+                    .parts()
+                    .filter(|&part| game.may_join([part, weight - part]))
+                    .map(|part| [census.count(&near, part), census.count(&far, weight - part)]);
                 let sides = Vec::from_iter(sides.filter(|sides| !sides.contains(&0)));
                 families = families.max(sides.len() as u64);
                 let halves = total(sides.iter().flatten().copied());
@@ -133,12 +135,4 @@ impl Needs {
         }
         needs
     }
-}
-
-/// Every weight that is part of this one.
-fn parts(whole: Weight) -> impl Iterator<Item = Weight> {
-    whole
-        .large_parts()
-        .into_iter()
-        .flat_map(move |large| (0..=whole.small()).map(move |small| large + Weight::new(small, 0)))
 }

@@ -27,7 +27,7 @@ pub enum Standing {
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct LargeSet {
-    weight: Weight,
+    pub weight: Weight,
     pub mass: u64,
 }
 
@@ -48,7 +48,8 @@ impl Game {
             let fitting = all[all.partition_point(|large| large.mass < least_mass)..].iter();
             let material =
                 |large: &LargeSet| Material { weight: weight(large.mass, large.weight.large()), spares: 0 };
-            return fitting.take_while(|large| large.mass <= sum).map(material).collect();
+            let materials = fitting.take_while(|large| large.mass <= sum).map(material);
+            return materials.filter(|material| !self.is_outside(material.weight)).collect();
         }
         let origin = self.origin.unwrap_or_default();
         let first = least_mass.max(origin.mass).max(self.pass.min_mass()).div_ceil(step);
@@ -62,10 +63,12 @@ impl Game {
         materials.collect()
     }
 
-    pub fn standing(&self, sum: u64, weight: Weight) -> Standing {
+    /// Of the afterstates whose two halves have these weights.
+    pub fn standing(&self, sum: u64, halves: [Weight; 2]) -> Standing {
+        let weight = halves[0] + halves[1];
         if self.is_coarse() && self.mass(sum, weight) >= self.rules.target.value() {
             Standing::Safe
-        } else if self.is_outside(self.mass(sum, weight), weight) {
+        } else if self.is_outside(weight) || !self.may_join(halves) {
             Standing::Outside
         } else if sum < self.ceiling {
             Standing::InLayer
@@ -93,11 +96,28 @@ impl Game {
         sum - u64::from(weight.small()) * self.unit.value()
     }
 
-    fn is_outside(&self, mass: u64, weight: Weight) -> bool {
-        self.pass.large_tiles().is_some_and(|limits| {
-            limits.max_mass.is_some_and(|most| mass > most)
-                || limits.max_count.is_some_and(|most| weight.large_tiles() > most)
-        })
+    fn is_outside(&self, weight: Weight) -> bool {
+        self.most_small_sum(weight).is_none_or(|most| u64::from(weight.small()) * self.unit.value() > most)
+    }
+
+    /// What the limits let the small tiles add up to beside these large ones. `None` if those break a limit.
+    pub(super) fn most_small_sum(&self, weight: Weight) -> Option<u64> {
+        /// The cells of a corner's block.
+        const MOST_IN_A_CORNER: u32 = 4;
+        let Some(limits) = self.pass.large_tiles() else { return Some(u64::MAX) };
+        let counts = weight.counts();
+        let mass_of = |counts: &[u32]| -> u64 {
+            (0..).zip(counts).map(|(kind, &count)| u64::from(count) * (self.large.value() << kind)).sum()
+        };
+        let (below_corner, in_corner) = counts.split_at(self.corner_kind.into());
+        if limits.max_mass.is_some_and(|most| mass_of(&counts) > most)
+            || limits.max_count.is_some_and(|most| weight.large_tiles() > most)
+            || in_corner.iter().sum::<u32>() > MOST_IN_A_CORNER
+        {
+            return None;
+        }
+        let max_rest = limits.corner.and_then(|corner| corner.max_rest).unwrap_or(u64::MAX);
+        Some(max_rest.checked_sub(mass_of(below_corner))?.min(limits.max_small_sum.unwrap_or(u64::MAX)))
     }
 
     pub(super) fn large_tiles_at_start(&self) -> Option<LargeSet> {
@@ -130,7 +150,7 @@ impl Game {
         }
         all.retain(|large| {
             large.mass >= self.pass.min_mass()
-                && !self.is_outside(large.mass, large.weight)
+                && !self.is_outside(large.weight)
                 && self.origin.is_none_or(|origin| grows_into(origin.weight, large.weight))
         });
         all.sort_by_key(|large| (large.mass, large.weight));

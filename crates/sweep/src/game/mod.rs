@@ -12,7 +12,7 @@ mod weight;
 
 pub use census::{Census, packed_patterns};
 pub use materials::{Material, Standing};
-pub use pass::{CoarsePass, ExactPass, Finding, LargeTiles, Pass, PastHorizon};
+pub use pass::{CoarsePass, Corner, ExactPass, Finding, LargeTiles, Pass, PastHorizon};
 pub use weight::Weight;
 
 use rules::{Move, Player, Rules, Symmetry, Tile};
@@ -42,6 +42,8 @@ pub struct Game {
     pub frames: Vec<Frame>,
     /// Every layer is below this sum.
     pub ceiling: u64,
+    /// The first kind of large tile that must lie in a corner.
+    corner_kind: u8,
     /// The large tiles of the given position, if that is part of this game.
     origin: Option<materials::LargeSet>,
     /// What the boards of an exact game may hold, by ascending mass.
@@ -79,6 +81,9 @@ impl Game {
             unit,
             frames,
             ceiling: 0,
+            corner_kind: pass
+                .corner()
+                .map_or(weight::LARGE_KINDS, |corner| corner.least.exponent() - large.exponent()),
             origin: None,
             exact_large_tiles: Vec::new(),
         };
@@ -99,8 +104,8 @@ impl Game {
     /// Whether the target is always reached in the real game, if the finding says.
     ///
     /// A game that favours the player can prove only a loss, and one that favours the adversary
-    /// only a win. The coarse game and a safe horizon favour the player. A lost horizon, a most
-    /// mass and a most number of large tiles favour the adversary. A least mass favours neither,
+    /// only a win. The coarse game and a safe horizon favour the player. A lost horizon and
+    /// every limit on the player's tiles favour the adversary. A least mass favours neither,
     /// since mass never falls, but the pass then says nothing of a start that has less.
     pub fn proves(&self, finding: Finding) -> Option<bool> {
         let is_cut_off = self.ceiling <= self.largest_sum();
@@ -161,6 +166,18 @@ impl Game {
         }
     }
 
+    /// Whether these tiles include one that must lie in a corner.
+    #[inline(always)]
+    pub fn needs_corner(&self, weight: Weight) -> bool {
+        weight.has_kinds_from(self.corner_kind)
+    }
+
+    /// Whether two parts of a board, each a quadrant or a half, may have these weights. Only one may need a corner.
+    #[inline(always)]
+    pub fn may_join(&self, [first, second]: [Weight; 2]) -> bool {
+        !(self.needs_corner(first) && self.needs_corner(second))
+    }
+
     /// The spawns that do not win on the spot.
     pub fn spawns_at(&self, sum: u64) -> impl Iterator<Item = Tile> {
         self.rules.spawn.tiles_at(sum).iter().copied().filter(|&tile| tile < self.top)
@@ -194,7 +211,10 @@ impl Game {
         match self.is_coarse() || self.pass.large_tiles().is_none() {
             true => self.rules.target.value() - self.top.value() + small_tiles(0),
             false => {
-                let sums = self.exact_large_tiles.iter().map(|large| large.mass + small_tiles(large.count()));
+                let sums = self.exact_large_tiles.iter().map(|large| {
+                    large.mass
+                        + small_tiles(large.count()).min(self.most_small_sum(large.weight).unwrap_or(0))
+                });
                 sums.max().unwrap_or(0)
             }
         }

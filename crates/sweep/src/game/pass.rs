@@ -4,6 +4,7 @@ pub use results::PastHorizon;
 use results::SweptGame;
 use rules::{Rules, Tile};
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::weight::LARGE_KINDS;
 
@@ -35,6 +36,18 @@ pub struct LargeTiles {
     pub max_mass: Option<u64>,
     /// Afterstates with more large tiles are lost, unless they have won.
     pub max_count: Option<u32>,
+    /// So are those whose other tiles add up to more,
+    pub max_small_sum: Option<u64>,
+    /// and those that break this rule.
+    pub corner: Option<Corner>,
+}
+
+/// Holds the player to a corner: all tiles from one value up must lie in the same corner's 2x2 block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Corner {
+    pub least: Tile,
+    /// The most that the smaller tiles may add up to.
+    pub max_rest: Option<u64>,
 }
 
 /// A pass in which the tiles from a threshold up are all alike. That favours the player.
@@ -55,7 +68,7 @@ impl ExactPass {
 
 impl LargeTiles {
     pub fn unlimited(least: Tile) -> Self {
-        Self { least, min_mass: 0, max_mass: None, max_count: None }
+        Self { least, min_mass: 0, max_mass: None, max_count: None, max_small_sum: None, corner: None }
     }
 }
 
@@ -99,14 +112,32 @@ impl Pass {
         matches!(self, Self::Exact(ExactPass { is_pruned: true, .. }))
     }
 
-    /// Whether the player must keep the large tiles within limits.
+    pub fn corner(self) -> Option<Corner> {
+        self.large_tiles()?.corner
+    }
+
+    /// Whether the player must keep the tiles within limits.
     pub fn is_restricted(self) -> bool {
-        self.large_tiles().is_some_and(|large| large.max_mass.is_some() || large.max_count.is_some())
+        SweptGame::from(self).limits_the_player()
     }
 
     pub(super) fn check(self, rules: &Rules) -> Result<(), String> {
         let spawn = rules.spawn.largest();
         let target = rules.target;
+        if let Some((Corner { least: corner, .. }, large)) = self.corner().zip(self.large_tiles()) {
+            if [rules.shape.rows(), rules.shape.columns()] != [4, 4] {
+                return Err("--corner needs the board 4x4, whose corner blocks are its quarters".into());
+            } else if !self.is_pruned() {
+                return Err("--corner needs a pruned sweep. Leave --no-prune out".into());
+            } else if corner <= spawn || corner >= target {
+                return Err(format!(
+                    "the corner's least tile must be above the largest spawn, {spawn}, and below the target, \
+                     {target}, and {corner} is not"
+                ));
+            } else if corner < large.least {
+                return Err(format!("the corner's tiles must be large: give --large-tile {corner} or less"));
+            }
+        }
         match (self.threshold(), self.large_tiles().map(|large| large.least)) {
             (Some(threshold), _) if threshold <= spawn || threshold > target => Err(format!(
                 "the threshold must be above the largest spawn, {spawn}, and at most the target, {target}, \
@@ -145,6 +176,9 @@ impl From<Pass> for SweptGame {
             large_tile: large.map(|large| large.least),
             max_mass: large.and_then(|large| large.max_mass),
             max_large_tiles: large.and_then(|large| large.max_count),
+            max_small_sum: large.and_then(|large| large.max_small_sum),
+            corner: pass.corner().map(|corner| corner.least),
+            max_rest: pass.corner().and_then(|corner| corner.max_rest),
             pruned: pass.is_pruned(),
         }
     }
@@ -155,12 +189,22 @@ impl TryFrom<SweptGame> for Pass {
     type Error = String;
 
     fn try_from(game: SweptGame) -> Result<Self, String> {
-        let SweptGame { horizon, past_horizon, min_mass, max_mass, max_large_tiles: max_count, .. } = game;
-        let has_maximum = max_mass.is_some() || max_count.is_some();
-        let large = game.large_tile.map(|least| LargeTiles { least, min_mass, max_mass, max_count });
+        let SweptGame { horizon, past_horizon, min_mass, .. } = game;
+        let has_maximum = game.limits_the_player();
+        let large = game.large_tile.map(|least| LargeTiles {
+            least,
+            min_mass,
+            max_mass: game.max_mass,
+            max_count: game.max_large_tiles,
+            max_small_sum: game.max_small_sum,
+            corner: game.corner.map(|least| Corner { least, max_rest: game.max_rest }),
+        });
         match game.threshold {
             _ if horizon.is_some() && past_horizon.is_none() => {
                 Err("it has a horizon, but no `past_horizon`".into())
+            }
+            _ if game.max_rest.is_some() && game.corner.is_none() => {
+                Err("it has a `max_rest`, but no corner".into())
             }
             Some(_)
                 if large.is_some()
@@ -184,35 +228,24 @@ impl TryFrom<SweptGame> for Pass {
     }
 }
 
-/// A pass as checkpoints hold it.
+/// A pass as checkpoints hold it: the fields of a result's game, but for these three.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct StoredPass {
-    threshold: Option<Tile>,
     horizon: Option<(u64, PastHorizon)>,
-    min_mass: u64,
     floor: u64,
-    large_tile: Option<Tile>,
-    max_mass: Option<u64>,
-    max_large_tiles: Option<u32>,
     is_pruned: bool,
+    #[serde(flatten)]
+    others: Map<String, Value>,
 }
 
 impl From<Pass> for StoredPass {
     fn from(pass: Pass) -> Self {
-        let SweptGame {
-            threshold, min_mass, large_tile, max_mass, max_large_tiles, pruned: is_pruned, ..
-        } = pass.into();
-        Self {
-            threshold,
-            horizon: pass.horizon(),
-            min_mass,
-            floor: pass.floor(),
-            large_tile,
-            max_mass,
-            max_large_tiles,
-            is_pruned,
-        }
+        let Ok(Value::Object(mut others)) = serde_json::to_value(SweptGame::from(pass)) else {
+            unreachable!("a struct of numbers and words is an object")
+        };
+        others.retain(|name, _| !["horizon", "past_horizon", "pruned"].contains(&name.as_str()));
+        Self { horizon: pass.horizon(), floor: pass.floor(), is_pruned: pass.is_pruned(), others }
     }
 }
 
@@ -220,20 +253,9 @@ impl TryFrom<StoredPass> for Pass {
     type Error = String;
 
     fn try_from(stored: StoredPass) -> Result<Self, String> {
-        let StoredPass {
-            threshold, min_mass, large_tile, max_mass, max_large_tiles, is_pruned: pruned, ..
-        } = stored;
+        let others = SweptGame::deserialize(stored.others).map_err(|why| why.to_string())?;
         let (horizon, past_horizon) = stored.horizon.unzip();
-        let game = SweptGame {
-            threshold,
-            horizon,
-            past_horizon,
-            min_mass,
-            large_tile,
-            max_mass,
-            max_large_tiles,
-            pruned,
-        };
+        let game = SweptGame { horizon, past_horizon, pruned: stored.is_pruned, ..others };
         Ok(Self::try_from(game)?.down_to(stored.floor))
     }
 }

@@ -3,39 +3,61 @@
 //! It finds those lines by the fewest tiles that can have slid to them. That checks the layout, which knows them by
 //! their equal neighbours.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
-use super::{Game, Weight};
+use super::{Frame, Game, Weight};
 
 /// How many there are of each weight: by the large tiles, and then by the sum of the small ones.
 #[derive(Clone, Default)]
 struct Counts(FxHashMap<u32, Vec<u64>>);
 
 pub struct PrunedCensus {
-    /// For each frame: its halves, near and far, and then those among them that are full.
-    frames: Vec<[[Counts; 2]; 2]>,
+    game: Game,
+    /// For each frame: its halves that have no tile of a corner.
+    free: Vec<HalfCounts>,
+    /// On 4x4 with a corner: the halves that may have such tiles on the wall side, and those on the open side.
+    cornered: Vec<HalfCounts>,
 }
+
+/// Near and far halves, and then those among them that are full.
+type HalfCounts = [[Counts; 2]; 2];
 
 impl PrunedCensus {
     pub fn new(game: &Game) -> Self {
         let sums = (game.ceiling / game.unit.value()) as usize + 1;
-        let frames = game.frames.iter().map(|frame| {
-            slid_lines(game, frame.length, sums).map(|lines| {
+        let halves = |frame: Frame, corner_cells: Range<usize>| {
+            slid_lines(game, frame.length, corner_cells, sums).map(|lines| {
                 let [near, far] = frame.half_lines();
                 let far_halves = (0..far).fold(Counts::empty(), |half, _| half.longer(&lines, sums));
                 let near_halves =
                     if near > far { far_halves.longer(&lines, sums) } else { far_halves.clone() };
                 [near_halves, far_halves]
             })
-        });
-        Self { frames: frames.collect() }
+        };
+        let sides = [0..2, 2..4].into_iter().filter(|_| game.pass.corner().is_some());
+        Self {
+            game: game.clone(),
+            free: game.frames.iter().map(|&frame| halves(frame, 0..0)).collect(),
+            cornered: sides.map(|side| halves(game.frames[0], side)).collect(),
+        }
     }
 
     /// With no reduction by symmetry, for each frame.
     pub fn boards(&self, weight: Weight) -> impl Iterator<Item = u64> {
-        self.frames.iter().map(move |frame| {
-            let [all, full] = frame.each_ref().map(|[near, far]| near.pairs_with(far, weight));
-            u64::try_from(all - full).unwrap_or(u64::MAX)
+        let count = move |near: &HalfCounts, far: &HalfCounts| {
+            let [all, full] = [0, 1].map(|is_full| near[is_full][0].pairs_with(&far[is_full][1], weight));
+            all - full
+        };
+        self.free.iter().map(move |free| {
+            let boards = if self.game.needs_corner(weight) {
+                // As many boards have their corner in the far half.
+                self.cornered.iter().map(|near| 2 * count(near, free)).sum()
+            } else {
+                count(free, free)
+            };
+            u64::try_from(boards).unwrap_or(u64::MAX)
         })
     }
 }
@@ -104,15 +126,16 @@ impl Ending {
     }
 }
 
-/// The lines that a slide gives, and those among them that are full.
-fn slid_lines(game: &Game, length: usize, sums: usize) -> [Counts; 2] {
+/// The lines that a slide gives, and those among them that are full. Only some cells may have a corner's tiles.
+fn slid_lines(game: &Game, length: usize, corner_cells: Range<usize>, sums: usize) -> [Counts; 2] {
     let mut by_ending = FxHashMap::from_iter([(Ending::default(), Counts::empty())]);
     let mut all = Counts::empty();
     let mut longest = Counts::default();
-    for _ in 0..length {
+    for cell in 0..length {
+        let fits = |&code: &u8| corner_cells.contains(&cell) || !game.needs_corner(game.weight_of(code));
         let mut longer = FxHashMap::<Ending, Counts>::default();
         for (ending, lines) in &by_ending {
-            for next in (1..=game.greatest_code()).filter_map(|code| ending.then(code, length)) {
+            for next in (1..=game.greatest_code()).filter(fits).filter_map(|code| ending.then(code, length)) {
                 longer.entry(next).or_default().add(lines, game.weight_of(next.code), 1, sums);
             }
         }

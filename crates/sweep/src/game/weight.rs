@@ -45,6 +45,18 @@ impl Weight {
         self.counts().iter().sum()
     }
 
+    /// Whether it has a large tile of this kind or a larger one.
+    #[inline(always)]
+    pub fn has_kinds_from(self, kind: u8) -> bool {
+        self.large() >> (COUNT_BITS * kind) != 0
+    }
+
+    /// Every weight that is part of this one, ascending within each choice of large tiles.
+    pub fn parts(self) -> impl Iterator<Item = Self> {
+        let with_small = move |large| (0..=self.small()).map(move |small| large + Self::new(small, 0));
+        self.large_parts().into_iter().flat_map(with_small)
+    }
+
     /// Every choice of some of its large tiles.
     pub fn large_parts(self) -> Vec<Self> {
         (0..).zip(self.counts()).filter(|&(_, count)| count > 0).fold(

@@ -198,11 +198,10 @@ impl<'a> Job<'a> {
             .map(|half| view.size_of(half))
             .map(|(lines, length)| self.tables.layout.halves(lines, length));
         let whole = slice.material.weight;
-        first
-            .weights
-            .iter()
-            .map(move |&weight| [weight, whole - weight])
-            .filter(|&[_, rest]| second.has_weight(rest))
+        let ways = whole.parts().map(move |part| [part, whole - part]);
+        ways.filter(|&halves| {
+            self.tables.game.may_join(halves) && first.has_weight(halves[0]) && second.has_weight(halves[1])
+        })
     }
 
     /// Orders families so that those which fetch the same matrices come close together.

@@ -14,10 +14,23 @@ use crate::layout::{Class, Halves};
 /// What a table takes for each route besides its entries.
 pub const ROUTE_BYTES: usize = 150;
 
+/// Where a move takes a half.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Target {
+    Win,
+    /// It has tiles for two corners, which the limits forbid.
+    Outside,
+    Class(Class),
+}
+
+/// The numbers of the targets: these two, and then the classes.
+const WIN: usize = 0;
+const OUTSIDE: usize = 1;
+const FIRST_CLASS: usize = 2;
+
 /// The moves in one direction that end in one class, and either all change their half or all do not.
 pub struct Route<Entries> {
-    /// `None` for the moves that win.
-    pub target: Option<Class>,
+    pub target: Target,
     /// A move is legal when it changes either half.
     pub changes: bool,
     /// Large tiles merged by choice. Each merge spends a spare.
@@ -97,7 +110,7 @@ pub struct Builder<'a> {
     /// Of the halves before the move, with the spawn.
     weight: Weight,
     moves: Moves<Entries>,
-    /// For the win and then each class: by direction and by whether the half changes, its route's place plus 1.
+    /// For each target: by direction and by whether the half changes, its route's place plus 1.
     routes: Vec<[[u16; 2]; 2]>,
     /// The places in `routes` that are in use.
     opened: Vec<usize>,
@@ -111,7 +124,7 @@ impl<'a> Builder<'a> {
             lines,
             weight,
             moves: Default::default(),
-            routes: vec![[[0; 2]; 2]; halves.classes().len() + 1],
+            routes: vec![[[0; 2]; 2]; FIRST_CLASS + halves.class_count()],
             opened: Vec::new(),
         }
     }
@@ -192,10 +205,7 @@ impl<'a> Builder<'a> {
 
     #[inline(always)]
     fn record(&mut self, index: u32, direction: usize, moved: Outcome) {
-        let (class, member) = self.halves.locate(moved.wall, moved.open);
-        let landing =
-            || self.halves.landings(class as usize).map_or(member, |landings| landings.number(member));
-        let (target, landing) = if moved.wins { (0, 0) } else { (class as usize + 1, landing()) };
+        let (target, landing) = if moved.wins { (WIN, 0) } else { self.land(moved) };
         if self.routes[target][direction][usize::from(moved.changes)] == 0 {
             self.open_route(target, direction, moved.changes);
         }
@@ -203,13 +213,34 @@ impl<'a> Builder<'a> {
         self.moves[direction][route].entries.push((index, landing));
     }
 
+    /// The number of a half's target, and its own among the landings there.
+    #[inline(always)]
+    fn land(&self, Outcome { wall, open, .. }: Outcome) -> (usize, u32) {
+        let (class, member) = self.halves.locate(wall, open);
+        match self.halves.landings(class as usize).map_or(Some(member), |landings| landings.number(member)) {
+            Some(landing) => (FIRST_CLASS + class as usize, landing),
+            None => {
+                let weights = [self.halves.wall.kind(wall).weight, self.halves.open.kind(open).weight];
+                assert!(!self.game.may_join(weights), "what a move gives within the limits is a landing");
+                (OUTSIDE, 0)
+            }
+        }
+    }
+
     #[cold]
     fn open_route(&mut self, number: usize, direction: usize, changes: bool) {
-        let target = number.checked_sub(1).map(|class| self.halves.class(class));
-        let merges = target.filter(|_| self.game.is_coarse()).map_or(0, |target| {
-            let made = (self.weight.small() - target.weight.small()) >> (self.game.code(self.game.top) - 1);
-            self.weight.large() + made - target.weight.large()
-        });
+        let target = match number {
+            WIN => Target::Win,
+            OUTSIDE => Target::Outside,
+            _ => Target::Class(self.halves.class(number - FIRST_CLASS)),
+        };
+        let merges = match target {
+            Target::Class(Class { weight, .. }) if self.game.is_coarse() => {
+                let made = (self.weight.small() - weight.small()) >> (self.game.code(self.game.top) - 1);
+                self.weight.large() + made - weight.large()
+            }
+            _ => 0,
+        };
         self.opened.push(number);
         self.moves[direction].push(Route { target, changes, merges, entries: Vec::new() });
         self.routes[number][direction][usize::from(changes)] = self.moves[direction].len() as u16;

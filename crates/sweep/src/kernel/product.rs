@@ -13,7 +13,7 @@ use runtime::{Vectors, prefetch};
 use rustc_hash::FxHashMap;
 
 use super::gather::{EveryNth, Places};
-use super::moves::{LaneEntries, Moves};
+use super::moves::{LaneEntries, Moves, Target};
 use super::words::{Columns, WordMoves};
 use super::{Job, Probe, Quest};
 use crate::layout::transpose::{
@@ -150,20 +150,23 @@ impl<'a> Product<'a> {
                 for rows in lanes.iter().filter(|rows| {
                     (rows.changes || columns.changes) && rows.merges + columns.merges <= spares
                 }) {
-                    let key =
-                        rows.target.zip(columns.target).map(|(rows, columns)| MatrixKey { rows, columns });
-                    let bits = match (probe.quest, key) {
-                        (Quest::Legal, _) | (Quest::Safe, None) => &Bits::Safe,
-                        (Quest::Unsafe, None) => &Bits::Lost,
-                        (_, Some(key)) => match fetched.entry(key) {
-                            Entry::Occupied(held) => held.into_mut(),
-                            Entry::Vacant(place) => place.insert(job.above.landings(
-                                &job.tables.layout,
-                                probe.sum,
-                                key,
-                                probe.quest == Quest::Unsafe,
-                            )?),
-                        },
+                    let seeks_unsafe = probe.quest == Quest::Unsafe;
+                    let bits = match (rows.target, columns.target) {
+                        _ if probe.quest == Quest::Legal => &Bits::Safe,
+                        (Target::Win, _) | (_, Target::Win) => Bits::uniform(!seeks_unsafe),
+                        (Target::Outside, _) | (_, Target::Outside) => Bits::uniform(seeks_unsafe),
+                        (Target::Class(rows), Target::Class(columns)) => {
+                            let key = MatrixKey { rows, columns };
+                            match fetched.entry(key) {
+                                Entry::Occupied(held) => held.into_mut(),
+                                Entry::Vacant(place) => place.insert(job.above.landings(
+                                    &job.tables.layout,
+                                    probe.sum,
+                                    key,
+                                    seeks_unsafe,
+                                )?),
+                            }
+                        }
                     };
                     match bits {
                         Bits::Lost => {}

@@ -60,7 +60,7 @@ impl Tables {
 
     pub fn listings(&self, key @ (view, half, weight): Key) -> Arc<Listings> {
         let Ok(listings) = self.cached(key, Table::Listings, || {
-            let listings = self.views[view].listings(half, weight);
+            let listings = self.views[view].listings(&self.game, half, weight);
             let bytes = listings.bytes();
             Ok::<_, std::convert::Infallible>((listings, bytes))
         });

@@ -313,8 +313,8 @@ impl View {
         [first.runs[usize::from(split.first)], second.runs[usize::from(split.second)]]
     }
 
-    pub fn listings(&self, half: Half, weight: Weight) -> Listings {
-        let each = Vec::from_iter(self.all_like(half).into_iter().map(|half| self.list(half, weight)));
+    pub fn listings(&self, game: &Game, half: Half, weight: Weight) -> Listings {
+        let each = Vec::from_iter(self.all_like(half).into_iter().map(|half| self.list(game, half, weight)));
         let of_near_pair = |listings: &[Listing]| {
             let last_runs =
                 listings.iter().filter_map(|listing| Some(usize::from(listing.splits.last()?.first)));
@@ -333,11 +333,12 @@ impl View {
         Listings { each, starts }
     }
 
-    fn list(&self, half: Half, weight: Weight) -> Listing {
+    fn list(&self, game: &Game, half: Half, weight: Weight) -> Listing {
         let mut splits = Vec::new();
         for (pair, [first, second]) in (0..).zip(self.pairs(half)) {
             for (first, run) in (0..).zip(&first.runs).take_while(|(_, run)| run.weight <= weight) {
-                let second = second.run_numbers.get(&(weight - run.weight));
+                let rest = weight - run.weight;
+                let second = second.run_numbers.get(&rest).filter(|_| game.may_join([run.weight, rest]));
                 splits.extend(second.map(|&second| Split { pair, first, second, start: 0 }));
             }
         }

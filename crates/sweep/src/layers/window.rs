@@ -79,7 +79,7 @@ impl Window {
 
     /// Of a stored matrix, with the horizon, the escapes and the restrictions taken into account.
     pub fn content(&self, sum: u64, key: MatrixKey) -> Result<Content> {
-        match self.game.standing(sum, key.weight()) {
+        match self.game.standing(sum, [key.rows.weight, key.columns.weight]) {
             Standing::Safe => Ok(Content::Safe),
             Standing::Lost | Standing::Outside => Ok(Content::Lost),
             Standing::InLayer => self.layer(sum)?.content(key),

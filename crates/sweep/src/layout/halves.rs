@@ -5,7 +5,6 @@
 //! the digest in `docs/formats.md`: by the wall quadrant's weight, then by the open quadrant, then
 //! by the wall quadrant. In a pruned pass the members are only the landings, in the same order.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -48,7 +47,7 @@ impl Members {
     #[inline(always)]
     pub fn member(&self, half: u32) -> Option<u32> {
         match &self.kept {
-            Some(landings) => landings.contains(half as usize).then(|| landings.number(half)),
+            Some(landings) => landings.number(half),
             None => Some(half),
         }
     }
@@ -88,8 +87,8 @@ impl Members {
 /// All that is known of one class.
 struct Entry {
     halves: Members,
-    /// Its pairs of kinds in order, each by its place in [`Halves::starts`].
-    pairs: Vec<u32>,
+    /// Its pairs of kinds in order, each by its place in [`Halves::starts`], and whether the limits allow it.
+    pairs: Vec<(u32, bool)>,
     /// Found on first use, since a pass may need few of the classes.
     landings: OnceLock<Members>,
 }
@@ -100,8 +99,6 @@ pub struct Halves {
     pub wall: Quadrants,
     pub open: Quadrants,
     classes: Vec<Entry>,
-    /// Every weight that a half has, ascending.
-    pub weights: Vec<Weight>,
     pub(super) class_numbers: FxHashMap<(Weight, bool), usize>,
     /// For each kind of wall quadrant and each of open quadrant: their class, and their first member.
     starts: Vec<(u32, u32)>,
@@ -150,17 +147,19 @@ impl Halves {
                     first_half: first,
                 });
             }
-            let pairs = pairs.iter().map(|&(.., pair, _)| pair as u32).collect();
+            let mark = |&(class, .., wall_weight, pair, _): &(Class, _, _, Weight, usize, _)| {
+                (pair as u32, game.may_join([wall_weight, class.weight - wall_weight]))
+            };
+            let pairs = pairs.iter().map(mark).collect();
             classes.push(Entry { halves: members, pairs, landings: OnceLock::new() });
         }
-        let names = || classes.iter().map(|entry| entry.halves.class);
+        let names = classes.iter().map(|entry| entry.halves.class);
         Self {
             lines,
             length,
             wall,
             open,
-            class_numbers: names().map(|class| (class.weight, class.is_full)).zip(0..).collect(),
-            weights: BTreeSet::from_iter(names().map(|class| class.weight)).into_iter().collect(),
+            class_numbers: names.map(|class| (class.weight, class.is_full)).zip(0..).collect(),
             classes,
             starts,
             line_test: (!game.rules.shape.is_line()).then(|| LineTest::new(game, length)),
@@ -168,9 +167,9 @@ impl Halves {
         }
     }
 
-    /// By number. Some may have no member.
-    pub fn classes(&self) -> impl ExactSizeIterator<Item = Class> {
-        self.classes.iter().map(|entry| entry.halves.class)
+    /// Some may have no member.
+    pub fn class_count(&self) -> usize {
+        self.classes.len()
     }
 
     pub fn class(&self, number: usize) -> Class {
@@ -217,15 +216,18 @@ impl Halves {
         Some(landings.get_or_init(|| halves.only(self.find_landings(pairs, test))))
     }
 
-    fn find_landings(&self, pairs: &[u32], test: LineTest) -> Landings {
+    fn find_landings(&self, pairs: &[(u32, bool)], test: LineTest) -> Landings {
         let cells = |quadrants: &Quadrants, kind: usize, first: usize| {
             let place =
                 |(line, position, code)| u128::from(code) << (4 * (line * self.length + first + position));
             let numbers = quadrants.kinds[kind].numbers.iter();
             Vec::from_iter(numbers.map(|&number| quadrants.tiles(number).map(place).sum::<u128>()))
         };
-        let of_pair = |&pair: &u32| {
+        let of_pair = |&(pair, is_allowed): &(u32, bool)| {
             let (wall, open) = (pair as usize / self.open.kinds.len(), pair as usize % self.open.kinds.len());
+            if !is_allowed {
+                return vec![false; (self.wall.kinds[wall].count * self.open.kinds[open].count) as usize];
+            }
             let (walls, opens) =
                 (cells(&self.wall, wall, 0), cells(&self.open, open, self.wall.segments.width()));
             Vec::from_iter(

@@ -14,13 +14,12 @@ pub struct Landings {
 }
 
 impl Landings {
-    /// The place of a member among the landings. It must be one.
+    /// The place of a member among the landings, if it is one.
     #[inline(always)]
-    pub fn number(&self, member: u32) -> u32 {
-        let (word, before) = self.words[member as usize / 64];
+    pub fn number(&self, member: u32) -> Option<u32> {
+        let &(word, before) = self.words.get(member as usize / 64)?;
         let bit = 1 << (member % 64);
-        assert!(word & bit != 0, "what a move gives is a landing");
-        before + (word & (bit - 1)).count_ones()
+        (word & bit != 0).then(|| before + (word & (bit - 1)).count_ones())
     }
 
     /// How many landings come before a member, or before the end.

@@ -48,6 +48,10 @@ pub enum Bits {
 }
 
 impl Bits {
+    pub fn uniform(is_safe: bool) -> &'static Self {
+        if is_safe { &Self::Safe } else { &Self::Lost }
+    }
+
     /// Rows that are given as mixed need not be so, and their bits past the last column are ignored.
     pub fn from_rows<'a>(rows: usize, columns: usize, row: impl Fn(usize) -> Row<'a>) -> Self {
         let mut writer = Writer::new(rows, columns);

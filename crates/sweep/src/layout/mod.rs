@@ -128,12 +128,15 @@ impl Layout {
         let mut keys = Vec::new();
         for frame in &game.frames {
             let [near, far] = frame.half_lines().map(|lines| self.halves(lines, frame.length));
-            let fitting = near.classes().filter(|rows| far.has_weight(weight - rows.weight));
-            for rows in fitting.filter(|rows| near.members(rows.weight, rows.is_full).is_some()) {
-                let columns = [true, false]
-                    .into_iter()
-                    .filter_map(|is_full| far.members(weight - rows.weight, is_full));
-                keys.extend(columns.map(|columns| MatrixKey { rows, columns: columns.class }));
+            for part in weight.parts().filter(|&part| game.may_join([part, weight - part])) {
+                if !near.has_weight(part) || !far.has_weight(weight - part) {
+                    continue;
+                }
+                for rows in [false, true].into_iter().filter_map(|is_full| near.members(part, is_full)) {
+                    let columns = [true, false].map(|is_full| far.members(weight - part, is_full));
+                    let key = |columns: &Members| MatrixKey { rows: rows.class, columns: columns.class };
+                    keys.extend(columns.into_iter().flatten().map(key));
+                }
             }
         }
         keys.retain(|key| key.is_stored() && !(key.rows.is_full && key.columns.is_full));

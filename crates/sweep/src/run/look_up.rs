@@ -1,5 +1,6 @@
 //! Single boards, once a pass has ended: its start, and the boards of a certificate.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use rules::coarse::Image;
@@ -16,7 +17,8 @@ impl Sweep {
     pub fn is_safe(&self, afterstate: &Grid) -> Result<bool> {
         let (game, sum) = (self.game(), afterstate.sum());
         // The pass ended early at a layer with no safe board, to which the adversary can steer.
-        if sum < game.ceiling && self.records.last().is_some_and(|last| sum < last.sum) {
+        let is_below_the_end = sum < game.ceiling && self.records.last().is_some_and(|last| sum < last.sum);
+        if is_below_the_end || self.has_left_the_corner(afterstate) {
             return Ok(false);
         }
         let is_wall = |&wall: &Move| game.rules.shape.lines(wall).1 > 1 && afterstate.is_packed(wall);
@@ -32,6 +34,13 @@ impl Sweep {
             || self.team.own.tables.layout.address(self.game(), afterstate, wall).is_some()
     }
 
+    pub(crate) fn has_left_the_corner(&self, afterstate: &Grid) -> bool {
+        self.game().pass.corner().is_some_and(|corner| {
+            let cells = (0..16).filter(|&cell| afterstate.exponents()[cell] >= corner.least.exponent());
+            BTreeSet::from_iter(cells.map(|cell| (cell / 4 / 2, cell % 4 / 2))).len() > 1
+        })
+    }
+
     /// The layout has no place for tiles far past the horizon.
     fn lacks_a_place_for(&self, afterstate: &Grid) -> bool {
         afterstate.largest().is_some_and(|tile| self.game().code(tile) > self.game().greatest_code())
@@ -40,7 +49,7 @@ impl Sweep {
     /// The afterstate is held, has neither won nor escaped, and in a coarse game its large tiles are held as the threshold.
     pub(crate) fn look_up(&self, afterstate: &Grid, sum: u64, wall: Move) -> Result<bool> {
         let (own, game) = (&self.team.own, self.game());
-        if self.lacks_a_place_for(afterstate) {
+        if self.lacks_a_place_for(afterstate) || self.has_left_the_corner(afterstate) {
             return Ok(game.is_safe_past_horizon() && !game.pass.is_restricted());
         }
         let address = own.tables.layout.address(game, afterstate, wall).expect("the afterstate is held");

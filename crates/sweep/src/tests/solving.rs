@@ -201,7 +201,7 @@ fn the_second_solver_gives_the_same_counts_and_digests() {
         (rules("2x4", 64), limited(LargeTiles { min_mass: 32, ..LargeTiles::unlimited(tile(16)) })),
         (
             rules("2x4", 32),
-            limited(LargeTiles { least: tile(8), min_mass: 0, max_mass: Some(48), max_count: Some(3) }),
+            limited(LargeTiles { max_mass: Some(48), max_count: Some(3), ..LargeTiles::unlimited(tile(8)) }),
         ),
         (rules("4x4", 32768), coarse(8, 32770).down_to(32764)),
         (rules("2x4", 64), pruned(divided(16))),

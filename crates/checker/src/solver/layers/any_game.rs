@@ -6,6 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::{Block, Layout, Method, Size, Strike};
+use crate::solver::game::Material;
 use crate::solver::moves::{Frame, Turned};
 use crate::solver::numbering::{self, Half, Weight};
 use crate::solver::{Key, Place, Solver};
@@ -45,12 +46,15 @@ impl<'a> AnyGame<'a> {
                 Some(numbering::weight(material, ((sum - mass) / self.solver.unit).try_into().ok()?))
             })
             .collect();
+        let needs_corner = |weight: Weight| self.solver.game.corner_mass(Material((weight >> 32) as u32)) > 0;
         for frame in self.solver.frames.iter().map(|rules| rules.frame) {
             for ([near_tiles, far_tiles], mask_pairs) in mask_pairs(frame) {
                 for (&far, &columns) in &self.sequences[far_tiles] {
                     for near in totals.iter().filter_map(|total| total.checked_sub(far)) {
                         let Some(&rows) = self.sequences[near_tiles].get(&near) else { continue };
-                        visit(frame, &mask_pairs, [near, far], rows, columns);
+                        if !(needs_corner(near) && needs_corner(far)) {
+                            visit(frame, &mask_pairs, [near, far], rows, columns);
+                        }
                     }
                 }
             }

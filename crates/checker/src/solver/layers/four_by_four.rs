@@ -22,7 +22,7 @@ const FULL_MASK: u32 = 0xff;
 pub fn rules(solver: &Solver) -> Option<Rules> {
     let game = solver.game();
     let leaves_boards_out = game.min_mass > 0
-        || game.max_mass.is_some()
+        || game.max_mass.or(game.max_small_sum).or(game.corner).is_some()
         || game.max_large_tiles.is_some()
         || game.given_tiles().iter().any(|&tile| tile >= game.least_large());
     let target = game.target.ilog2() as Tile;
