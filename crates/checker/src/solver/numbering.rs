@@ -6,6 +6,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, RwLock};
 
 use rustc_hash::FxHashMap;
 
@@ -84,6 +85,19 @@ struct Step {
 /// A way to share a half's weight between its sequences: the wall class and the open class.
 type Split = (usize, usize);
 
+/// The splits of one weight, lightest wall sequence first, each with the number of halves up to its end.
+type Splits = Arc<[(Split, u64)]>;
+
+/// Listing the splits of a weight takes a look at every wall class, so recent lists are kept.
+#[derive(Default)]
+struct Listed {
+    /// By the lengths of the two sequences, and their weight.
+    splits: FxHashMap<([usize; 2], Weight), Splits>,
+    count: usize,
+}
+
+/// So many splits take 3 MiB. Then the lists are dropped.
+const MOST_LISTED: usize = 1 << 17;
 /// At most this many results of `halves_before` are remembered, which makes 8 MiB.
 const MOST_REMEMBERED: usize = 1 << 20;
 const NOT_KNOWN: u64 = u64::MAX;
@@ -96,6 +110,7 @@ pub struct Numbering {
     /// For each class and code. An empty cell changes nothing.
     steps: Vec<[Step; 16]>,
     remembered: Vec<AtomicU64>,
+    listed: RwLock<Listed>,
 }
 
 impl Numbering {
@@ -125,7 +140,7 @@ impl Numbering {
             }
         }
         let remembered = (0..classes.len().pow(2).min(MOST_REMEMBERED)).map(|_| NOT_KNOWN.into()).collect();
-        Self { classes, by_weight, steps, remembered }
+        Self { classes, by_weight, steps, remembered, listed: RwLock::default() }
     }
 
     /// The place of a board that is packed against its wall, or that of its flip if only that is listed.
@@ -181,15 +196,29 @@ impl Numbering {
     fn count_halves_before(&self, split: Split) -> u64 {
         let (wall, open) = (&self.classes[split.0], &self.classes[split.1]);
         let splits = self.splits([wall.length, open.length], wall.weight + open.weight);
-        splits.take_while(|&other| other != split).map(|other| self.size(other)).sum()
+        let &(_, end) = splits.iter().find(|&&(other, _)| other == split).expect("it has that weight");
+        end - self.size(split)
     }
 
-    /// The ways to share a weight between sequences of these lengths, lightest wall sequence first.
-    fn splits(&self, [wall, open]: [usize; 2], weight: Weight) -> impl Iterator<Item = Split> {
+    /// The ways to share a weight between sequences of these lengths.
+    fn splits(&self, lengths @ [wall, open]: [usize; 2], weight: Weight) -> Splits {
+        if let Some(splits) = self.listed.read().expect("no writer panics").splits.get(&(lengths, weight)) {
+            return splits.clone();
+        }
         let first = self.classes.partition_point(|class| class.length < wall);
-        (first..first + self.by_weight[wall].len()).filter_map(move |class| {
-            Some((class, *self.by_weight[open].get(&weight.checked_sub(self.classes[class].weight)?)?))
-        })
+        let mut end = 0;
+        let splits = Splits::from_iter((first..first + self.by_weight[wall].len()).filter_map(|class| {
+            let split = (class, *self.by_weight[open].get(&weight.checked_sub(self.classes[class].weight)?)?);
+            end += self.size(split);
+            Some((split, end))
+        }));
+        let mut listed = self.listed.write().expect("no writer panics");
+        if listed.count > MOST_LISTED {
+            *listed = Listed::default();
+        }
+        listed.count += splits.len() + 1;
+        listed.splits.insert((lengths, weight), splits.clone());
+        splits
     }
 
     fn size(&self, (wall, open): Split) -> u64 {
@@ -205,7 +234,8 @@ impl Numbering {
             let (line, position) = (bit / frame.length, bit % frame.length);
             cells[usize::from(position >= frame.length.div_ceil(2))].push(half.cell(frame, line, position));
         }
-        Halves { numbering: self, cells, weight: weight(Material(material), small) }
+        let splits = self.splits(cells.each_ref().map(Vec::len), weight(Material(material), small));
+        Halves { numbering: self, cells, splits }
     }
 
     /// The sequence with this number in its class, written into the given cells.
@@ -229,14 +259,10 @@ pub struct Halves<'a> {
     numbering: &'a Numbering,
     /// The cells of the wall sequence, and those of the open sequence.
     cells: [Vec<usize>; 2],
-    weight: Weight,
+    splits: Splits,
 }
 
 impl Halves<'_> {
-    fn splits(&self) -> impl Iterator<Item = Split> {
-        self.numbering.splits(self.cells.each_ref().map(Vec::len), self.weight)
-    }
-
     fn in_split(&self, (wall, open): Split, number: u64) -> Board {
         let walls = self.numbering.classes[wall].size;
         self.numbering.sequence(wall, number % walls, &self.cells[0])
@@ -244,22 +270,17 @@ impl Halves<'_> {
     }
 
     pub fn count(&self) -> u64 {
-        self.splits().map(|split| self.numbering.size(split)).sum()
+        self.splits.last().map_or(0, |&(_, end)| end)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Board> {
-        self.splits().flat_map(move |split| {
+        self.splits.iter().flat_map(move |&(split, _)| {
             (0..self.numbering.size(split)).map(move |number| self.in_split(split, number))
         })
     }
 
-    pub fn get(&self, mut number: u64) -> Option<Board> {
-        for split in self.splits() {
-            match number.checked_sub(self.numbering.size(split)) {
-                Some(rest) => number = rest,
-                None => return Some(self.in_split(split, number)),
-            }
-        }
-        None
+    pub fn get(&self, number: u64) -> Option<Board> {
+        let &(split, end) = self.splits.get(self.splits.partition_point(|&(_, end)| end <= number))?;
+        Some(self.in_split(split, number - (end - self.numbering.size(split))))
     }
 }

@@ -2,6 +2,7 @@
 
 use super::total;
 use crate::game::{Census, Game, packed_patterns};
+use crate::kernel::LineMoves;
 
 /// A table's entry has 26 bits for a row.
 const LARGEST_CLASS: u64 = 1 << 26;
@@ -75,6 +76,7 @@ impl Needs {
                 needs.fixed_bytes,
                 quadrants.saturating_mul(QUADRANT_BYTES),
                 kind_pairs.saturating_mul(KIND_PAIR_BYTES),
+                LineMoves::long_bytes(game, frame.length),
             ]);
             needs.halves = total([needs.halves, over(&near, &contents).saturating_mul(3 + spawns)]);
             if game.pass.is_pruned() {

@@ -3,8 +3,10 @@
 use crate::game::Game;
 use crate::layout::Segments;
 
-/// Lines up to this long are looked up in a table of all 16^4.
+/// Lines up to this long are looked up in a table with every outcome.
 const TABLED_LENGTH: usize = 4;
+/// Longer lines of an exact game have a table of their one outcome, if they are at most so many.
+const MOST_LONG_LINES: usize = 1 << 20;
 
 /// A line after a move, turned so that it is packed towards position 0.
 #[derive(Clone, Copy, Default)]
@@ -27,6 +29,8 @@ pub struct LineMoves {
     segments: [Segments; 2],
     /// For each line, the outcome with no choice made, of moving towards position 0 and away from it.
     first_outcomes: Vec<[Outcome; 2]>,
+    /// The same for longer lines, by [`Self::long_number`]. It is empty if they are too many.
+    long_outcomes: Vec<[Outcome; 2]>,
     /// Where all the outcomes of `2 * line + is_backwards` start.
     starts: Vec<u32>,
     outcomes: Vec<Outcome>,
@@ -40,6 +44,7 @@ impl LineMoves {
             large: game.is_coarse().then(|| game.code(game.top)),
             segments: [length.div_ceil(2), length / 2].map(|width| Segments::new(game, width)),
             first_outcomes: Vec::new(),
+            long_outcomes: Vec::new(),
             starts: vec![0],
             outcomes: Vec::new(),
         };
@@ -57,8 +62,38 @@ impl LineMoves {
                 moves.first_outcomes.push(firsts);
             }
             moves.outcomes = outcomes;
+        } else if let Some(count) = Self::long_lines(game, length) {
+            let base = usize::from(moves.greatest_code) + 1;
+            let line = |number: usize| -> u128 {
+                (0..length).map(|at| ((number / base.pow(at as u32) % base) as u128) << (4 * at)).sum()
+            };
+            moves.long_outcomes = (0..count).map(|number| moves.only_outcomes(line(number))).collect();
         }
         moves
+    }
+
+    /// How many lines of this length there are, if they get a table of their one outcome. On a board that is
+    /// one line, each is slid too seldom for a table to pay.
+    fn long_lines(game: &Game, length: usize) -> Option<usize> {
+        let count = (usize::from(game.greatest_code()) + 1).checked_pow(length as u32)?;
+        (length > TABLED_LENGTH && count <= MOST_LONG_LINES && !game.is_coarse() && !game.rules.shape.is_line())
+            .then_some(count)
+    }
+
+    /// What the tables for long lines take.
+    pub fn long_bytes(game: &Game, length: usize) -> u64 {
+        (Self::long_lines(game, length).unwrap_or(0) * size_of::<[Outcome; 2]>()) as u64
+    }
+
+    /// The line's codes as the digits of one number.
+    #[inline(always)]
+    fn long_number(&self, line: u64) -> usize {
+        let base = usize::from(self.greatest_code) + 1;
+        (0..self.length).rev().fold(0, |number, at| number * base + (line >> (4 * at) & 15) as usize)
+    }
+
+    fn only_outcomes(&self, line: u128) -> [Outcome; 2] {
+        [false, true].map(|is_backwards| self.only_outcome(line, is_backwards))
     }
 
     /// A line has four bits a cell, position 0 lowest. `None` for the lines of a coarse game that are too long to be tabled.
@@ -66,8 +101,10 @@ impl LineMoves {
     pub fn first_outcomes(&self, line: u128) -> Option<[Outcome; 2]> {
         if self.length <= TABLED_LENGTH {
             return Some(self.first_outcomes[line as usize]);
+        } else if !self.long_outcomes.is_empty() {
+            return Some(self.long_outcomes[self.long_number(line as u64)]);
         }
-        self.large.is_none().then(|| [self.only_outcome(line, false), self.only_outcome(line, true)])
+        self.large.is_none().then(|| self.only_outcomes(line))
     }
 
     /// What [`Self::slide`] gives in the exact game, several times as fast.

@@ -22,6 +22,7 @@ mod view;
 mod words;
 
 pub use join::join;
+pub use lines::LineMoves;
 pub use scratch::Scratch;
 pub use slice::Slice;
 pub use tables::Tables;
