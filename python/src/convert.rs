@@ -1,6 +1,6 @@
 //! Errors, settings and boards, between the library's types and Python's.
 
-use library::games::values::faces;
+use library::games::large_tiles::faces;
 use library::settings::Settings;
 use library::{Error, Grid, Shape, Tile};
 use numpy::ndarray::ArrayView2;

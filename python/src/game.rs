@@ -1,7 +1,7 @@
 //! The game behind the Gymnasium environment.
 
 use library::games::values::Values;
-use library::games::{GameFile, Match, PlayedBy, Refusal, Rules, Turn};
+use library::games::{GameFile, Match, PlayedBy, Refusal, Rules, Stage};
 use library::settings::{Settings, Setup};
 use library::{Move, Player};
 use numpy::PyArray2;
@@ -97,11 +97,11 @@ impl Game {
     }
 
     fn is_over(&self) -> bool {
-        self.game.now.turn != Turn::Move
+        self.game.now.stage != Stage::Move
     }
 
     fn is_won(&self) -> bool {
-        self.game.now.turn == Turn::Won
+        self.game.now.stage == Stage::Won
     }
 
     fn legal(&self) -> [bool; 4] {

@@ -51,7 +51,7 @@ fn guaranteed(workspace: &Workspace, board: &str, variant: &str) -> String {
     let page = fs::read_to_string(workspace.path("page.html")).unwrap();
     let table = page.split_once("id=\"heat-map\"").unwrap().1.split_once("</table>").unwrap().0;
     let cells = |row: &str| {
-        let text = |cell: &str| cell.split(['>', '<']).nth(1).unwrap().to_string();
+        let text = |cell: &str| cell.split_once("</").unwrap().0.rsplit('>').next().unwrap().to_string();
         Vec::from_iter(row.split("<t").skip(1).map(text))
     };
     let rows = Vec::from_iter(table.split("<tr>").skip(1).map(cells));

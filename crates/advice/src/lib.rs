@@ -6,6 +6,7 @@
 pub mod advisor;
 pub mod export;
 pub mod games;
+pub mod large_tiles;
 mod position_list;
 mod simulation;
 mod study;

@@ -172,21 +172,22 @@ impl Certificate {
         let (rules, expander) = (&self.rules, Expander::<u128>::new(&self.rules));
         let key = |state: &Grid| expander.key(u128::pack(state), 0);
         let start = self.boards.last_opening.filter(|_| self.claim == Claim::Possible)?.grid(rules);
-        let (mut turns, mut state, mut phase) = (Vec::new(), start, 0);
+        let (mut play, mut state, mut phase) = (Play::new(start), start, 0);
         for visited in self.boards.states.iter().skip(1) {
             let turned = visited.grid(rules);
-            let turn = rules.replies(&state, phase).into_iter().find_map(|(towards, after, _)| {
-                let next = rules.spawns(&after, after.sum()).find(|next| key(next) == key(&turned))?;
-                Some((towards, next))
-            })?;
-            turns.push(turn);
-            (state, phase) = (turn.1, visited.phase.into());
+            let (towards, next) =
+                rules.replies(&state, phase).into_iter().find_map(|(towards, after, _)| {
+                    let next = rules.spawns(&after, after.sum()).find(|next| key(next) == key(&turned))?;
+                    Some((towards, next))
+                })?;
+            play.push(towards, next);
+            (state, phase) = (next, visited.phase.into());
         }
         if !rules.is_won(&state) {
             let mut replies = rules.replies(&state, phase).into_iter();
             let (towards, after, _) = replies.find(|(_, after, _)| rules.is_won(after))?;
-            turns.push((towards, after));
+            play.push(towards, after);
         }
-        Some(Play { start, turns })
+        Some(play)
     }
 }

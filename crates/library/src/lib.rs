@@ -25,6 +25,7 @@ pub use runtime::error::{Error, Result};
 /// Whole answers with their evidence. These types write and read every `result.json`.
 pub mod answers {
     pub use results::*;
+    pub use rules::{Play, Turn};
 }
 
 /// For front ends: files that users hand in, and files that are written for them.
@@ -39,7 +40,7 @@ pub mod files {
 /// For front ends: single games, played, reviewed and simulated, and the study of a position.
 pub mod games {
     pub use advice::games::*;
-    pub use advice::{Bound, Choice, ChosenBy, Simulation, Study};
+    pub use advice::{Bound, Choice, ChosenBy, Simulation, Study, large_tiles};
     pub use lookahead::Estimates;
     pub use rules::{Rules, Spawn};
 }

@@ -16,7 +16,7 @@ mod sweep;
 mod verdict;
 
 pub use best_case::BestCaseAnswer;
-pub use line::{Line, Turn};
+pub use line::Line;
 pub use odds::{CountAnswer, LayerCount, Listing, Odds, OddsAnswer, TileChance, TileOdds};
 pub use report::{Answer, AskedRules, Build, Report, Start};
 pub use saved::Saved;

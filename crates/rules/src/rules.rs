@@ -49,12 +49,6 @@ impl Deref for Rules {
     }
 }
 
-/// One game: a start state, then each move with the state after the spawn that follows it.
-pub struct Play {
-    pub start: Grid,
-    pub turns: Vec<(Move, Grid)>,
-}
-
 impl Setup {
     pub fn validate(&self) -> Result<Rules, Invalid> {
         let setup = self.with_defaults();

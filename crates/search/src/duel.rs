@@ -21,7 +21,7 @@ pub fn duel(rules: &Rules) -> Option<Play> {
 /// the adversary helps until that tile is made. The sides first try looking one spawn less far ahead, which is
 /// many times as fast.
 pub fn duel_reaching(rules: &Rules, tile: Tile) -> Option<Play> {
-    let has_tile = |game: &Play| game.turns.last().is_some_and(|(_, board)| board.largest() >= Some(tile));
+    let has_tile = |game: &Play| game.turns.last().is_some_and(|turn| turn.board.largest() >= Some(tile));
     (SPAWNS_AHEAD - 1..=SPAWNS_AHEAD)
         .find_map(|spawns_ahead| play(rules, spawns_ahead, Some(tile)).filter(has_tile))
 }
@@ -32,7 +32,7 @@ fn play(rules: &Rules, spawns_ahead: u32, helped_to: Option<Tile>) -> Option<Pla
     let unwon = |state: Grid| {
         if rules.is_won(&state) { ControlFlow::Continue(()) } else { ControlFlow::Break(state) }
     };
-    let mut play = Play { start: rules.for_each_start(unwon).break_value()?, turns: Vec::new() };
+    let mut play = Play::new(rules.for_each_start(unwon).break_value()?);
     let (mut state, mut phase) = (play.start, 0);
     while play.turns.len() < MOST_TURNS {
         let danger = |after: &Grid, phase| match rules.is_won(after) {
@@ -48,7 +48,7 @@ fn play(rules: &Rules, spawns_ahead: u32, helped_to: Option<Tile>) -> Option<Pla
         let cost = |state: &Grid| state_cost(&sides, u128::pack(state), next, spawns_ahead - 1, 0);
         state = if after.largest() < helped_to { spawns.min_by_key(cost) } else { spawns.max_by_key(cost) }?;
         phase = next;
-        play.turns.push((towards, state));
+        play.push(towards, state);
     }
     None
 }

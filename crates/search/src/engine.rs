@@ -164,7 +164,7 @@ impl<W: Word> Engine<W> {
             let is_refuted = lost.len() == replies.len() || rules.player == Player::Any && !lost.is_empty();
             is_refuted.then(|| lost.into_iter().min_by_key(|(_, after, _)| cost(after)))
         };
-        let mut play = Play { start, turns: Vec::new() };
+        let mut play = Play::new(start);
         let mut reply = resistance(&start, 0).expect("the start was found to be lost");
         while let Some((towards, after, phase)) = reply {
             let (state, next) = rules
@@ -173,7 +173,7 @@ impl<W: Word> Engine<W> {
                 .filter_map(|state| Some((state, resistance(&state, phase)?)))
                 .max_by_key(|(_, reply)| reply.map_or(u32::MAX, |(_, after, _)| cost(&after)))
                 .expect("a lost afterstate has a spawn that refutes it");
-            play.turns.push((towards, state));
+            play.push(towards, state);
             reply = next;
         }
         play

@@ -22,7 +22,7 @@ fn assert_is_lost(rules: &Rules, play: &Play, mut solver: Option<&mut PlainSolve
             .is_break()
     );
     let (mut state, mut phase) = (play.start, 0);
-    for &(towards, next_state) in &play.turns {
+    for &rules::Turn { towards, board: next_state } in &play.turns {
         let (_, after, next) = rules
             .replies(&state, phase)
             .into_iter()

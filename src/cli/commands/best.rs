@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use library::files::position_text;
 use library::games::Study;
-use library::games::values::as_in_table;
+use library::games::large_tiles::as_in_table;
 use library::runs::Limits;
 use library::settings::{Setup, parse_size, parse_time};
 use library::{

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crossterm::event::KeyCode;
 use library::games::values::{Grade, Values, game_accuracy};
-use library::games::{GameFile, Match, PlayedBy, Refusal, Turn};
+use library::games::{GameFile, Match, PlayedBy, Refusal, Stage};
 use library::text::join;
 use library::{Advisor, Measure, Move, Player, Result, Tile};
 
@@ -75,21 +75,21 @@ impl View for Trainer {
             KeyCode::Down => Some(Move::Down),
             _ => None,
         };
-        match (key, towards, self.game.now.turn) {
+        match (key, towards, self.game.now.stage) {
             (KeyCode::Char('u') | KeyCode::Backspace, ..) => {
                 self.game.undo();
                 self.catch_up()?;
                 self.remark.clear();
             }
-            (_, Some(towards), Turn::Move) => self.remark = self.make_move(towards)?,
-            (KeyCode::Char('h' | '?'), _, Turn::Move) => self.remark = self.hint(),
+            (_, Some(towards), Stage::Move) => self.remark = self.make_move(towards)?,
+            (KeyCode::Char('h' | '?'), _, Stage::Move) => self.remark = self.hint(),
             (KeyCode::Char('v'), ..) => self.shows_values ^= true,
-            (_, Some(towards), Turn::Spawn) => self.move_cursor(towards),
-            (KeyCode::Tab, _, Turn::Spawn) => self.choice += 1,
-            (KeyCode::Enter | KeyCode::Char(' '), _, Turn::Spawn) => {
+            (_, Some(towards), Stage::Spawn) => self.move_cursor(towards),
+            (KeyCode::Tab, _, Stage::Spawn) => self.choice += 1,
+            (KeyCode::Enter | KeyCode::Char(' '), _, Stage::Spawn) => {
                 self.remark = self.place(Some(self.tile()))?
             }
-            (KeyCode::Char(digit @ '0'..='9'), _, Turn::Spawn) => {
+            (KeyCode::Char(digit @ '0'..='9'), _, Stage::Spawn) => {
                 self.remark = self.place(digit.to_string().parse().ok())?;
             }
             _ => {}
@@ -107,8 +107,8 @@ impl View for Trainer {
         let accuracy = self.accuracy().map(|accuracy| format!("   {accuracy}"));
         let figures =
             format!("Moves: {}   Score: {}{}{player}", now.moves, now.score, accuracy.unwrap_or_default());
-        let marked = match now.turn {
-            Turn::Spawn => Some((self.cursor, ['[', ']'])),
+        let marked = match now.stage {
+            Stage::Spawn => Some((self.cursor, ['[', ']'])),
             _ => now.spawned.map(|cell| (cell, ['(', ')'])),
         };
         let [outlook, by_move] = self.outlook();
@@ -147,7 +147,7 @@ impl Trainer {
 
     /// As `review` would give it for the game so far. A list of keys leaves no choice to grade.
     fn accuracy(&self) -> Option<String> {
-        let played = self.game.replay.turns.iter().map(|&(towards, _)| towards);
+        let played = self.game.replay.turns.iter().map(|turn| turn.towards);
         let accuracy = game_accuracy(self.values.iter().zip(played))?;
         (self.game.rules().player == Player::Best).then(|| words::accuracy(self.measure(), accuracy))
     }
@@ -182,7 +182,7 @@ impl Trainer {
             }
             (Some(Grade::Best), _) => format!("You moved {towards}, the best move."),
             // The chances from before the spawn would contradict the end of the game below them.
-            (_, Some(best)) if self.game.now.turn != Turn::Move => {
+            (_, Some(best)) if self.game.now.stage != Stage::Move => {
                 format!("You moved {towards}, but {best} {was} better.")
             }
             (_, Some(best)) => {
@@ -223,7 +223,7 @@ impl Trainer {
         }
         self.catch_up()?;
         let answer = self.game.replay.turns.get(moves);
-        Ok(answer.map_or(String::new(), |(towards, _)| format!("The player moved {towards}.")))
+        Ok(answer.map_or(String::new(), |turn| format!("The player moved {}.", turn.towards)))
     }
 
     fn move_cursor(&mut self, towards: Move) {
@@ -258,7 +258,7 @@ impl Trainer {
 
     /// What the present board is worth, and each move on it. A game that is over has no chances.
     fn outlook(&self) -> [String; 2] {
-        let (measure, is_over) = (self.measure(), self.game.now.turn != Turn::Move);
+        let (measure, is_over) = (self.measure(), self.game.now.stage != Stage::Move);
         let Some(values) = self.values.last().filter(|_| !is_over) else { return Default::default() };
         let top = values.top().map_or("not covered".into(), |top| words::value(measure, top));
         let texts = Move::ALL.iter().zip(words::values(values, Move::ALL));
@@ -268,16 +268,18 @@ impl Trainer {
     }
 
     fn help(&self) -> String {
-        match self.game.now.turn {
-            Turn::Spawn => format!("Arrows: pick a cell   Enter: place a {}   Tab: other value", self.tile()),
-            Turn::Move if self.values.is_empty() => "Arrows: move".into(),
-            Turn::Move => "Arrows: move   h: hint   v: each move's value".into(),
-            Turn::Won => format!("Game over: {} is reached.", self.game.rules().target),
-            Turn::Lost if self.game.rules().target == Tile::OUT_OF_REACH => {
+        match self.game.now.stage {
+            Stage::Spawn => {
+                format!("Arrows: pick a cell   Enter: place a {}   Tab: other value", self.tile())
+            }
+            Stage::Move if self.values.is_empty() => "Arrows: move".into(),
+            Stage::Move => "Arrows: move   h: hint   v: each move's value".into(),
+            Stage::Won => format!("Game over: {} is reached.", self.game.rules().target),
+            Stage::Lost if self.game.rules().target == Tile::OUT_OF_REACH => {
                 "Game over: there is no move.".into()
             }
-            Turn::Lost if self.game.rules().region.is_whole_game() => "Game over: the game is lost.".into(),
-            Turn::Lost => "Game over: no move stays within the run.".into(),
+            Stage::Lost if self.game.rules().region.is_whole_game() => "Game over: the game is lost.".into(),
+            Stage::Lost => "Game over: no move stays within the run.".into(),
         }
     }
 }

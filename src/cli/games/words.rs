@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::ops::RangeInclusive;
 
-use library::games::agent::Outcome;
+use library::games::agent::TrialReport;
 use library::games::values::{Grade, Values};
 use library::games::{Ending, Replay, Review, ReviewedMove, Unjudged};
 use library::text::digits::{self, Rounding};
@@ -107,7 +107,7 @@ fn ending(replay: &Replay) -> String {
 /// The caption of the board after this many moves.
 pub fn step(replay: &Replay, step: usize) -> String {
     match replay.turns.get(step) {
-        Some((towards, _)) => format!("Move {} of {}: {towards}", step + 1, replay.turns.len()),
+        Some(turn) => format!("Move {} of {}: {}", step + 1, replay.turns.len(), turn.towards),
         None => format!("After {}. {}", counted(step as u64, "move"), ending(replay)),
     }
 }
@@ -250,8 +250,8 @@ pub fn gap(known: &Values, played: Move, best: Move) -> [String; 2] {
     }
 }
 
-pub fn trial(outcome: &Outcome, target: Tile) -> [Option<String>; 3] {
-    let Outcome { games, won, moves, mistakes, not_covered, left_table, measure, seed, .. } = *outcome;
+pub fn trial(outcome: &TrialReport, target: Tile) -> [Option<String>; 3] {
+    let TrialReport { games, won, moves, mistakes, not_covered, left_table, measure, seed, .. } = *outcome;
     let (played, score) = (counted(games, "game"), outcome.mean_score.unwrap_or_default());
     let result = match measure {
         Measure::Verdict => {

@@ -91,6 +91,41 @@ impl<'a> Guarantees<'a> {
         self.0.iter().filter_map(|(&(.., shape), row)| Some((shape, row.get(&[][..])?.1)))
     }
 
+    fn cells(&self) -> impl Iterator<Item = (Shape, &Vec<String>, &(&'a Rules, Known<'a>))> {
+        self.0
+            .iter()
+            .flat_map(|(&(.., shape), row)| row.iter().map(move |(variant, cell)| (shape, variant, cell)))
+    }
+
+    /// Names a cell's row in [`Self::runs`].
+    fn anchor(&self, shape: Shape, variant: &[String]) -> String {
+        let row = &self.0[&(!shape.is_line(), shape.cells(), shape)];
+        format!("runs-{shape}-{}", row.keys().take_while(|other| other[..] != *variant).count())
+    }
+
+    /// For each cell of the table, the results that give its two bounds.
+    pub fn runs(&self) -> Option<Markup> {
+        let run = |claim: Option<String>, source: Option<&Finding>| {
+            html! {
+                td { @if let Some((claim, Finding { name, command, .. })) = claim.zip(source) {
+                    (claim) ", by " (name) ": " (words::command(command))
+                } }
+            }
+        };
+        (!self.0.is_empty()).then(|| html! {
+            div.wide { table.list #runs {
+                @for (shape, variant, (rules, known)) in self.cells() {
+                    @let Guarantee { least, most } = known.guarantee;
+                    tr id=(self.anchor(shape, variant)) {
+                        td { (words::game(rules, variant)) }
+                        (run(least.map(|tile| format!("{tile} is certain")), known.lower_source))
+                        (run(most.map(|tile| format!("{} can be prevented", 2 * tile)), known.upper_source))
+                    }
+                }
+            } }
+        })
+    }
+
     pub fn table(&self) -> Option<Markup> {
         let variants =
             BTreeSet::from_iter(self.0.values().flat_map(BTreeMap::keys).map(|rules| (rules.len(), rules)));
@@ -98,7 +133,7 @@ impl<'a> Guarantees<'a> {
             p {
                 "The best player reaches this tile whatever new tiles appear, and can be kept from the next. "
                 "Each column changes some rules. A dashed cell gives a range, because these results do not "
-                "settle it. A blank cell was not asked."
+                "settle it. A blank cell was not asked. Each figure leads to the runs that prove it."
             }
             div.wide { table #heat-map {
                 tr {
@@ -111,12 +146,13 @@ impl<'a> Guarantees<'a> {
                     tr {
                         th { (shape) }
                         @for &(_, variant) in &variants {
+                            @let link = |text: String| html! { a href={ "#" (self.anchor(*shape, variant)) } { (text) } };
                             @match row.get(variant).map(|(_, known)| known.guarantee) {
                                 None => td {},
                                 Some(Guarantee { least: Some(tile), most }) if most == Some(tile) => {
-                                    td.tile style={ "--level:" (tile.ilog2()) } { (tile) }
+                                    td.tile style={ "--level:" (tile.ilog2()) } { (link(tile.to_string())) }
                                 },
-                                Some(open) => td.open { (words::guarantee(open)) },
+                                Some(open) => td.open { (link(words::guarantee(open))) },
                             }
                         }
                     }

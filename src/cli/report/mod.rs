@@ -54,14 +54,15 @@ pub fn page(Findings { list, count, skipped }: &Findings) -> Result<(String, Vec
                 }
                 @for (name, why) in skipped { p.warning { "The result in " (name) " is left out: " (why) "." } }
                 (headline::cards(list, &guarantees))
-                @if let Some(ladder) = &ladder { (ladder.markup()) }
                 (section("The largest tile that is always reached", guarantees.table()))
+                @if let Some(ladder) = &ladder { (ladder.markup()) }
                 (section("How likely is each tile?", tiles.as_ref().map(|plot| explained(plot, plots::TILES))))
                 (section("Do more 4s help?", odds.as_ref().map(|plot| explained(plot, plots::ODDS))))
                 (section("Odds, scores, counts and single positions", answers::table(list)))
                 (section("Lost games", stepper::games(list)))
                 (section("Inside the runs", layer_plots))
                 (section("Which tile does a score stand for?", Some(explained(&score, plots::SCORE))))
+                (section("The runs behind the first table", guarantees.runs()))
             }
         }
     };

@@ -13,7 +13,7 @@ use results::Verdict;
 use rules::{Grid, Move, Player, Rules, Symmetry, keywords};
 use runtime::error::{Error, Result};
 
-use crate::games::values::as_in_table;
+use crate::large_tiles::as_in_table;
 
 /// Positions that one thread looks up together. The more they are, the more often two share a block of the table.
 const BATCH: usize = 1 << 17;

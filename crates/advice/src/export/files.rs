@@ -8,7 +8,7 @@ use rules::{Grid, Shape};
 use zip::ZipArchive;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
-use crate::games::values::faces;
+use crate::large_tiles::faces;
 
 const BUFFER: usize = 1 << 18;
 const CSV_HEADER: &str = "position,left,right,up,down\n";

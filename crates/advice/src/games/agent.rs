@@ -11,11 +11,12 @@ use rules::{Grid, Move};
 use runtime::error::{Error, Result};
 use serde::Serialize;
 
-use super::agent_process::{AgentProcess, Answer};
-use super::live::{Match, Refusal, Turn};
+use super::agent_process::{AgentProcess, Reply};
+use super::live::{Match, Refusal, Stage};
 use super::replay::Replay;
-use super::values::{Values, faces};
+use super::values::Values;
 use crate::advisor::{Advisor, Measure, Status};
+use crate::large_tiles::faces;
 
 pub struct Trial {
     /// A command line for the shell.
@@ -28,7 +29,7 @@ pub struct Trial {
 }
 
 #[derive(Default, Serialize)]
-pub struct Outcome {
+pub struct TrialReport {
     /// Those that were played to their end: fewer than were asked for, if the trial was interrupted.
     pub games: u64,
     pub won: u64,
@@ -65,9 +66,10 @@ struct Played {
 
 impl Trial {
     /// Setting `cancel` ends it early, with the games that are finished by then.
-    pub fn run(&self, advisor: &Arc<Advisor>, cancel: &AtomicBool) -> Result<Outcome> {
+    pub fn run(&self, advisor: &Arc<Advisor>, cancel: &AtomicBool) -> Result<TrialReport> {
         let has_regret = Match::for_agent(advisor, self.seed)?.has_random_tiles();
-        let mut outcome = Outcome { measure: advisor.measure(), seed: self.seed, ..Outcome::default() };
+        let mut outcome =
+            TrialReport { measure: advisor.measure(), seed: self.seed, ..TrialReport::default() };
         let (mut regrets, mut openings) = (Vec::new(), Vec::new());
         let (mut points, mut most_notable) = (0, f64::NEG_INFINITY);
         let mut agent = AgentProcess::start(&self.command)?;
@@ -82,7 +84,7 @@ impl Trial {
             }
             let Played { game, leaving } = played;
             outcome.games += 1;
-            outcome.won += u64::from(game.now.turn == Turn::Won);
+            outcome.won += u64::from(game.now.stage == Stage::Won);
             outcome.moves += game.now.moves as u64 + u64::from(leaving.is_some());
             outcome.left_table += u64::from(leaving.is_some());
             points += game.now.score;
@@ -113,7 +115,7 @@ impl Trial {
         number: u64,
         cancel: &AtomicBool,
     ) -> Result<Option<Played>> {
-        while game.now.turn == Turn::Move {
+        while game.now.stage == Stage::Move {
             let (position, move_number) = (as_json(&game.now.board), game.now.moves + 1);
             let fault = |what: String| {
                 Error::Failed(format!(
@@ -121,17 +123,17 @@ impl Trial {
                 ))
             };
             let line = match agent.ask(&position, self.move_time, cancel) {
-                Answer::Line(line) => line,
-                Answer::Interrupted => return Ok(None),
-                Answer::TooLate => {
+                Reply::Line(line) => line,
+                Reply::Interrupted => return Ok(None),
+                Reply::TooLate => {
                     return Err(fault(format!(
                         "gave no move within {}. It must end each move with a new line and flush its output; \
                          --move-time allows longer",
                         humantime::format_duration(self.move_time)
                     )));
                 }
-                Answer::Gone(Some(status)) => return Err(fault(format!("exited without a move ({status})"))),
-                Answer::Gone(None) => return Err(fault("closed its output without a move".into())),
+                Reply::Gone(Some(status)) => return Err(fault(format!("exited without a move ({status})"))),
+                Reply::Gone(None) => return Err(fault("closed its output without a move".into())),
             };
             let towards = line.trim().trim_matches('"').parse().map_err(|_| {
                 fault(format!(
@@ -151,7 +153,7 @@ impl Trial {
     }
 }
 
-impl Outcome {
+impl TrialReport {
     /// Counts the game's mistakes, and gives the sum of its proved regrets. `values` are those of all its boards.
     fn judge(&mut self, values: &[Values], Played { game, leaving }: &Played) -> f64 {
         let (moves, mut sum) = (game.replay.moves().map(|(_, towards)| towards).chain(*leaving), 0.0);

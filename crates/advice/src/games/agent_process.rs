@@ -15,7 +15,7 @@ const TICK: Duration = Duration::from_millis(20);
 /// How long the process may take to end by itself, once its input or its output is closed.
 const PARTING_TIME: Duration = Duration::from_secs(5);
 
-pub enum Answer {
+pub enum Reply {
     Line(String),
     TooLate,
     /// It closed its output. With how it exited, if it did.
@@ -58,19 +58,19 @@ impl AgentProcess {
         Ok(Self { child, questions: Some(questions), answers })
     }
 
-    pub fn ask(&mut self, line: &str, time: Duration, cancel: &AtomicBool) -> Answer {
+    pub fn ask(&mut self, line: &str, time: Duration, cancel: &AtomicBool) -> Reply {
         let asked = Instant::now();
         // If the thread has ended, the wait below says so.
         let _ = self.questions.as_ref().map(|questions| questions.send(format!("{line}\n")));
         while !cancel.load(Relaxed) {
             match self.answers.recv_timeout(TICK) {
-                Ok(line) => return Answer::Line(line),
-                Err(RecvTimeoutError::Disconnected) => return Answer::Gone(self.finish()),
-                Err(RecvTimeoutError::Timeout) if asked.elapsed() > time => return Answer::TooLate,
+                Ok(line) => return Reply::Line(line),
+                Err(RecvTimeoutError::Disconnected) => return Reply::Gone(self.finish()),
+                Err(RecvTimeoutError::Timeout) if asked.elapsed() > time => return Reply::TooLate,
                 Err(RecvTimeoutError::Timeout) => {}
             }
         }
-        Answer::Interrupted
+        Reply::Interrupted
     }
 
     /// Closes the agent's input, and gives it a while to save its work and exit.

@@ -17,7 +17,7 @@ type Reply = (Move, Grid, usize);
 
 /// What the guest does next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Turn {
+pub enum Stage {
     Move,
     Spawn,
     Won,
@@ -35,7 +35,7 @@ pub enum Refusal {
 #[derive(Clone)]
 pub struct Moment {
     pub board: Grid,
-    pub turn: Turn,
+    pub stage: Stage,
     pub score: u64,
     pub moves: usize,
     /// The cell of the last spawn, while that tile is still there.
@@ -88,7 +88,7 @@ impl Match {
         let (board, opening_left) = start.map_or_else(|| rules.before_opening(), |state| (state, 0));
         let now = Moment {
             board,
-            turn: Turn::Spawn,
+            stage: Stage::Spawn,
             score: 0,
             moves: 0,
             spawned: None,
@@ -96,8 +96,7 @@ impl Match {
             opening_left,
             random: Rng::with_seed(seed),
         };
-        let replay =
-            Replay { rules: rules.clone(), start: now.board, turns: Vec::new(), is_illustration: false };
+        let replay = Replay::new(rules.clone(), rules::Play::new(now.board));
         let mut game = Self { now, replay, proof, past: Vec::new() };
         while game.now.opening_left > 0 && !game.guest_places_tiles() {
             game.deal();
@@ -125,7 +124,7 @@ impl Match {
 
     /// Ends the game as lost. This is what a move that is [`Refusal::NotAllowed`] comes to for an agent.
     pub fn resign(&mut self) {
-        self.now.turn = Turn::Lost;
+        self.now.stage = Stage::Lost;
     }
 
     /// The moves that the guest may make. They are fewer than the legal ones in a formation or a region, and
@@ -137,7 +136,7 @@ impl Match {
     fn replies(&self) -> Result<Vec<Reply>> {
         let replies = self.rules().replies(&self.now.board, self.now.phase);
         match &self.proof {
-            _ if self.now.turn != Turn::Move => Ok(Vec::new()),
+            _ if self.now.stage != Stage::Move => Ok(Vec::new()),
             // A proof against the best player has an answer to every move.
             Some(proof) if self.rules().player != Player::Best => in_proof(proof, replies),
             _ => Ok(replies),
@@ -146,7 +145,7 @@ impl Match {
 
     /// Makes the guest's move, and the spawn that follows it.
     pub fn press(&mut self, towards: Move) -> Result<Option<Refusal>> {
-        if self.now.turn != Turn::Move || self.now.board.slide(towards).is_none() {
+        if self.now.stage != Stage::Move || self.now.board.slide(towards).is_none() {
             return Ok(Some(Refusal::Illegal));
         }
         let Some(reply) = self.replies()?.into_iter().find(|reply| reply.0 == towards) else {
@@ -154,7 +153,7 @@ impl Match {
         };
         self.past.push(self.now.clone());
         self.slide(reply);
-        if self.now.turn == Turn::Spawn {
+        if self.now.stage == Stage::Spawn {
             match &self.proof {
                 Some(proof) => {
                     let spawn = adversary_spawn(proof, &self.now.board, self.now.phase)?;
@@ -170,7 +169,7 @@ impl Match {
     /// Makes the guest's spawn, and the proof's move if one follows.
     pub fn place(&mut self, cell: usize, tile: Tile) -> Result<Option<Refusal>> {
         let is_free = self.now.board.get(cell).is_none() && self.rules().may_spawn_in(cell);
-        if self.now.turn != Turn::Spawn || !is_free || !self.tiles().contains(&tile) {
+        if self.now.stage != Stage::Spawn || !is_free || !self.tiles().contains(&tile) {
             return Ok(Some(Refusal::Illegal));
         }
         self.past.push(self.now.clone());
@@ -181,7 +180,7 @@ impl Match {
     /// Takes back the guest's last move or spawn, and all that followed it.
     pub fn undo(&mut self) {
         if let Some(moment) = self.past.pop() {
-            self.replay.turns.truncate(moment.moves);
+            self.replay.play.turns.truncate(moment.moves);
             self.now = moment;
             self.record_board();
         }
@@ -191,13 +190,13 @@ impl Match {
     fn offer_state(&mut self) -> Result<()> {
         let (rules, now) = (&self.replay.rules, &mut self.now);
         let mut replies = rules.replies(&now.board, now.phase);
-        now.turn = match () {
-            () if now.opening_left > 0 => Turn::Spawn,
-            () if rules.is_won(&now.board) => Turn::Won,
-            () if replies.is_empty() => Turn::Lost,
-            () => Turn::Move,
+        now.stage = match () {
+            () if now.opening_left > 0 => Stage::Spawn,
+            () if rules.is_won(&now.board) => Stage::Won,
+            () if replies.is_empty() => Stage::Lost,
+            () => Stage::Move,
         };
-        let is_proofs_turn = self.now.turn == Turn::Move && self.guest_places_tiles();
+        let is_proofs_turn = self.now.stage == Stage::Move && self.guest_places_tiles();
         let Some(proof) = self.proof.as_ref().filter(|_| is_proofs_turn) else { return Ok(()) };
         if rules.player == Player::Any {
             self.now.random.shuffle(&mut replies);
@@ -224,13 +223,14 @@ impl Match {
         let now = &mut self.now;
         now.score += now.board.gain(&after);
         (now.board, now.phase, now.moves, now.spawned) = (after, phase, now.moves + 1, None);
-        now.turn = if self.replay.rules.is_won(&after) { Turn::Won } else { Turn::Spawn };
-        self.replay.turns.push((towards, after));
+        now.stage = if self.replay.rules.is_won(&after) { Stage::Won } else { Stage::Spawn };
+        self.replay.play.push(towards, after);
     }
 
     /// Makes the replay end on the board as it is now.
     fn record_board(&mut self) {
-        let last = self.replay.turns.last_mut().map_or(&mut self.replay.start, |(_, board)| board);
+        let play = &mut self.replay.play;
+        let last = play.turns.last_mut().map_or(&mut play.start, |turn| &mut turn.board);
         *last = self.now.board;
     }
 }

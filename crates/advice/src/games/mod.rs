@@ -14,7 +14,7 @@ mod sites;
 mod sources;
 pub mod values;
 
-pub use live::{Match, Refusal, Turn, adversary_spawn};
+pub use live::{Match, Refusal, Stage, adversary_spawn};
 pub use replay::{Ending, Replay};
 pub use review::{Review, ReviewedMove, Unjudged};
 pub use saved::{GameFile, PlayedBy};

@@ -1,6 +1,8 @@
 //! A game that has been played, every step of which is legal.
 
-use rules::{Grid, Move, Player, Rules, Setup, Tile, keywords};
+use std::ops::Deref;
+
+use rules::{Play, Player, Rules, Setup, Tile, Turn, keywords};
 use serde_json::{Value, json};
 
 keywords! {
@@ -11,29 +13,26 @@ keywords! {
 pub struct Replay {
     /// Where play goes on to the end, the target is out of reach.
     pub rules: Rules,
-    pub start: Grid,
-    /// Each move, with the board after it and its spawn. The last move may have no spawn.
-    pub turns: Vec<(Move, Grid)>,
+    pub play: Play,
     /// Whether the program played both sides to illustrate a verdict, of which the game proves nothing.
     pub is_illustration: bool,
 }
 
+impl Deref for Replay {
+    type Target = Play;
+
+    fn deref(&self) -> &Play {
+        &self.play
+    }
+}
+
 impl Replay {
-    /// The start, and then the board after each turn.
-    pub fn boards(&self) -> impl Iterator<Item = Grid> {
-        [self.start].into_iter().chain(self.turns.iter().map(|&(_, board)| board))
+    /// A game that was really played, and is no illustration.
+    pub fn new(rules: Rules, play: Play) -> Self {
+        Self { rules, play, is_illustration: false }
     }
 
-    /// Each move, with the position that it was made in.
-    pub fn moves(&self) -> impl Iterator<Item = (Grid, Move)> {
-        self.boards().zip(self.turns.iter().map(|&(towards, _)| towards))
-    }
-
-    pub fn last(&self) -> Grid {
-        self.turns.last().map_or(self.start, |&(_, board)| board)
-    }
-
-    /// The score at each of [`Self::boards`].
+    /// The score at each of [`Play::boards`].
     pub fn scores(&self) -> Vec<u64> {
         let mut scores = vec![0];
         for (at, (state, towards)) in self.moves().enumerate() {
@@ -48,8 +47,8 @@ impl Replay {
 
     /// The cell of the tile that appeared after this move, counting moves from 0.
     pub fn spawned(&self, turn: usize) -> Option<usize> {
-        let before = turn.checked_sub(1).map_or(self.start, |earlier| self.turns[earlier].1);
-        let (towards, board) = self.turns[turn];
+        let before = turn.checked_sub(1).map_or(self.start, |earlier| self.turns[earlier].board);
+        let Turn { towards, board } = self.turns[turn];
         let after = before.slide(towards)?;
         (0..board.shape().cells()).find(|&cell| after.get(cell) != board.get(cell))
     }

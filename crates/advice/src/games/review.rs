@@ -7,8 +7,9 @@ use runtime::error::{Error, Result};
 use serde_json::{Value, json};
 
 use super::replay::Replay;
-use super::values::{Grade, Values, as_in_table, game_accuracy};
+use super::values::{Grade, Values, game_accuracy};
 use crate::advisor::{Advisor, Effort, Measure, Status};
+use crate::large_tiles::as_in_table;
 
 keywords! {
     /// Why a move counts neither for nor against the player.

@@ -4,8 +4,8 @@ use std::io::BufReader;
 use std::path::Path;
 
 use questions::verdict::line_to_show;
-use results::{AskedRules, Decision, Line, Report, Saved, Turn, VerdictAnswer};
-use rules::{Setup, Tile, keywords};
+use results::{AskedRules, Decision, Line, Report, Saved, VerdictAnswer};
+use rules::{Play, Setup, Tile, Turn, keywords};
 use runtime::error::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -18,10 +18,10 @@ const VERSION: u32 = 1;
 
 /// A saved game has its `line` as a result does, but people write these too, with boards in any notation.
 #[derive(Deserialize)]
-struct Game {
+struct StoredGame {
     version: u32,
     rules: AskedRules,
-    line: Line<String>,
+    line: Play<String>,
 }
 
 keywords! {
@@ -67,13 +67,12 @@ impl GameFile {
     }
 
     pub fn save(&mut self, replay: &Replay) -> Result<()> {
-        let play = rules::Play { start: replay.start, turns: replay.turns.clone() };
         let game = json!({
             "format": FORMAT,
             "version": VERSION,
             "played_by": self.played_by,
             "rules": Setup { target: replay.target().map(Tile::value), ..replay.rules.setup() },
-            "line": Line::new(&play, false),
+            "line": Line { forced: false, play: replay.play.clone() },
         });
         self.destination.write(format!("{game:#}\n").as_bytes())
     }
@@ -85,7 +84,7 @@ pub fn read(text: &str) -> std::result::Result<Replay, String> {
     if json["format"] != FORMAT {
         return lost_game(Saved::from_json(&json)?);
     }
-    let Game { version, rules, line } = Game::deserialize(json).map_err(unreadable)?;
+    let StoredGame { version, rules, line } = StoredGame::deserialize(json).map_err(unreadable)?;
     if version != VERSION {
         return Err(format!("it has format version {version}, which this solve2048 does not read"));
     }
@@ -94,10 +93,7 @@ pub fn read(text: &str) -> std::result::Result<Replay, String> {
         let board = rules.read_position(&turn.board).map_err(|why| format!("move {number}: {why}"))?;
         Ok(Turn { towards: turn.towards, board })
     });
-    replay_of(
-        &rules,
-        &Line { forced: line.forced, start, turns: turns.collect::<std::result::Result<_, String>>()? },
-    )
+    replay_of(&rules, &Play { start, turns: turns.collect::<std::result::Result<_, String>>()? })
 }
 
 fn lost_game(result: Saved) -> std::result::Result<Replay, String> {
@@ -121,10 +117,9 @@ fn lost_game(result: Saved) -> std::result::Result<Replay, String> {
     Ok(Replay { is_illustration: true, ..replay_of(&rules, &shown)? })
 }
 
-fn replay_of(asked: &AskedRules, line: &Line) -> std::result::Result<Replay, String> {
-    line.check(asked)?;
+fn replay_of(asked: &AskedRules, play: &Play) -> std::result::Result<Replay, String> {
+    play.check(asked)?;
     let has_target = asked.has_target || asked.formation.is_some();
     let rules = asked.with_target(if has_target { asked.target } else { Tile::OUT_OF_REACH });
-    let turns = line.turns.iter().map(|turn| (turn.towards, turn.board)).collect();
-    Ok(Replay { rules, start: line.start, turns, is_illustration: false })
+    Ok(Replay::new(rules, play.clone()))
 }

@@ -32,12 +32,7 @@ pub fn read_replay(path: &Path) -> Result<Replay> {
         let play = certificate.lucky_game().ok_or_else(|| {
             Error::Usage(format!("{name} is a strategy for many games, and not one game. `play` takes it"))
         })?;
-        return Ok(Replay {
-            rules: certificate.rules,
-            start: play.start,
-            turns: play.turns,
-            is_illustration: false,
-        });
+        return Ok(Replay::new(certificate.rules, play));
     }
     let mut bytes = Vec::new();
     File::open(path)

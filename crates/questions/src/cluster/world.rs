@@ -25,6 +25,10 @@ const LONGEST_SLEEP: Duration = Duration::from_micros(500);
 const REQUEST: i32 = 0;
 const ANSWER: i32 = 1;
 const FAREWELL: i32 = 2;
+/// A piece of a long message, whose rest follows. MPI keeps the pieces from one rank in order.
+const PIECE: i32 = 3;
+/// MPI counts a message's bytes in 31 bits. Test builds cut far sooner, so that small games use this path too.
+const PIECE_BYTES: usize = if cfg!(debug_assertions) { 1 << 16 } else { 1 << 30 };
 
 enum Outgoing {
     Request { to: usize, bytes: Vec<u8>, answer: Sender<Vec<u8>> },
@@ -62,7 +66,8 @@ impl World {
                 std::process::exit(1);
             }));
             joined.send(endpoint.clone()).expect("the first thread waits");
-            Carrier { world, endpoint, waiting: HashMap::new(), is_over: false }.carry(&outgoing);
+            Carrier { world, endpoint, waiting: HashMap::new(), begun: HashMap::new(), is_over: false }
+                .carry(&outgoing);
         });
         endpoint.recv().ok().map(|endpoint| Self { endpoint, carrier })
     }
@@ -117,6 +122,8 @@ struct Carrier {
     endpoint: Arc<Endpoint>,
     /// By the number of its request, each thread that waits for an answer.
     waiting: HashMap<u64, Sender<Vec<u8>>>,
+    /// By the rank that sends it, the start of each message that is coming in pieces.
+    begun: HashMap<i32, Vec<u8>>,
     is_over: bool,
 }
 
@@ -143,13 +150,19 @@ impl Carrier {
         }
     }
 
-    /// It goes on receiving meanwhile, or two ranks that send to each other would wait for ever.
     fn send(&mut self, to: usize, tag: i32, mut bytes: Vec<u8>, number: u64) {
         bytes.extend(number.to_le_bytes());
+        let mut pieces = bytes.chunks(PIECE_BYTES).peekable();
+        while let Some(piece) = pieces.next() {
+            self.send_piece(to, if pieces.peek().is_some() { PIECE } else { tag }, piece);
+        }
+    }
+
+    /// It goes on receiving meanwhile, or two ranks that send to each other would wait for ever.
+    fn send_piece(&mut self, to: usize, tag: i32, bytes: &[u8]) {
         let world = SimpleCommunicator::world();
         mpi::request::scope(|scope| {
-            let mut sending =
-                world.process_at_rank(to as i32).immediate_send_with_tag(scope, &bytes[..], tag);
+            let mut sending = world.process_at_rank(to as i32).immediate_send_with_tag(scope, bytes, tag);
             while let Err(unfinished) = sending.test() {
                 sending = unfinished;
                 if !self.receive() {
@@ -164,6 +177,15 @@ impl Carrier {
         let mut has_received = false;
         while let Some(message) = self.world.any_process().immediate_matched_probe() {
             let (mut bytes, status) = message.matched_receive_vec::<u8>();
+            has_received = true;
+            if let Some(mut begun) = self.begun.remove(&status.source_rank()) {
+                begun.append(&mut bytes);
+                bytes = begun;
+            }
+            if status.tag() == PIECE {
+                self.begun.insert(status.source_rank(), bytes);
+                continue;
+            }
             let number = u64::from_le_bytes(*bytes.last_chunk().expect("every message has a number"));
             bytes.truncate(bytes.len() - size_of_val(&number));
             match status.tag() {
@@ -176,7 +198,6 @@ impl Carrier {
                 ANSWER => drop(self.waiting.remove(&number).expect("it was asked for").send(bytes)),
                 _ => self.is_over = true,
             }
-            has_received = true;
         }
         has_received
     }

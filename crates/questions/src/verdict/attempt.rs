@@ -34,7 +34,7 @@ pub enum Snapshot {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Outcome {
+pub struct AttemptOutcome {
     pub verdict: Verdict,
     pub afterstates: u64,
     /// For a sweep.

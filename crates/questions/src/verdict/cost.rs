@@ -10,7 +10,7 @@ use runtime::error::{Error, Result};
 use search::{Conclusion, Search};
 use sweep::{Estimate, Game, PastHorizon};
 
-use super::attempt::{Engine, Outcome};
+use super::attempt::{AttemptOutcome, Engine};
 use super::history::{Ended, History};
 use super::planner::{Planner, is_endless_search, is_long_shot};
 use super::question::VerdictQuestion;
@@ -63,7 +63,7 @@ pub fn of_verdict(question: &VerdictQuestion, must_certify: bool, machine: &Mach
         if is_endless {
             break;
         }
-        let outcome = Outcome {
+        let outcome = AttemptOutcome {
             verdict,
             afterstates: 0,
             finding: None,

@@ -11,7 +11,7 @@ use search::{Conclusion, Search};
 use store::Folder;
 use sweep::{Estimate, Finding, Game, Pass, Sweep};
 
-use super::attempt::{Attempt, Engine, Outcome, Snapshot};
+use super::attempt::{Attempt, AttemptOutcome, Engine, Snapshot};
 use super::time_left::WorkLeft;
 use super::{line, sweep_cost};
 use crate::cost::{Cost, Machine};
@@ -28,7 +28,7 @@ pub struct Workplace<'a> {
 
 pub enum News {
     Saved(Snapshot),
-    Ended(Outcome),
+    Ended(AttemptOutcome),
     Proved(Proof),
     /// The attempt needs its snapshot no longer.
     Released,
@@ -62,10 +62,10 @@ impl Attempt {
         let conclusion = place.drive(&mut search, |search, control| Ok(search.advance(control)?))?;
         let (verdict, line) = match conclusion {
             Conclusion::Always => (Verdict::Always, None),
-            Conclusion::NotAlways(play) => (Verdict::NotAlways, Some(Line::new(&play, true))),
+            Conclusion::NotAlways(play) => (Verdict::NotAlways, Some(Line { forced: true, play })),
             Conclusion::OverBudget => (Verdict::Unknown, None),
         };
-        let outcome = Outcome {
+        let outcome = AttemptOutcome {
             verdict,
             afterstates: search.settled(),
             finding: None,
@@ -119,7 +119,7 @@ impl Attempt {
         let line =
             (verdict == Verdict::NotAlways).then(|| line::find(rules, control.memory.saturating_sub(held)));
         let (afterstates, layers) = (sweep.decided, sweep.records().to_vec());
-        let outcome = Outcome {
+        let outcome = AttemptOutcome {
             verdict,
             afterstates,
             finding: Some(finding),
@@ -225,7 +225,7 @@ impl Workplace<'_> {
     fn conclude(
         &mut self,
         rules: &Rules,
-        outcome: Outcome,
+        outcome: AttemptOutcome,
         engine: &mut impl Resumable,
         held: u64,
     ) -> Work<()> {

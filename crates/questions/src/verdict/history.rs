@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use store::{Folder, Part};
 use sweep::Sweep;
 
-use super::attempt::{Attempt, Outcome, Snapshot};
+use super::attempt::{Attempt, AttemptOutcome, Snapshot};
 use super::question::VerdictQuestion;
 use crate::storage::EngineRecord;
 
@@ -46,7 +46,7 @@ impl Certificates {
 pub struct Ended {
     pub attempt: Attempt,
     pub seconds: f64,
-    pub outcome: Outcome,
+    pub outcome: AttemptOutcome,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

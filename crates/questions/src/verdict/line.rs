@@ -19,10 +19,10 @@ const BUDGET: u64 = 100_000;
 pub fn line_to_show(line: &Line, rules: &Rules, certain: Option<Tile>) -> Option<Line> {
     let recorded = recorded::sweeps(rules, false).filter(|(_, verdict)| *verdict == Verdict::Always);
     let certain = recorded.map(|(attempt, _)| attempt.target).max().max(certain);
-    let reached = line.turns.last().map_or(line.start, |turn| turn.board).largest();
+    let reached = line.last().largest();
     match certain {
         Some(tile) if !line.forced && reached < certain => {
-            duel_reaching(rules, tile).map(|play| Line::new(&play, false))
+            duel_reaching(rules, tile).map(|play| Line { forced: false, play })
         }
         _ => Some(line.clone()),
     }
@@ -40,8 +40,8 @@ pub fn find(rules: &Rules, memory: u64) -> Option<Line> {
         _ => None,
     };
     if let Some(play) = search(rules, BUDGET) {
-        return Some(Line::new(&play, true));
+        return Some(Line { forced: true, play });
     }
     let careless = rules.with_player(Player::Any);
-    duel(rules).or_else(|| search(&careless, 9 * BUDGET)).map(|play| Line::new(&play, false))
+    duel(rules).or_else(|| search(&careless, 9 * BUDGET)).map(|play| Line { forced: false, play })
 }

@@ -75,7 +75,7 @@ impl Estimate {
             self.needs.fixed_bytes,
             budget.threads as u64 * self.private_bytes(),
             budget.scratch_bytes,
-            budget.table_bytes,
+            budget.table_bytes.min(self.all_table_bytes().max(self.needs.material_table_bytes)),
             self.held_boards / 8 / ranks,
             budget.landing_bytes,
             budget.copy_bytes * ranks.min(2),
@@ -122,8 +122,7 @@ impl Estimate {
         let scratch_bytes = take(&mut spare, scratch_bytes, material_bytes, scratch_percent);
         let wanted_scratch = self.scratch_for(batch_boards).max(1 << 24);
         let scratch_bytes = take(&mut spare, scratch_bytes, wanted_scratch, 25);
-        let all_tables = self.halves.saturating_mul(TABLE_BYTES).clamp(1 << 22, MOST_TABLE_BYTES);
-        let table_bytes = take(&mut spare, table_bytes, all_tables, 40);
+        let table_bytes = take(&mut spare, table_bytes, self.all_table_bytes(), 40);
         let sources = workers * needs.fan_out * needs.family_bytes / 2;
         let copy_bytes = take(&mut spare, sources, (2 * sources).max(1 << 22), 10);
         // The kernel reads only the landings, and each many times. If the layers fit, those get the memory that is
@@ -136,6 +135,10 @@ impl Estimate {
         let transposed_bytes = (for_landings - landing_bytes).min(wanted) / ranks.min(2);
         let (copy_bytes, spare) = (copy_bytes + transposed_bytes, spare - landing_bytes - transposed_bytes);
         let own_bytes = (sources / 2 + spare).saturating_sub(if ranks > 1 { copy_bytes } else { 0 });
+        // A cache that is a little too small builds every table again for each layer. So what the layers cannot use
+        // guards against a low estimate.
+        let unused = own_bytes.saturating_sub(held_bytes.saturating_mul(4) + PADDING_BYTES) / 2;
+        let (own_bytes, table_bytes) = (own_bytes - unused, table_bytes + unused);
         Budget {
             threads: workers as usize,
             scratch_bytes,
@@ -149,6 +152,11 @@ impl Estimate {
             // The mean layer bounds this, so that it cannot double the audit of a short run.
             least_sampled_boards: self.mean_boards.min(BOARDS_OF_A_SHARP_AUDIT),
         }
+    }
+
+    /// The move tables of all the layers.
+    fn all_table_bytes(&self) -> u64 {
+        self.halves.saturating_mul(TABLE_BYTES).clamp(1 << 22, MOST_TABLE_BYTES)
     }
 
     /// What a thread holds of its own: the matrices that it is making, and its buffers.

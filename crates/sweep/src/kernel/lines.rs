@@ -10,7 +10,7 @@ const MOST_LONG_LINES: usize = 1 << 20;
 
 /// A line after a move, turned so that it is packed towards position 0.
 #[derive(Clone, Copy, Default)]
-pub struct Outcome {
+pub struct SlidLine {
     /// The numbers of its two segments.
     pub wall: u32,
     pub open: u32,
@@ -28,12 +28,12 @@ pub struct LineMoves {
     large: Option<u8>,
     segments: [Segments; 2],
     /// For each line, the outcome with no choice made, of moving towards position 0 and away from it.
-    first_outcomes: Vec<[Outcome; 2]>,
+    first_outcomes: Vec<[SlidLine; 2]>,
     /// The same for longer lines, by [`Self::long_number`]. It is empty if they are too many.
-    long_outcomes: Vec<[Outcome; 2]>,
+    long_outcomes: Vec<[SlidLine; 2]>,
     /// Where all the outcomes of `2 * line + is_backwards` start.
     starts: Vec<u32>,
-    outcomes: Vec<Outcome>,
+    outcomes: Vec<SlidLine>,
 }
 
 impl LineMoves {
@@ -76,13 +76,16 @@ impl LineMoves {
     /// one line, each is slid too seldom for a table to pay.
     fn long_lines(game: &Game, length: usize) -> Option<usize> {
         let count = (usize::from(game.greatest_code()) + 1).checked_pow(length as u32)?;
-        (length > TABLED_LENGTH && count <= MOST_LONG_LINES && !game.is_coarse() && !game.rules.shape.is_line())
-            .then_some(count)
+        (length > TABLED_LENGTH
+            && count <= MOST_LONG_LINES
+            && !game.is_coarse()
+            && !game.rules.shape.is_line())
+        .then_some(count)
     }
 
     /// What the tables for long lines take.
     pub fn long_bytes(game: &Game, length: usize) -> u64 {
-        (Self::long_lines(game, length).unwrap_or(0) * size_of::<[Outcome; 2]>()) as u64
+        (Self::long_lines(game, length).unwrap_or(0) * size_of::<[SlidLine; 2]>()) as u64
     }
 
     /// The line's codes as the digits of one number.
@@ -92,13 +95,13 @@ impl LineMoves {
         (0..self.length).rev().fold(0, |number, at| number * base + (line >> (4 * at) & 15) as usize)
     }
 
-    fn only_outcomes(&self, line: u128) -> [Outcome; 2] {
+    fn only_outcomes(&self, line: u128) -> [SlidLine; 2] {
         [false, true].map(|is_backwards| self.only_outcome(line, is_backwards))
     }
 
     /// A line has four bits a cell, position 0 lowest. `None` for the lines of a coarse game that are too long to be tabled.
     #[inline(always)]
-    pub fn first_outcomes(&self, line: u128) -> Option<[Outcome; 2]> {
+    pub fn first_outcomes(&self, line: u128) -> Option<[SlidLine; 2]> {
         if self.length <= TABLED_LENGTH {
             return Some(self.first_outcomes[line as usize]);
         } else if !self.long_outcomes.is_empty() {
@@ -108,7 +111,7 @@ impl LineMoves {
     }
 
     /// What [`Self::slide`] gives in the exact game, several times as fast.
-    fn only_outcome(&self, line: u128, is_backwards: bool) -> Outcome {
+    fn only_outcome(&self, line: u128, is_backwards: bool) -> SlidLine {
         let mut after = [0; 32];
         let mut count = 0;
         let mut changes = false;
@@ -123,17 +126,17 @@ impl LineMoves {
             count += usize::from(!merges);
             after[count - 1] = code + u8::from(merges);
             if after[count - 1] > self.greatest_code {
-                return Outcome { changes: true, wins: true, ..Outcome::default() };
+                return SlidLine { changes: true, wins: true, ..SlidLine::default() };
             }
             changes |= count <= step;
             free = if merges { 0 } else { code };
         }
         let (wall, open) = after[..self.length].split_at(self.segments[0].width());
-        Outcome {
+        SlidLine {
             wall: self.segments[0].number(wall.iter().copied()),
             open: self.segments[1].number(open.iter().copied()),
             changes,
-            ..Outcome::default()
+            ..SlidLine::default()
         }
     }
 
@@ -142,8 +145,8 @@ impl LineMoves {
         &'a self,
         line: u128,
         is_backwards: bool,
-        buffer: &'a mut Vec<Outcome>,
-    ) -> &'a [Outcome] {
+        buffer: &'a mut Vec<SlidLine>,
+    ) -> &'a [SlidLine] {
         if self.length <= TABLED_LENGTH {
             let key = 2 * line as usize + usize::from(is_backwards);
             return &self.outcomes[self.starts[key] as usize..self.starts[key + 1] as usize];
@@ -153,7 +156,7 @@ impl LineMoves {
         buffer
     }
 
-    fn slide(&self, line: u128, is_backwards: bool, outcomes: &mut Vec<Outcome>) {
+    fn slide(&self, line: u128, is_backwards: bool, outcomes: &mut Vec<SlidLine>) {
         let (mut before, mut tiles, mut count) = ([0; 32], [0; 32], 0);
         for (step, cell) in before[..self.length].iter_mut().enumerate() {
             *cell = code(line, if is_backwards { self.length - 1 - step } else { step });
@@ -164,12 +167,12 @@ impl LineMoves {
         self.pack(&tiles[..count], [0; 32], 0, &mut |after| {
             let (wall, open) = after[..self.length].split_at(self.segments[0].width());
             outcomes.push(match after.iter().any(|&code| code > self.greatest_code) {
-                true => Outcome { changes: true, wins: true, ..Outcome::default() },
-                false => Outcome {
+                true => SlidLine { changes: true, wins: true, ..SlidLine::default() },
+                false => SlidLine {
                     wall: self.segments[0].number(wall.iter().copied()),
                     open: self.segments[1].number(open.iter().copied()),
                     changes: *after != before,
-                    ..Outcome::default()
+                    ..SlidLine::default()
                 },
             });
         });

@@ -5,7 +5,7 @@
 
 use runtime::control::{Control, Step};
 
-use super::lines::{LineMoves, Outcome};
+use super::lines::{LineMoves, SlidLine};
 use super::view::{Half, Listing, View};
 use crate::game::{Game, Weight};
 use crate::layout::transpose::STRIP;
@@ -156,19 +156,19 @@ impl<'a> Builder<'a> {
     }
 
     #[inline(always)]
-    fn add(&mut self, index: u32, tiles: u128, buffers: &mut [Vec<Outcome>]) {
-        let (mut moved, mut rest, bits) = ([Outcome::default(); 2], tiles, 4 * self.lines.length);
+    fn add(&mut self, index: u32, tiles: u128, buffers: &mut [Vec<SlidLine>]) {
+        let (mut moved, mut rest, bits) = ([SlidLine::default(); 2], tiles, 4 * self.lines.length);
         for _ in 0..self.halves.lines {
             moved = match self.lines.first_outcomes(rest & ((1 << bits) - 1)) {
                 Some(line) => [self.join(moved[0], line[0]), self.join(moved[1], line[1])],
-                None => [Outcome { has_others: true, ..Outcome::default() }; 2],
+                None => [SlidLine { has_others: true, ..SlidLine::default() }; 2],
             };
             rest >>= bits;
         }
         for (direction, moved) in moved.into_iter().enumerate() {
             match moved.has_others {
                 false => self.record(index, direction, moved),
-                true => self.choose(index, direction, tiles, Outcome::default(), buffers),
+                true => self.choose(index, direction, tiles, SlidLine::default(), buffers),
             }
         }
     }
@@ -179,8 +179,8 @@ impl<'a> Builder<'a> {
         index: u32,
         direction: usize,
         tiles: u128,
-        moved: Outcome,
-        buffers: &mut [Vec<Outcome>],
+        moved: SlidLine,
+        buffers: &mut [Vec<SlidLine>],
     ) {
         let Some((buffer, buffers)) = buffers.split_first_mut() else {
             return self.record(index, direction, moved);
@@ -193,8 +193,8 @@ impl<'a> Builder<'a> {
 
     /// Appends a line to the lines before it, which makes the numbers of segments those of quadrants.
     #[inline(always)]
-    fn join(&self, before: Outcome, line: Outcome) -> Outcome {
-        Outcome {
+    fn join(&self, before: SlidLine, line: SlidLine) -> SlidLine {
+        SlidLine {
             wall: before.wall * self.halves.wall.segments.count() + line.wall,
             open: before.open * self.halves.open.segments.count() + line.open,
             changes: before.changes | line.changes,
@@ -204,7 +204,7 @@ impl<'a> Builder<'a> {
     }
 
     #[inline(always)]
-    fn record(&mut self, index: u32, direction: usize, moved: Outcome) {
+    fn record(&mut self, index: u32, direction: usize, moved: SlidLine) {
         let (target, landing) = if moved.wins { (WIN, 0) } else { self.land(moved) };
         if self.routes[target][direction][usize::from(moved.changes)] == 0 {
             self.open_route(target, direction, moved.changes);
@@ -215,7 +215,7 @@ impl<'a> Builder<'a> {
 
     /// The number of a half's target, and its own among the landings there.
     #[inline(always)]
-    fn land(&self, Outcome { wall, open, .. }: Outcome) -> (usize, u32) {
+    fn land(&self, SlidLine { wall, open, .. }: SlidLine) -> (usize, u32) {
         let (class, member) = self.halves.locate(wall, open);
         match self.halves.landings(class as usize).map_or(Some(member), |landings| landings.number(member)) {
             Some(landing) => (FIRST_CLASS + class as usize, landing),

@@ -20,7 +20,7 @@ const ENTRY_BYTES: usize = 200;
 pub const PRUNED: u32 = u32::MAX;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Table {
+enum Kind {
     Listings,
     /// With the code of the spawn, or 0 for halves that have none.
     Moves(u8),
@@ -39,7 +39,7 @@ pub struct Tables {
     pub layout: Layout,
     pub views: Vec<View>,
     lines: Vec<LineMoves>,
-    cache: Cache<(Key, Table), Arc<dyn Any + Send + Sync>>,
+    cache: Cache<(Key, Kind), Arc<dyn Any + Send + Sync>>,
 }
 
 impl Tables {
@@ -59,7 +59,7 @@ impl Tables {
     }
 
     pub fn listings(&self, key @ (view, half, weight): Key) -> Arc<Listings> {
-        let Ok(listings) = self.cached(key, Table::Listings, || {
+        let Ok(listings) = self.cached(key, Kind::Listings, || {
             let listings = self.views[view].listings(&self.game, half, weight);
             let bytes = listings.bytes();
             Ok::<_, std::convert::Infallible>((listings, bytes))
@@ -128,7 +128,7 @@ impl Tables {
         finish: impl Fn(Moves<Entries>, &Listing) -> (T, usize),
     ) -> Step<Each<T>> {
         let view = &self.views[view];
-        self.cached(key, Table::Moves(spawn), || {
+        self.cached(key, Kind::Moves(spawn), || {
             let (lines, length) = view.size_of(half);
             let line_moves =
                 self.lines.iter().find(|moves| moves.length == length).expect("a half belongs to a frame");
@@ -151,7 +151,7 @@ impl Tables {
 
     /// For each lane of the near half, the row of the afterstates that it was spawned into, or [`PRUNED`].
     pub fn rows(&self, key: Key, listing: &Listing) -> Arc<Vec<u32>> {
-        let Ok(rows) = self.cached(key, Table::Rows, || {
+        let Ok(rows) = self.cached(key, Kind::Rows, || {
             let mut rows = vec![PRUNED; listing.size];
             self.for_each_member(key, listing, |lane, _, row| rows[lane as usize] = row);
             Ok::<_, std::convert::Infallible>((rows, 4 * listing.size))
@@ -183,7 +183,7 @@ impl Tables {
     fn cached<T: Send + Sync + 'static, E>(
         &self,
         key: Key,
-        table: Table,
+        table: Kind,
         build: impl FnOnce() -> Result<(T, usize), E>,
     ) -> Result<Arc<T>, E> {
         let load = || build().map(|(built, bytes)| (Arc::new(built) as _, (bytes + ENTRY_BYTES) as u64));

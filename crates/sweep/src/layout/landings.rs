@@ -4,7 +4,7 @@
 //! so the kernel reads the layers above with every other row and column left out. On 4x4 that leaves about a third.
 //! A pruned pass holds nothing else.
 
-use super::low_bits;
+use super::transpose::low_bits;
 use crate::game::Game;
 
 pub struct Landings {

@@ -15,8 +15,8 @@ use std::sync::Arc;
 use runtime::Vectors;
 use store::Words;
 
-use super::Landings;
-use super::transpose::{PANE_COLUMNS, Pane, SLOTS, STRIP, VECTOR_WORDS, Vector, transpose_rows};
+use super::landings::Landings;
+use super::transpose::{PANE_COLUMNS, Pane, SLOTS, STRIP, VECTOR_WORDS, Vector, low_bits, transpose_rows};
 
 const HEADER_WORDS: usize = 2;
 const WORDS_A_STRIP: usize = 3;
@@ -356,11 +356,6 @@ impl Writer {
         let is_wasteful = self.words.len() < self.words.capacity() / 8 * 7;
         Bits::Mixed(Matrix::new(Arc::new(if is_wasteful { self.words.clone() } else { self.words })))
     }
-}
-
-#[inline(always)]
-pub fn low_bits(count: usize) -> u64 {
-    if count >= 64 { u64::MAX } else { (1 << count) - 1 }
 }
 
 fn is_filled(words: &[u64], fill: u64) -> bool {

@@ -25,8 +25,9 @@ pub mod transpose;
 pub use canvas::Canvas;
 pub use halves::{Class, Halves, Members, Pattern};
 pub use landings::{Landings, LineTest};
-pub use matrix::{Bits, Matrix, Row, WideRow, low_bits};
+pub use matrix::{Bits, Matrix, Row, WideRow};
 pub use quadrants::{Quadrants, Segments};
+pub use transpose::low_bits;
 
 use rules::{Grid, Move};
 use serde::{Deserialize, Serialize};

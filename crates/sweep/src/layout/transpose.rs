@@ -99,6 +99,12 @@ fn ahead<'a, const N: usize>(
     (&rows.as_chunks().0[coming % STRIP / N], first + coming / STRIP * PANES_AT_ONCE + 2)
 }
 
+/// A word whose lowest bits are set, so many of them.
+#[inline(always)]
+pub fn low_bits(count: usize) -> u64 {
+    if count >= 64 { u64::MAX } else { (1 << count) - 1 }
+}
+
 /// Alternate runs of so many ones and zeros, ones lowest.
 const fn low_halves(run: usize) -> u64 {
     u64::MAX / ((1 << run) + 1)

@@ -135,6 +135,15 @@ fn wrongly_safe_boards_are_caught_in_a_pruned_game_that_is_won() {
     assert_wrongly_safe_boards_are_caught(pruned(exact(Some((64, PastHorizon::Lost)), Some(8))), 300);
 }
 
+#[test]
+fn wrongly_safe_boards_are_caught_in_a_corner() {
+    let game = (rules("4x4", 64), super::corner::held(16, (16, 48), 48, 104).down_to(98));
+    let layer = records(sweep(&game.0, game.1).unwrap()).pop().unwrap();
+    assert!((1..layer.boards / 2).contains(&layer.safe), "{layer:?}");
+    let all_safe = fault(|_, is_safe, (key, ..)| !is_safe && key.weight().large_tiles() == 3);
+    assert_caught(&game, &layer, [one_in_a_hundred(false), all_safe]);
+}
+
 /// In a layer with more than `rarity` boards for each lost one.
 fn assert_wrongly_safe_boards_are_caught(pass: Pass, rarity: u64) {
     let game = (rules("4x4", 16), pass.down_to(52));

@@ -1,5 +1,6 @@
 //! Whole passes, compared with the plain rules, with the second solver and with one another.
 
+mod corner;
 mod faults;
 mod pruning;
 mod resources;

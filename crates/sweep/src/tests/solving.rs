@@ -207,6 +207,8 @@ fn the_second_solver_gives_the_same_counts_and_digests() {
         (rules("2x4", 64), pruned(divided(16))),
         (rules("3x3", 32), pruned(Pass::WHOLE)),
         (rules("4x4", 16), pruned(exact(Some((44, PastHorizon::Lost)), Some(8)))),
+        (rules("4x4", 32), super::corner::held(8, (8, 20), 20, 44).down_to(34)),
+        (rules("4x4", 64), super::corner::held(8, (16, 16), 10, 72).down_to(56)),
     ] {
         let sweep = sweep(&rules, pass).unwrap();
         let solver = Solver::new(second_solver_game(&rules, pass)).unwrap();

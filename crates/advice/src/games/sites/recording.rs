@@ -1,6 +1,6 @@
 //! Builds a game from the records of a site's replay, and holds each against the rules.
 
-use rules::{Grid, Move, Setup, Shape, Tile};
+use rules::{Grid, Move, Play, Setup, Shape, Tile};
 
 use crate::games::Replay;
 
@@ -15,19 +15,16 @@ pub struct Record {
     pub is_four: bool,
 }
 
-pub struct Recording {
-    start: Grid,
-    turns: Vec<(Move, Grid)>,
-}
+pub struct Recording(Play);
 
 impl Recording {
     pub fn new(shape: Shape) -> Self {
-        Self { start: Grid::empty(shape), turns: Vec::new() }
+        Self(Play::new(Grid::empty(shape)))
     }
 
     pub fn add(&mut self, Record { towards, row, column, is_four }: Record) -> Result<(), String> {
-        let before = self.turns.last().map_or(self.start, |&(_, board)| board);
-        let is_opening = self.start.tiles().count() < OPENING_RECORDS;
+        let before = self.0.last();
+        let is_opening = self.0.start.tiles().count() < OPENING_RECORDS;
         let after = if is_opening { Some(before) } else { before.slide(towards) };
         let after = after.ok_or_else(|| format!("the move {towards} changes nothing in `{before}`"))?;
         let shape = after.shape();
@@ -40,26 +37,26 @@ impl Recording {
         }
         let board = after.with(cell, Some(Tile::from_exponent(1 + u8::from(is_four))));
         if is_opening {
-            self.start = board;
+            self.0.start = board;
         } else {
-            self.turns.push((towards, board));
+            self.0.push(towards, board);
         }
         Ok(())
     }
 
     pub fn undo(&mut self, moves: u64) -> Result<(), String> {
-        let made = self.turns.len() as u64;
+        let made = self.0.turns.len() as u64;
         let kept = made.checked_sub(moves).ok_or_else(|| format!("it undoes {moves} of {made} moves"))?;
-        self.turns.truncate(kept as usize);
+        self.0.turns.truncate(kept as usize);
         Ok(())
     }
 
     pub fn finish(self) -> Result<Replay, String> {
-        if self.start.tiles().count() < OPENING_RECORDS {
+        if self.0.start.tiles().count() < OPENING_RECORDS {
             return Err("it is missing, and a game opens with two tiles".into());
         }
-        let setup = Setup { board: Some(self.start.shape().to_string()), ..Setup::default() };
+        let setup = Setup { board: Some(self.0.start.shape().to_string()), ..Setup::default() };
         let rules = setup.validate().map_err(|why| why.to_string())?.with_target(Tile::OUT_OF_REACH);
-        Ok(Replay { rules, start: self.start, turns: self.turns, is_illustration: false })
+        Ok(Replay::new(rules, self.0))
     }
 }
