@@ -193,7 +193,12 @@ fn a_report_stands_alone_and_keeps_text_as_text() {
             && page.contains("at most 16")
             && page.contains("expected score is 66.9641")
     );
-    assert!(["<img", "<script", "href=", "url(", "@import"].iter().all(|outside| !page.contains(outside)));
+    assert!(["<img", "<script", "url(", "@import"].iter().all(|outside| !page.contains(outside)));
+    // The one link leads from the table's cell to the row that names its run.
+    let links = Vec::from_iter(page.split("href=").skip(1).map(|rest| rest.split('"').nth(1).unwrap()));
+    assert_eq!(links, ["#runs-2x3-0"]);
+    let row = page.split_once("<tr id=\"runs-2x3-0\">").unwrap().1;
+    assert!(row.contains("32 can be prevented, by &lt;img"), "{row}");
     assert!(
         workspace.path("plots/score.svg").exists() && workspace.run("report runs").stderr.contains("skipped")
     );

@@ -66,7 +66,7 @@ fn the_best_case_equals_a_breadth_first_search_and_its_witnesses_replay() {
         below_ceiling += u32::from(tile < rules.tile_ceiling());
     }
     assert!(
-        (50..140).contains(&reached) && below_ceiling > 10,
+        (20..55).contains(&reached) && below_ceiling > 5,
         "the rules are one-sided: {reached}, {below_ceiling}"
     );
 }

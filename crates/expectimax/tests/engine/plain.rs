@@ -61,7 +61,9 @@ impl<'a> Fractions<'a> {
         let replies = self.rules.replies(state, phase).into_iter();
         let values = Vec::from_iter(replies.map(|(towards, _, phase)| self.worth(state, towards, phase)));
         if self.rules.player == Player::Random && !values.is_empty() {
-            return values.iter().sum::<BigRational>() / BigInt::from(values.len());
+            // This player also makes the moves that pass the horizon, which are no replies.
+            let legal = Move::ALL.into_iter().filter(|&towards| state.slide(towards).is_some());
+            return values.iter().sum::<BigRational>() / BigInt::from(legal.count());
         }
         values.into_iter().max().unwrap_or_default()
     }
@@ -94,7 +96,8 @@ pub fn assert_close(worth: Option<Worth>, exact: &BigRational, rounding: f64, ru
             let (least, rounding) =
                 (BigRational::from_float(least.to_win_at_least()).unwrap(), 8.0 * rounding);
             assert!(least <= *exact && least.is_one() == exact.is_one(), "{:?}", rules.setup());
-            return assert!((exact - least).to_f64() <= exact.to_f64().map(|exact| exact * rounding));
+            let [gap, exact] = [&(exact - least), exact].map(|value| value.to_f64().unwrap());
+            return assert!(gap <= exact * rounding, "{gap} below {exact} for {:?}", rules.setup());
         }
         Some(Worth::Score(score)) => vec![(score, exact.clone())],
         other => panic!("{other:?} for {:?}", rules.setup()),

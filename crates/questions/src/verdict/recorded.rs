@@ -58,6 +58,9 @@ pub(super) fn options(asked: &Rules) -> Option<Options> {
         threshold: game.threshold,
         horizon: Some(game.horizon?),
         past_horizon: game.past_horizon.filter(|_| game.threshold.is_none()),
+        max_small_sum: game.max_small_sum,
+        corner: game.corner,
+        max_rest: game.max_rest,
         prune: game.pruned.then_some(true),
         ..Options::default()
     })

@@ -18,6 +18,8 @@ const A_CERTIFIED_BOARD: f64 = 4.0e-8;
 const REFERENCE_SECONDS: f64 = 0.55;
 /// How many times as long a board of a pruned sweep takes. Its kernel carries idle lanes.
 const PRUNED_SLOWDOWN: f64 = 1.5;
+/// The time of a sweep in which only one tile can appear, against one with the two classic spawns.
+const SHARE_OF_ONE_SPAWN: f64 = 0.55;
 /// How many times as long a sweep takes if its layers do not fit in memory: whole, and pruned, which needs fewer copies.
 const DISK_SLOWDOWN: f64 = 2.0;
 const PRUNED_DISK_SLOWDOWN: f64 = 1.4;
@@ -38,6 +40,9 @@ pub fn cost(game: &Game, estimate: &Estimate, machine: &Machine, slowness: f64) 
     let deciding = boards * A_BOARD + estimate.families as f64 * dense_share(game) / ranks as f64 * A_FAMILY;
     let is_pruned = game.pass.is_pruned();
     let mut deciding = deciding * if is_pruned { PRUNED_SLOWDOWN } else { 1.0 };
+    if game.rules.spawn.tiles_at(*game.rules.start_sums().start()).len() == 1 {
+        deciding *= SHARE_OF_ONE_SPAWN;
+    }
     if !estimate.fits_in_memory(memory, threads, ranks) {
         let on_disk = if is_pruned { PRUNED_DISK_SLOWDOWN } else { DISK_SLOWDOWN };
         deciding *= on_disk + A_SLICE * estimate.slices(memory, threads, ranks);
