@@ -68,12 +68,12 @@ for source in from-git from-packages; do
   expect() {
     local wanted=$1 answer
     shift
-    answer=$("${emulator[@]}" "$scratch/$source/bin/solve2048" "$@")
+    answer=$("${emulator[@]}" "$scratch/$source/bin/solve2048" "$@" 2>&1)
     grep -F "$wanted" <<<"$answer" || { echo "$source: no '$wanted' from $*" >&2; exit 1; }
   }
   expect 'not-always' verdict --board 1x16 --quiet
   expect 'VERIFIED' check results/1x16-to-2048/not-always-2048.cert
   expect 'guaranteed tile: 8' verdict --board 2x2 --largest --method sweep --quiet
   expect '0.96251125375' odds --board 2x2 --target 16 --quiet
-  expect '2048 is not-always' verdict --target 4 --quiet
+  expect '2048 is not-always' verdict --target 4
 done
