@@ -105,7 +105,8 @@ mod tests {
             quote(&Setup { spawn_cells: text("border"), loss: text("board-full"), ..Setup::default() })
                 .unwrap();
         assert!(border.contains("256 is not-always") && !border.contains("256 is always"));
-        assert_eq!(quote(&Setup { spawn: text("2"), ..Setup::default() }), None);
-        assert_eq!(quote(&Setup { spawn_cells: text("border"), ..Setup::default() }), None);
+        let only_twos = quote(&Setup { spawn: text("2"), ..Setup::default() }).unwrap();
+        assert!(only_twos.contains("2048 is always") && !only_twos.contains("512 is not-always"));
+        assert_eq!(quote(&Setup { spawn: text("2,4,8"), ..Setup::default() }), None);
     }
 }
