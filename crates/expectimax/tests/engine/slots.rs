@@ -72,10 +72,19 @@ fn slots_agree_with_the_table_on_larger_boards() {
             vec![("board", "3x4"), ("target", "16"), ("spawn-cells", "border"), ("horizon", "30")],
             Goal::Probability,
         ),
-        (vec![("board", "4x3"), ("target", "32"), ("spawn", "4,16"), ("horizon", "72"), full], Goal::Probability),
+        (
+            vec![("board", "4x3"), ("target", "32"), ("spawn", "4,16"), ("horizon", "72"), full],
+            Goal::Probability,
+        ),
         (vec![("board", "2x6"), ("target", "16"), ("horizon", "26"), full], Goal::Probability),
-        (vec![("board", "5x2"), ("target", "32"), ("spawn-sequence", "2,4,4"), ("horizon", "44"), full], Goal::Probability),
-        (vec![("board", "3x3"), ("target", "64"), ("horizon", "80"), ("spawn-cells", "border")], Goal::Probability),
+        (
+            vec![("board", "5x2"), ("target", "32"), ("spawn-sequence", "2,4,4"), ("horizon", "44"), full],
+            Goal::Probability,
+        ),
+        (
+            vec![("board", "3x3"), ("target", "64"), ("horizon", "80"), ("spawn-cells", "border")],
+            Goal::Probability,
+        ),
         (vec![("board", "3x2"), ("spawn", "4,8")], Goal::Score),
     ] {
         let rules = rules_of(&settings);
