@@ -14,7 +14,12 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 NOTICES = ROOT / "THIRD-PARTY-NOTICES"
-TARGETS = ["x86_64-unknown-linux-gnu", "aarch64-unknown-linux-gnu", "aarch64-apple-darwin", "x86_64-pc-windows-msvc"]
+TARGETS = [
+    "x86_64-unknown-linux-gnu",
+    "aarch64-unknown-linux-gnu",
+    "aarch64-apple-darwin",
+    "x86_64-pc-windows-msvc",
+]
 LICENCE_FILE = re.compile(r"(licen[sc]e|copying|copyright|notice)(?!.*\.(rs|py|toml|yml)$)", re.IGNORECASE)
 OTHER_CHOICE = re.compile(r"apache|zlib|unlicense", re.IGNORECASE)
 
