@@ -103,6 +103,11 @@ fn flag(setting: &Setting) -> Arg {
         .hide_possible_values(!setting.words.is_empty());
     match setting.form {
         Form::Switch => flag.num_args(0).default_missing_value("true"),
+        Form::SwitchOrValue => flag
+            .value_name(setting.value_name)
+            .num_args(0..=1)
+            .default_missing_value("true")
+            .allow_negative_numbers(true),
         // A position may start with an empty cell, written `-`.
         Form::Position => flag.value_name(setting.value_name).allow_hyphen_values(true),
         Form::Plain | Form::Numbers => flag.value_name(setting.value_name).allow_negative_numbers(true),

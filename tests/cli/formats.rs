@@ -134,7 +134,12 @@ fn runs_with_checkpoints_of_version_3_open_and_resume() {
             (&resumed["finished"], &resumed["built_from"][0]),
             (&true.into(), &stored["built_from"][0])
         );
-        if name.starts_with("stopped") {
+        if name == "stopped-grown" {
+            // Its rounds were not today's, so it ends with another region than a fresh run.
+            let exact = workspace.json("odds --board 3x3 --target 64", 0)["probability"].as_f64();
+            let [before, after] = [&stored, &resumed].map(|result| result["probability_at_least"].as_f64());
+            assert!(before < after && after < exact, "{before:?} {after:?} {exact:?}");
+        } else if name.starts_with("stopped") {
             let fresh =
                 workspace.json(stored["command"].as_str().unwrap().strip_prefix("solve2048").unwrap(), 0);
             assert_eq!(layer_facts(&resumed), layer_facts(&fresh), "{name}");
@@ -147,11 +152,7 @@ fn runs_with_checkpoints_of_version_3_open_and_resume() {
 
 #[test]
 fn tables_with_checkpoints_of_version_3_give_the_moves_of_a_fresh_run() {
-    for (name, position) in [
-        ("grown", "'2 2 . / . . . / . . .'"),
-        ("formation", "110000001fff2fff"),
-        ("line", "'2 8 4 2 2 . . .'"),
-    ] {
+    for (name, position) in [("formation", "110000001fff2fff"), ("line", "'2 8 4 2 2 . . .'")] {
         let workspace = Workspace::new();
         workspace.copy_in(&project_file("tests/data/v3").join(name), name);
         let stored = with_its_goal_cells(read_json(&workspace.path(name).join("result.json")));
@@ -160,6 +161,16 @@ fn tables_with_checkpoints_of_version_3_give_the_moves_of_a_fresh_run() {
         let [old, new] = [name, "fresh"].map(|run| workspace.json(&format!("best {run} {position}"), 0));
         assert!(old["status"] == "covered" && old == new, "{old} {new}");
     }
+}
+
+#[test]
+fn a_grown_region_of_the_third_release_gives_the_moves_that_it_gave() {
+    let workspace = Workspace::new();
+    workspace.copy_in(&project_file("tests/data/v3/grown"), "run");
+    assert_eq!(
+        workspace.json("best run '2 2 . / . . . / . . .'", 0)["moves"],
+        json!({"left": 0.4551707067522343, "right": 0.4551707067522343, "down": 0.45564833106920327})
+    );
 }
 
 #[test]

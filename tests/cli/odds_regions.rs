@@ -102,6 +102,40 @@ fn a_grown_region_gives_a_bound_after_each_round_and_keeps_one_table() {
 }
 
 #[test]
+fn a_wider_region_never_gives_a_lower_bound() {
+    let workspace = Workspace::new();
+    let bound = |width: &u32| {
+        let found = workspace.json(&format!("odds --board 3x3 --target 64 --spawn 2,4 --grow {width}"), 0);
+        found["probability_at_least"].as_f64().unwrap()
+    };
+    let bounds = [1, 2, 3, 5, 10, 19, 20, 30, 50, 100, 150].each_ref().map(bound);
+    assert!(bounds.is_sorted() && bounds[0] < bounds[10], "{bounds:?}");
+}
+
+#[test]
+fn a_region_with_no_width_grows_until_its_time_is_up_and_can_be_used() {
+    let workspace = Workspace::new();
+    let line = "odds --target 2048 --from '1024 512 256 128 / 8 16 32 64 / 2 . . . / . . . .'";
+    let mut tries = (0..).map(|_| workspace.json(&format!("{line} --grow --time-limit 300ms --out run"), 3));
+    let stopped = tries.find(|found| found["probability_at_least"].as_f64() > Some(0.0)).unwrap();
+    let bound = &stopped["probability_at_least"];
+    let advice = workspace.json("best run '1024 512 256 128 / 8 16 32 64 / 2 . . . / . . . .'", 0);
+    assert_eq!(&advice["moves"][advice["best"].as_str().unwrap()], bound);
+
+    let reason = stopped["reason"].as_str().unwrap();
+    let width =
+        reason.strip_prefix("The bound is that of the round with ").unwrap().split(' ').next().unwrap();
+    assert_eq!(&workspace.json(&format!("{line} --grow {width}"), 0)["probability_at_least"], bound);
+}
+
+#[test]
+fn a_region_finds_its_way_through_a_crowded_endgame() {
+    let position = "16 128 2048 8192 / 8 64 1024 4096 / 4 8 256 512 / 4 4 . 2";
+    let found = Workspace::new().json(&format!("odds --from '{position}' --target 16384 --grow 500"), 0);
+    assert!(found["probability_at_least"].as_f64() > Some(0.25), "{found}");
+}
+
+#[test]
 fn simulated_games_bear_out_each_kind_of_odds() {
     const GAMES: f64 = 3000.0;
     for (flags, field) in [

@@ -11,6 +11,37 @@ fn column(result: &Value, field: &str) -> Value {
 }
 
 #[test]
+fn rows_take_the_options_of_odds_and_can_be_planned() {
+    let workspace = Workspace::new();
+    workspace.write("tiles.toml", "question = 'odds'\nboard = ['2x2', '1x4']\nlargest = true");
+    let tiles = workspace.json("survey tiles.toml --out runs/tiles", 0);
+    let alone = workspace.json("odds --board 2x2 --largest", 0);
+    assert_eq!(tiles["rows"][0]["tiles"], alone["tiles"]);
+    let csv = fs::read_to_string(workspace.path("runs/tiles/survey.csv")).unwrap();
+    assert!(csv.contains("probability_16") && csv.contains(",0.96251125375"), "{csv}");
+
+    workspace.write("grid.toml", "board = '2x3'\ntarget = 32\ngrow = [5, 50]");
+    let bounds = column(&workspace.json("survey grid.toml --out runs/grown", 0), "at_least");
+    assert_eq!(
+        bounds[1],
+        workspace.json("odds --board 2x3 --target 32 --grow 50", 0)["probability_at_least"]
+    );
+    assert!(bounds[0].as_f64() < bounds[1].as_f64());
+    assert_eq!(column(&workspace.json("resume runs/grown", 0), "grow"), json!([5, 50]));
+
+    let ends = workspace.json("survey tiles.toml --question score --outcomes --out runs/ends", 0);
+    let alone = workspace.json("odds --board 2x2 --objective score --outcomes", 0);
+    assert_eq!(ends["rows"][0]["largest_tiles"], alone["largest_tiles"]);
+    assert_eq!(ends["command"], "solve2048 survey tiles.toml --question score --outcomes");
+    assert_eq!(workspace.json("report runs", 0)["skipped"], json!([]));
+
+    let plan = workspace.json("plan survey grid.toml", 0);
+    assert_eq!(column(&plan, "method"), json!(["grown-region", "grown-region"]));
+    assert!(plan["fits"] == true && !workspace.path("results/survey-grid").exists());
+    workspace.assert_fails("survey grid.toml --outcomes", 2, "outcomes: they need the whole game");
+}
+
+#[test]
 fn every_combination_is_answered_and_saved() {
     let workspace = Workspace::new();
     workspace.write("grid.toml", "board = ['1x5', '2x2']\nspawn = ['2:9,4:1', 2]\nspawn-sequence = [2, 4]");

@@ -6,20 +6,12 @@ use rules::Tile;
 use serde::{Deserialize, Serialize};
 use store::Extent;
 
+use crate::growth::{Growth, SolvedRound};
 use crate::problem::{Goal, Layout, Problem};
-use crate::value::{CAP_TOLERANCE, Chance, Worth};
+use crate::value::{CAP_TOLERANCE, Worth};
 
 /// The file that holds the layers.
 pub const TABLE: &str = "layers.table";
-/// The rounds of a grown region write to these in turn, so that the last writes to [`TABLE`].
-const ROUND_TABLES: [&str; 2] = [TABLE, "round.table"];
-/// The first round keeps about this many boards a layer.
-const FIRST_WIDTH: f64 = 200.0;
-/// Rounds up to this width grow by half each, while the region finds its way. Later ones double, which gives the same
-/// bound in two thirds of the time.
-const SETTLED_WIDTH: f64 = 5000.0;
-/// A narrow region still needs some rounds to find its way.
-const FEWEST_ROUNDS: u32 = 6;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Snapshot {
@@ -40,75 +32,6 @@ pub struct Snapshot {
     /// Set in a run that version 0.1.0 began.
     pub(crate) keeps_dead_tiles: bool,
     pub growth: Growth,
-}
-
-/// How far a grown region is. The snapshot's layers are those of the round in hand.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Growth {
-    pub rounds_done: u32,
-    /// What the round before proved.
-    pub bound: Option<Worth>,
-    /// The layers of that round, and the length of its table.
-    pub(crate) guide: Vec<Layer>,
-    pub(crate) guide_bytes: u64,
-    /// The flows of the last listed layers, the latest first.
-    pub(crate) flows: Vec<Extent>,
-    /// The merit that a board needed to be kept: in the last layer as a share of its inflow, and the most
-    /// in any layer as a share of all games.
-    pub(crate) cut: f32,
-    pub(crate) highest_cut: f64,
-    /// Of the share of games that have not yet won.
-    log_undecided: f64,
-}
-
-impl Growth {
-    /// For a region that ends at this many boards a layer.
-    pub fn rounds(most: u64) -> u32 {
-        (Self::widths(most).take_while(|&width| width >= FIRST_WIDTH).count() as u32).max(FEWEST_ROUNDS)
-    }
-
-    /// The boards of all rounds, for each one of the last.
-    pub fn work_factor(most: u64) -> f64 {
-        Self::widths(most).take(Self::rounds(most) as usize).sum::<f64>() / most as f64
-    }
-
-    /// The boards of the rounds that follow, for each one of the round in hand.
-    pub fn work_to_follow(&self, most: u64) -> f64 {
-        Self::widths(most).take(self.rounds_to_follow(most) as usize).sum::<f64>() / self.width(most) as f64
-    }
-
-    /// From the last round back, without end.
-    fn widths(most: u64) -> impl Iterator<Item = f64> {
-        let before = |&width: &f64| Some(width / if width > SETTLED_WIDTH { 2.0 } else { 1.5 });
-        std::iter::successors(Some(most as f64), before)
-    }
-
-    pub(crate) fn rounds_to_follow(&self, most: u64) -> u32 {
-        Self::rounds(most) - 1 - self.rounds_done
-    }
-
-    /// Of the round in hand.
-    pub fn width(&self, most: u64) -> u64 {
-        let width = Self::widths(most).nth(self.rounds_to_follow(most) as usize).unwrap_or(FIRST_WIDTH);
-        (width.max(FIRST_WIDTH) as u64).min(most)
-    }
-
-    pub(crate) fn table(&self, most: u64) -> &'static str {
-        ROUND_TABLES[self.rounds_to_follow(most) as usize % 2]
-    }
-
-    pub(crate) fn guide_table(&self, most: u64) -> &'static str {
-        ROUND_TABLES[1 - self.rounds_to_follow(most) as usize % 2]
-    }
-
-    pub(crate) fn undecided(&self) -> f64 {
-        self.log_undecided.exp().max(f64::MIN_POSITIVE)
-    }
-
-    /// This share of a layer's inflow has won. Not all games pass through the layer, so it counts for at most half.
-    pub(crate) fn note_wins(&mut self, share: f64) {
-        self.log_undecided += (-share.min(0.5)).ln_1p();
-    }
 }
 
 /// Play only ever goes from a layer to a later one.
@@ -215,22 +138,19 @@ impl Snapshot {
     }
 
     /// The file that the layers are in.
-    pub(crate) fn table(&self, goal: Goal) -> &'static str {
-        if let Goal::Grown { width } = goal { self.growth.table(width) } else { TABLE }
+    pub(crate) fn table(&self) -> &'static str {
+        self.growth.table()
     }
 
-    /// The layers that the last step has finished solving, if it has: the whole run's, or one round's.
-    pub fn just_solved(&self) -> Option<Self> {
-        let Growth { rounds_done, guide, guide_bytes, .. } = &self.growth;
+    /// The layers that have values: those of the whole run, or else those of a grown region's best round so far.
+    pub fn solved(&self) -> Option<Self> {
         if self.answer.is_some() {
             return Some(self.clone());
         }
-        (self.layers.is_empty() && !guide.is_empty()).then(|| Self {
-            bytes: *guide_bytes,
-            layers: guide.clone(),
-            growth: Growth { rounds_done: rounds_done - 1, ..Growth::default() },
-            ..Self::default()
-        })
+        let SolvedRound { width, answer, layers, bytes } = self.growth.guide.clone()?;
+        let growth = self.growth.of_guide(width);
+        let (is_listed, openings, answer) = (true, self.openings, Some(answer));
+        Some(Self { bytes, layers, is_listed, openings, answer, growth, ..Self::default() })
     }
 
     /// What must be solved next, if the layers that are solved now do not end the run.
@@ -238,18 +158,11 @@ impl Snapshot {
         match (problem.goal, self.cap, self.answer) {
             // Games pass the cap too often for the score to be known, so all is done again with a higher one.
             (_, Some(cap), None) => Some(Self { cap: Some(cap.doubled()), ..Self::default() }),
-            (Goal::Grown { width }, _, Some(answer)) => {
-                let is_certain = answer == Worth::Bounds(Chance::WON, Chance::WON);
-                let is_last =
-                    is_certain || self.layers.is_empty() || self.growth.rounds_to_follow(width) == 0;
-                let growth = Growth {
-                    rounds_done: self.growth.rounds_done + 1,
-                    bound: Some(self.proved(problem, answer)),
-                    guide: self.layers.clone(),
-                    guide_bytes: self.bytes,
-                    ..Growth::default()
-                };
-                (!is_last || self.growth.table(width) != TABLE).then(|| Self { growth, ..Self::default() })
+            (Goal::Grown { .. }, _, Some(answer)) => {
+                let (width, layers) = (self.growth.width, self.layers.clone());
+                let round = SolvedRound { width, answer, layers, bytes: self.bytes };
+                let growth = self.growth.after(round, self.proved(problem, answer));
+                Some(Self { growth, openings: self.openings, ..Self::default() })
             }
             _ => None,
         }
@@ -277,41 +190,5 @@ impl Snapshot {
 
     pub fn is_finished(&self, goal: Goal) -> bool {
         if let Goal::Count { .. } = goal { self.is_listed } else { self.answer.is_some() }
-    }
-}
-
-/// A [`Snapshot`] as version 1 of the checkpoint holds it.
-#[derive(Clone, Debug, Deserialize)]
-pub struct ReleasedSnapshot {
-    bytes: u64,
-    layers: Vec<ReleasedLayer>,
-    is_listed: bool,
-    openings: u64,
-    answer: Option<Worth>,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-struct ReleasedLayer {
-    sum: u64,
-    boards: u64,
-    dropped: u64,
-    keys: Extent,
-    values: Option<Extent>,
-    tally: Option<Tally>,
-}
-
-impl From<ReleasedSnapshot> for Snapshot {
-    fn from(ReleasedSnapshot { bytes, layers, is_listed, openings, answer }: ReleasedSnapshot) -> Self {
-        let layer = |ReleasedLayer { sum, boards, dropped, keys, values, tally }| Layer {
-            sum,
-            boards,
-            dropped,
-            keys,
-            values,
-            tally,
-            forgotten: Forgotten::default(),
-        };
-        let (keeps_dead_tiles, layers) = (!layers.is_empty(), layers.into_iter().map(layer).collect());
-        Self { bytes, layers, is_listed, openings, answer, keeps_dead_tiles, ..Self::default() }
     }
 }

@@ -2,19 +2,20 @@
 
 use std::fs;
 
+use lookahead::Lookahead;
 use rules::board::Word;
 use runtime::Vectors;
 use runtime::control::{Control, Pause, Stop, Work};
-use runtime::error::Result;
+use runtime::error::{Error, Result};
 use store::Folder;
 
-use crate::growth::Grower;
+use crate::growth::{Grower, SPARE_TABLE};
 use crate::layers::{Arrivals, Numberer};
 use crate::moves::Spawner;
 use crate::passes::{Backward, Census, Context, Openings, list, next_layer};
 use crate::per_thread::PerThread;
 use crate::problem::{Goal, Problem};
-use crate::snapshot::{Growth, Snapshot, TABLE};
+use crate::snapshot::{Snapshot, TABLE};
 use crate::value::{CappedScore, LowerBound, Objective, Probability, Score};
 
 /// Makes the snapshot the run's checkpoint.
@@ -32,11 +33,16 @@ pub fn solve(
     if snapshot.layers.is_empty() && snapshot.cap.is_none() {
         snapshot.cap = problem.first_cap();
     }
+    // Its tables are made when a region first needs them, and serve every round.
+    let lookahead = &Lookahead::new(&problem.rules);
     while !snapshot.is_finished(problem.goal) {
         let (adapted, journal) = (&snapshot.adapt(problem), Journal { snapshot, folder, commit });
-        match adapted.fits_nibbles() {
-            true => journal.run::<u64>(adapted, control)?,
-            false => journal.run::<u128>(adapted, control)?,
+        match problem.goal {
+            Goal::Grown { width } if !journal.snapshot.growth.has_rounds_left(width) => {
+                journal.end_growth()?
+            }
+            _ if adapted.fits_nibbles() => journal.run::<u64>(adapted, lookahead, control)?,
+            _ => journal.run::<u128>(adapted, lookahead, control)?,
         }
     }
     if let Goal::Count { .. } = problem.goal {
@@ -62,7 +68,7 @@ struct Journal<'a, 'c> {
 }
 
 impl Journal<'_, '_> {
-    fn run<W: Word>(mut self, problem: &Problem, control: &Control) -> Work<()> {
+    fn run<W: Word>(mut self, problem: &Problem, lookahead: &Lookahead, control: &Control) -> Work<()> {
         let context = &Context::<W>::new(problem, self.snapshot, self.folder, control)?;
         let openings = Openings::new(context)?;
         let mut arrivals = openings.arrivals(context);
@@ -72,7 +78,7 @@ impl Journal<'_, '_> {
         self.snapshot.openings = openings.count;
         context.control.restart_checkpoint_timer();
         let listed = match problem.goal {
-            Goal::Grown { width } => self.grow(context, width, &arrivals, openings.bytes()),
+            Goal::Grown { .. } => self.grow(context, lookahead, &arrivals, openings.bytes()),
             _ => self.forward(context, &openings, &mut arrivals),
         };
         let worked = listed.and_then(|()| {
@@ -100,19 +106,32 @@ impl Journal<'_, '_> {
         worked
     }
 
-    /// Lists the layers of one round of a region that ends at `most` boards a layer.
+    /// Makes the best round the run's answer, and its file the run's table.
+    fn end_growth(self) -> Result<()> {
+        let [table, spare] = [TABLE, SPARE_TABLE].map(|name| self.folder.path().join(name));
+        // The spare is gone if a process was killed between this and the commit.
+        if self.snapshot.growth.guide_table() == SPARE_TABLE && spare.exists() {
+            fs::rename(&spare, &table).map_err(Error::io("write", &table))?;
+        }
+        *self.snapshot = self.snapshot.solved().expect("the first round fits every width");
+        self.snapshot.growth.is_in_spare_table = false;
+        (self.commit)(self.snapshot)?;
+        self.folder.delete(SPARE_TABLE);
+        Ok(())
+    }
+
+    /// Lists the layers of one round of a grown region.
     fn grow<W: Word>(
         &mut self,
         context: &Context<W>,
-        most: u64,
+        lookahead: &Lookahead,
         arrivals: &Arrivals<W>,
         held: u64,
     ) -> Work<()> {
         let (progress, held) = (&context.control.progress, held + arrivals.bytes());
-        let (round, rounds) = (self.snapshot.growth.rounds_done + 1, Growth::rounds(most));
-        let listed = self.snapshot.listed_boards();
-        progress.begin(format!("growing the region, round {round} of {rounds}"), listed, None);
-        let mut grower = Grower::new(context, self.folder.path(), self.snapshot, most)?;
+        let task = format!("growing the region to {} boards a layer", self.snapshot.growth.width);
+        progress.begin(task, self.snapshot.listed_boards(), None);
+        let mut grower = Grower::new(context, lookahead, self.folder.path(), self.snapshot)?;
         while let Some(id) = next_layer(context.problem, &self.snapshot.layers, arrivals) {
             progress.describe(id.to_string());
             let worked = context.step(|| grower.list(id, &arrivals.keys(id), self.snapshot, held));
@@ -128,11 +147,6 @@ impl Journal<'_, '_> {
             }
         }
         (self.snapshot.is_listed, self.snapshot.growth.flows) = (true, Vec::new());
-        // The guide has served, and its room on the disk is wanted for the values.
-        if !std::mem::take(&mut self.snapshot.growth.guide).is_empty() {
-            self.commit(context)?;
-        }
-        let _ = fs::remove_file(self.folder.path().join(self.snapshot.growth.guide_table(most)));
         Ok(())
     }
 
@@ -171,17 +185,17 @@ impl Journal<'_, '_> {
         openings: &Openings,
         arrivals: &mut Arrivals<W>,
     ) -> Work<()> {
-        let (progress, layers) = (&context.control.progress, &self.snapshot.layers);
+        let (progress, Snapshot { layers, growth, .. }) = (&context.control.progress, &*self.snapshot);
         let unsolved = layers.partition_point(|layer| layer.values.is_none());
         let [done, all]: [u64; 2] =
             [unsolved, 0].map(|first| layers[first..].iter().map(|layer| layer.boards).sum());
         progress.begin("solving the boards".into(), done, Some(all));
         match context.problem.goal {
-            Goal::Grown { width } if self.snapshot.growth.rounds_to_follow(width) > 0 => {
-                progress.expect(|_| (all as f64 * self.snapshot.growth.work_to_follow(width)) as u64);
-            }
-            // This is all that is left, and its own speed is the best guide.
-            Goal::Grown { .. } => progress.foresee(None),
+            Goal::Grown { width } => match growth.widths_left(width).skip(1).sum() {
+                // This is all that is left, and its own speed is the best guide.
+                0 => progress.foresee(None),
+                later => progress.expect(|_| all.saturating_mul(later) / growth.width),
+            },
             _ => progress.expect(|_| all - done),
         }
         let mut backward = Backward::<W, N>::new::<O>(context, arrivals, self.snapshot, openings.bytes())?;

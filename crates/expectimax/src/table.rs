@@ -39,7 +39,7 @@ pub struct Table {
 
 impl Table {
     pub fn open(folder: &Folder, rules: &Rules, problem: &Problem, snapshot: Snapshot) -> Result<Self> {
-        let log = Log::look_at(&folder.path().join(snapshot.table(problem.goal)), snapshot.bytes)?;
+        let log = Log::look_at(&folder.path().join(snapshot.table()), snapshot.bytes)?;
         Ok(Self { rules: rules.clone(), problem: snapshot.adapt(problem), log, snapshot })
     }
 

@@ -68,7 +68,7 @@ pub mod settings {
 
 /// For front ends: numbers and lists, read and written as the command line does.
 pub mod text {
-    pub use questions::{digits, shell_word};
+    pub use questions::{digits, shell_word, time_in_words};
     pub use rules::text::{choose, items, join};
     pub use runtime::control::bytes_in_words;
 }

@@ -95,7 +95,7 @@ struct Search<'a, B: Boards> {
 impl<B: Boards> Search<'_, B> {
     fn run(mut self, position: &Grid) -> ForcedWins {
         let state = B::Board::pack(position);
-        let Some(turn) = turn_at(self.rules, position) else { return ForcedWins::default() };
+        let Some(turn) = turn_at(self.rules, position.sum()) else { return ForcedWins::default() };
         let afterstates = self.boards.slides(state);
         let mut moves = [None; 4];
         'deepening: for allowed in 0..MOST_MOVES {

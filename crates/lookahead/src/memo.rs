@@ -33,7 +33,9 @@ impl Memo {
             bits ^ bits >> 31
         };
         let wide: u128 = afterstate.into();
-        mix(wide as u64 ^ mix((wide >> 64) as u64)) ^ u64::from(depth).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        // The same bits are another board in the other packing.
+        let kind = u64::from(depth) << 8 | W::CELL_BITS as u64;
+        mix(wide as u64 ^ mix((wide >> 64) as u64)) ^ kind.wrapping_mul(0x9e37_79b9_7f4a_7c15)
     }
 
     #[inline(always)]

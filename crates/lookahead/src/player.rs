@@ -1,12 +1,12 @@
 //! The look-ahead as callers use it: it goes one spawn deeper at a time, for as long as it may.
 
-use std::cell::RefCell;
+use std::cell::{RefCell, RefMut};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use rules::board::Word;
-use rules::{Grid, Rules, Tile};
+use rules::{Grid, Rules, Shape, Tile};
 use runtime::control::{Control, base_bytes};
 use thread_local::ThreadLocal;
 
@@ -65,7 +65,7 @@ impl Lookahead {
             && position.tiles().max().is_some_and(|largest| largest != Tile::LARGE)
             && position.sum() + u64::from(DEEPEST) * self.rules.spawn.largest().value()
                 < AnyBoards::NEVER_MADE.value()
-            && turn_at(&self.rules, position).is_some()
+            && turn_at(&self.rules, position.sum()).is_some()
     }
 
     /// Visits roughly `work` states, on one thread. The same position always gets the same estimates.
@@ -76,6 +76,24 @@ impl Lookahead {
     /// Looks as deep as this time allows, on the threads of the caller's pool. The control can end it sooner.
     pub fn estimate_for(&self, position: &Grid, time: Duration, control: &Control) -> Estimates {
         self.estimate_under(position, Limit::Time(time, control))
+    }
+
+    /// The outlook of each of these afterstates, which have this tile sum, so many spawns ahead. At the depth 0 it
+    /// follows from the clutter alone. Only there may a cell hold the highest code, which then counts as a huge tile.
+    pub fn outlooks<W: Word>(
+        &self,
+        afterstates: impl Iterator<Item = W>,
+        sum: u64,
+        depth: u8,
+    ) -> Vec<Outlook> {
+        let turn = turn_at(&self.rules, sum).unwrap_or(0);
+        if self.rules.shape == Shape::CLASSIC && W::CELL_BITS == u64::CELL_BITS {
+            self.outlooks_in(self.classic(), afterstates.map(|board| board.into() as u64), turn, depth)
+        } else {
+            let cells = self.rules.shape.cells();
+            let widened = |board: W| (0..cells).fold(0, |wide: u128, cell| wide.with(cell, board.get(cell)));
+            self.outlooks_in(self.any(), afterstates.map(widened), turn, depth)
+        }
     }
 
     /// Visits at most `work` afterstates, and ends sooner if the control says so.
@@ -102,6 +120,24 @@ impl Lookahead {
         self.any.get_or_init(|| (AnyBoards::new(&self.rules), Spawns::new(&self.rules)))
     }
 
+    fn memo(&self) -> RefMut<'_, Memo> {
+        self.memos.get_or(|| RefCell::new(Memo::new(SLOTS_OF_A_THREAD))).borrow_mut()
+    }
+
+    fn outlooks_in<B: Boards>(
+        &self,
+        (boards, spawns): &Game<B>,
+        afterstates: impl Iterator<Item = B::Board>,
+        turn: usize,
+        depth: u8,
+    ) -> Vec<Outlook> {
+        if depth == 0 {
+            return afterstates.map(|board| Outlook(outlook_of(boards.clutter(board)))).collect();
+        }
+        let tree = Tree { boards, spawns, memo: &self.memo(), must_stop: &|| false };
+        afterstates.map(|board| Outlook(tree.afterstate(board, depth, turn, &mut 0))).collect()
+    }
+
     fn estimate_under(&self, position: &Grid, limit: Limit) -> Estimates {
         if !self.can_play(position) {
             Estimates::default()
@@ -115,12 +151,12 @@ impl Lookahead {
     fn estimate_in<B: Boards>(&self, game: &Game<B>, position: &Grid, limit: Limit) -> Estimates {
         let (boards, spawns) = game;
         let state = B::Board::pack(position);
-        let turn = turn_at(&self.rules, position).expect("the position is covered");
+        let turn = turn_at(&self.rules, position.sum()).expect("the position is covered");
         let afterstates = boards.slides(state).map(|after| (after != state).then_some(after));
         let at_a_glance = afterstates.map(|after| Some(outlook_of(boards.clutter(after?))));
         match limit {
             Limit::Work(most) => {
-                let mut memo = self.memos.get_or(|| RefCell::new(Memo::new(SLOTS_OF_A_THREAD))).borrow_mut();
+                let mut memo = self.memo();
                 memo.forget();
                 let tree = Tree { boards, spawns, memo: &memo, must_stop: &|| false };
                 let mut work = 0;

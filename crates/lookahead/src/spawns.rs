@@ -1,7 +1,7 @@
 //! What can appear on a packed board, and where.
 
 use rules::board::Word;
-use rules::{Grid, Loss, Rules, Spawn, Tile};
+use rules::{Loss, Rules, Spawn, Tile};
 
 #[derive(Clone, Copy)]
 pub struct Arrival {
@@ -71,10 +71,10 @@ impl<W: Word> Spawns<W> {
     }
 }
 
-/// The turn of the next spawn. `None` if the spawn sequence never has this position's tile sum.
-pub fn turn_at(rules: &Rules, position: &Grid) -> Option<usize> {
+/// The turn of the next spawn. `None` if the spawn sequence never has this tile sum.
+pub fn turn_at(rules: &Rules, sum: u64) -> Option<usize> {
     let Spawn::Sequence(tiles) = &rules.spawn else { return Some(0) };
-    let into_round = position.sum() % tiles.iter().map(|tile| tile.value()).sum::<u64>();
+    let into_round = sum % tiles.iter().map(|tile| tile.value()).sum::<u64>();
     let mut sums_before = tiles.iter().scan(0, |sum, tile| Some(std::mem::replace(sum, *sum + tile.value())));
     sums_before.position(|sum| sum == into_round)
 }

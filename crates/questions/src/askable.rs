@@ -43,6 +43,15 @@ pub trait Askable: Clone + Send + Sync {
         Ok(())
     }
 
+    /// Takes back what [`History::engine_record`] gave, in this or an earlier format.
+    fn restore(
+        &self,
+        _history: &mut Self::History,
+        record: &EngineRecord,
+    ) -> std::result::Result<(), String> {
+        Err(record.unknown())
+    }
+
     /// Deletes files that a killed process left behind, and gives a warning for each that is found damaged.
     fn tidy(&self, _history: &mut Self::History, _folder: &Folder) -> Vec<String> {
         Vec::new()
@@ -130,11 +139,6 @@ pub trait History: Default + Serialize + DeserializeOwned + Send {
 
     fn engine_record(&self) -> Option<EngineRecord> {
         None
-    }
-
-    /// Takes back what `engine_record` gave, in this or an earlier format.
-    fn restore(&mut self, record: &EngineRecord) -> std::result::Result<(), String> {
-        Err(record.unknown())
     }
 
     /// The parts that it refers to. All others are deleted.

@@ -26,7 +26,7 @@ impl<Q: Askable> Checkpoint<Q> {
         let question = Q::new(&setup, &typed(stored.options, folder)?)?;
         let mut history: Q::History = typed(stored.history, folder)?;
         if let Some(record) = &stored.engine {
-            history.restore(record).map_err(|why| storage::too_new(folder, why))?;
+            question.restore(&mut history, record).map_err(|why| storage::too_new(folder, why))?;
         }
         Ok(Self { question, history, built_from: stored.built_from })
     }

@@ -103,7 +103,7 @@ pub fn free_disk(folder: &Path) -> Option<u64> {
     std::path::absolute(folder).ok()?.ancestors().find_map(|path| fs4::available_space(path).ok())
 }
 
-fn time_in_words(seconds: f64) -> String {
+pub fn time_in_words(seconds: f64) -> String {
     let units = [(31_557_600.0, "years"), (86_400.0, "days"), (3600.0, "hours"), (60.0, "minutes")];
     let (size, name) = units.into_iter().find(|&(size, _)| seconds >= 2.0 * size).unwrap_or((1.0, "seconds"));
     match seconds / size {

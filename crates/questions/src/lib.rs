@@ -30,7 +30,7 @@ pub use askable::Askable;
 pub use best_case::BestCaseQuestion;
 pub use checkpoint::Checkpoint;
 pub use contents::{Contents, every_setting};
-pub use cost::Cost;
+pub use cost::{Cost, time_in_words};
 pub use limits::Limits;
 pub use odds::{CountQuestion, OddsQuestion};
 pub use plan::Plan;

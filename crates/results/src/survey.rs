@@ -4,7 +4,7 @@ use rules::{Setup, Tile, keywords};
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
-use crate::{Build, Start};
+use crate::{Build, Start, TileChance, TileOdds};
 
 /// The answers to one question over a grid of rules.
 #[derive(Serialize, Deserialize)]
@@ -59,10 +59,13 @@ keywords! {
 }
 
 /// One row of a survey. Of the answers, it has the one that its question asks for.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct RowReport {
     /// What the row asks.
     pub question: Subject,
+    /// For odds from a grown region: the most boards in a layer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grow: Option<u64>,
     /// Whether it has an answer.
     pub status: RowStatus,
     /// The largest tile that is always reached.
@@ -73,6 +76,12 @@ pub struct RowReport {
     pub probability_of_losing: Option<f64>,
     /// Under best play.
     pub expected_score: Option<f64>,
+    /// For the odds of every tile: those that are finished.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tiles: Option<Vec<TileOdds>>,
+    /// How games end, if that was asked for and is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub largest_tiles: Option<Vec<TileChance>>,
     /// Bounds on the answer, whichever of the above it is. They are equal once it is known.
     pub at_least: Option<Number>,
     /// See `at_least`.

@@ -23,6 +23,8 @@ pub enum Form {
     Plain,
     /// On or off. Its flag takes no value.
     Switch,
+    /// Its flag may have a value, and is `true` without one.
+    SwitchOrValue,
     /// Several numbers. In a survey, `[2, 4]` is then one value, and not two to choose from.
     Numbers,
     /// A board in any notation, or `@FILE`.
@@ -85,6 +87,10 @@ impl Setting {
             is_stored_only: false,
             topics: None,
         }
+    }
+
+    pub const fn switch_or(value_name: &'static str) -> Self {
+        Self { form: Form::SwitchOrValue, ..Self::value(value_name) }
     }
 
     pub const fn numbers(value_name: &'static str) -> Self {

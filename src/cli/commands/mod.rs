@@ -102,7 +102,7 @@ impl Command {
             Self::Merge(merge) => merge.run(),
             Self::Survey(survey) => survey.run(invocation),
             Self::Report(report) => report.run(),
-            Self::Plan(plan) => plan.run(),
+            Self::Plan(plan) => plan.run(invocation),
             Self::Resume(resume) => resume.run(invocation),
             Self::Status(status) => status.run(),
             Self::Completions(completions) => completions.run(Self::command()),

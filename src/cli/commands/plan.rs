@@ -7,7 +7,9 @@ use library::{Plan, Result};
 
 use super::ask::{Ask, open_with_the_record};
 use super::count::Count;
+use super::survey::SurveyArgs;
 use crate::cli::flags::Flags;
+use crate::cli::invocation::Invocation;
 use crate::cli::output;
 use crate::cli::words::common::{self, Words};
 
@@ -31,6 +33,8 @@ enum Planned {
     Odds(WithRanks<Ask<OddsQuestion>>),
     /// The cost of a count
     Count(WithRanks<Count>),
+    /// The cost of each row of a survey, and of all
+    Survey(SurveyArgs),
 }
 
 #[derive(clap::Args)]
@@ -49,11 +53,12 @@ impl PlanArgs {
         self.named.is_none() && odds::Options { largest: None, ..self.odds.0.clone() } != Default::default()
     }
 
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(self, invocation: &Invocation) -> Result<ExitCode> {
         match self.named.unwrap_or(Planned::Verdict(self.unnamed)) {
             Planned::Verdict(WithRanks { line, ranks }) => plan(&line, ranks),
             Planned::Odds(WithRanks { line, ranks }) => plan(&line, ranks),
             Planned::Count(WithRanks { line, ranks }) => plan(&line.ask, ranks),
+            Planned::Survey(survey) => survey.plan(invocation),
         }
     }
 }

@@ -5,10 +5,10 @@ use std::process::ExitCode;
 
 use library::Result;
 use library::answers::RowStatus;
-use library::runs::survey::{Axes, CSV, USUAL_TIME_LIMIT};
+use library::runs::survey::{Axes, CSV, SurveyPlan, USUAL_TIME_LIMIT};
 use library::runs::verdict::Preferences;
-use library::runs::{Limits, Survey};
-use library::settings::Settings;
+use library::runs::{Limits, Runner, Survey};
+use library::settings::{Form, Settings};
 
 use crate::cli::flags::{CONFIG, Flags, Out, Printing};
 use crate::cli::invocation::Invocation;
@@ -36,13 +36,29 @@ pub struct SurveyArgs {
 
 impl SurveyArgs {
     pub fn run(&self, invocation: &Invocation) -> Result<ExitCode> {
-        let lists = invocation.lists.as_ref().expect("a survey has a config");
-        let survey = Survey::new(lists, &self.fixed.0, self.command())?;
-        let name = self.config.file_stem().unwrap_or_default().to_string_lossy();
-        let folder =
-            self.out.folder(&if name.starts_with("survey") { name.into() } else { format!("survey-{name}") });
+        let (survey, folder) = self.with_its_folder(invocation)?;
         let preferences = Preferences { certificate: self.certificate.then_some(true), no_certificate: None };
         answer(survey, &folder, &preferences, (&self.limits.0, &self.printing), invocation)
+    }
+
+    pub fn plan(&self, invocation: &Invocation) -> Result<ExitCode> {
+        let (survey, folder) = self.with_its_folder(invocation)?;
+        let plan = SurveyPlan::new(
+            survey.plans(&folder, self.certificate, &Runner::new(&self.limits.0)?)?,
+            self.limits.0.time_limit.unwrap_or(USUAL_TIME_LIMIT),
+        );
+        match self.printing.json {
+            true => output::print_json(&plan),
+            false => output::print_paragraphs(words::survey::plan(&plan).map(Some)),
+        }?;
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn with_its_folder(&self, invocation: &Invocation) -> Result<(Survey, PathBuf)> {
+        let lists = invocation.lists.as_ref().expect("a survey has a config");
+        let name = self.config.file_stem().unwrap_or_default().to_string_lossy();
+        let name = if name.starts_with("survey") { name.into() } else { format!("survey-{name}") };
+        Ok((Survey::new(lists, &self.fixed.0, self.command())?, self.out.folder(&name)))
     }
 
     /// The command line that repeats the survey. Like every recorded command, it leaves out the limits.
@@ -52,7 +68,10 @@ impl SurveyArgs {
         let mut command = format!("solve2048 survey {}", quoted(name.map_or(&self.config, Path::new)));
         // Even a default value matters here, as it replaces the config's list.
         for (setting, text) in self.fixed.0.texts() {
-            command.extend(text.map(|text| format!(" --{} {}", setting.key, quoted(Path::new(&text)))));
+            command.extend(text.map(|text| match setting.form {
+                Form::Switch => format!(" --{}", setting.key),
+                _ => format!(" --{} {}", setting.key, quoted(Path::new(&text))),
+            }));
         }
         command + if self.certificate { " --certificate" } else { "" }
     }

@@ -9,6 +9,7 @@ use library::answers::{
 };
 use library::settings::Setup;
 use library::{Tile, Verdict};
+use serde_json::Number;
 
 use crate::cli::formulas::possible_score::most_points;
 
@@ -81,7 +82,27 @@ impl Finding {
         tiles.iter().map(of_tile).collect()
     }
 
-    pub fn of_row(name: &str, row: RowReport) -> Result<Self, String> {
+    /// One finding, or one for each tile of a row that has the odds of every tile.
+    pub fn of_row(name: &str, mut row: RowReport) -> Vec<Result<Self, String>> {
+        let Some(tiles) = row.tiles.take() else { return vec![Self::of_one_answer(name, row)] };
+        let of_tile = |TileOdds { tile, odds }| {
+            let mut row = RowReport { seconds: None, ..row.clone() };
+            row.rules.target = Some(tile.value());
+            match odds {
+                Odds::Exact { probability, probability_of_losing } => {
+                    (row.probability, row.probability_of_losing) = (probability, probability_of_losing);
+                }
+                Odds::LowerBound { probability_at_least: least, .. } => {
+                    row.at_least = least.and_then(Number::from_f64)
+                }
+                _ => {}
+            }
+            Self::of_one_answer(name, row)
+        };
+        tiles.into_iter().map(of_tile).collect()
+    }
+
+    fn of_one_answer(name: &str, row: RowReport) -> Result<Self, String> {
         let rules = AskedRules::try_from(row.rules.clone()).map_err(|why| why.to_string())?;
         let command = row.command.clone().ok_or("a row has no `command`")?;
         let RowReport { seconds, start, .. } = row;
@@ -116,6 +137,11 @@ impl Finding {
             Found::Row(row) if row.question == Subject::Score => {
                 Some(Odds::Score { expected_score: row.expected_score })
             }
+            Found::Row(row) if row.grow.is_some() && row.probability.is_none() => Some(Odds::LowerBound {
+                probability_at_least: row.at_least.as_ref().and_then(Number::as_f64),
+                probability_of_losing_at_most: None,
+                verdict: None,
+            }),
             Found::Row(row) => Some(Odds::Exact {
                 probability: row.probability,
                 probability_of_losing: row.probability_of_losing,

@@ -78,7 +78,7 @@ fn read_result(name: &str, path: &Path) -> std::result::Result<Vec<Finding>, Str
         Saved::BestCase(report) => vec![Finding::of_run(name, report, Found::BestCase)],
         Saved::Survey(survey) => {
             let asked = survey.rows.into_iter().filter(|row| row.status != RowStatus::Refused);
-            asked.map(|row| Finding::of_row(name, row)).collect()
+            asked.flat_map(|row| Finding::of_row(name, row)).collect()
         }
     }
     .into_iter()

@@ -1,15 +1,18 @@
 //! A survey's table as text: the board, the rules that vary, and the answer.
 
-use library::answers::{RowReport, RowStatus, Subject, SurveyReport};
+use library::Plan;
+use library::answers::{Odds, RowReport, RowStatus, Subject, SurveyReport, TileChance};
+use library::runs::survey::SurveyPlan;
 use library::settings::Settings;
-use library::text::join;
+use library::text::{bytes_in_words, digits, join, time_in_words};
 
-use super::common::number;
+use super::common::{counted, number};
 
 pub fn table(SurveyReport { rows, .. }: &SurveyReport) -> String {
     let cells = |row: &RowReport| {
         let rules = row.rules.texts().into_iter().map(|(rule, text)| (rule.key, text.unwrap_or_default()));
-        Vec::from_iter([("question", row.question.to_string())].into_iter().chain(rules))
+        let grow = ("grow", row.grow.map_or(String::new(), |width| width.to_string()));
+        Vec::from_iter([("question", row.question.to_string())].into_iter().chain(rules).chain([grow]))
     };
     let cells = Vec::from_iter(rows.iter().map(cells));
     let Some(first) = cells.first() else { return String::new() };
@@ -47,12 +50,51 @@ pub fn advice(table: &SurveyReport) -> Option<String> {
 }
 
 fn answer(row: &RowReport) -> String {
-    value(row) + &row.start.map_or(String::new(), |start| format!(" (the start is already {start})"))
+    let ending = |each: &TileChance| format!("{}: {}", each.tile, number(each.probability));
+    let endings = row
+        .largest_tiles
+        .iter()
+        .map(|tiles| format!("  (ends with {})", join(tiles.iter().map(ending), ", ")));
+    let start = row.start.map(|start| format!(" (the start is already {start})"));
+    value(row) + &String::from_iter(start.into_iter().chain(endings))
+}
+
+/// The line of each row, and then their sums.
+pub fn plan(plan: &SurveyPlan) -> [String; 2] {
+    let row = |row: &Plan| {
+        format!("{}\n  {}{}", row.command, row.cost.line(), if row.fits { "" } else { ". It does not fit" })
+    };
+    let (memory, disk) = (bytes_in_words(plan.memory_bytes), bytes_in_words(plan.disk_bytes));
+    let mut all = format!(
+        "In all: {}, {memory} of memory, {disk} of disk, about {}. It {}.",
+        counted(plan.rows.len() as u64, "row"),
+        time_in_words(plan.seconds),
+        if plan.fits { "fits" } else { "does not fit" },
+    );
+    if plan.rows_past_time_limit > 0 {
+        all += &format!(" The time limit would stop {}.", counted(plan.rows_past_time_limit as u64, "row"));
+    }
+    [join(plan.rows.iter().map(row), "\n"), all]
+}
+
+fn odds_of_tile(odds: &Odds) -> String {
+    match *odds {
+        Odds::Exact { probability: Some(chance), .. } => number(chance),
+        Odds::LowerBound { probability_at_least: Some(least), .. } => {
+            digits::between(least, 1.0, digits::ALL)
+        }
+        _ => "unknown".into(),
+    }
 }
 
 fn value(row: &RowReport) -> String {
     match (row.status, &row.at_least, &row.at_most) {
         (RowStatus::Refused, ..) => format!("refused: {}", row.reason.as_deref().unwrap_or_default()),
+        _ if row.tiles.is_some() => {
+            let tiles =
+                row.tiles.iter().flatten().map(|each| format!("{}: {}", each.tile, odds_of_tile(&each.odds)));
+            join(tiles.chain((row.status == RowStatus::Unknown).then(|| "the rest unknown".into())), ", ")
+        }
         (RowStatus::Answered, Some(least), Some(most)) if least == most => {
             least.as_f64().map_or(String::new(), number)
         }

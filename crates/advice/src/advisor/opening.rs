@@ -84,7 +84,7 @@ impl Advisor {
         let (question, name) = (&checkpoint.question, folder.path().display());
         if let Some(why) = checkpoint.dead_end() {
             return Err(Error::Usage(format!("{name} has not finished. {why}")));
-        } else if !checkpoint.is_solved() {
+        } else if !checkpoint.has_values() {
             return Err(Error::Usage(format!("{name} has not finished: `solve2048 resume` goes on with it")));
         } else if target.is_some_and(|target| question.setup().target != Some(target.value())) {
             let command = question.spelling().command();

@@ -146,9 +146,8 @@ impl Study {
         let scratch = tempfile::tempdir().map_err(Error::io("make a folder in", &std::env::temp_dir()))?;
         let folder = Folder::look_at(scratch.path());
         let note_bounds = &mut |snapshot: &Snapshot| {
-            let Some(solved) = snapshot.just_solved() else { return Ok(()) };
-            let (grow, error) =
-                ((!is_small).then(|| solved.growth.width(WIDEST)), solved.rounding_bound(problem));
+            let Some(solved) = snapshot.solved() else { return Ok(()) };
+            let (grow, error) = ((!is_small).then_some(solved.growth.width), solved.rounding_bound(problem));
             let found = Table::open(&folder, rules, problem, solved)?.moves(&[*start])?[0];
             for (towards, bound) in &mut self.moves {
                 let chance = match found[*towards as usize] {

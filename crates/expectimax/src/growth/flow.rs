@@ -6,8 +6,8 @@ use rules::Tile;
 use rules::board::Word;
 use rustc_hash::FxHashMap;
 
-use super::disorder::Disorder;
 use super::guide::Guide;
+use super::judge::{Judge, least};
 use crate::moves::{LANES, Spawner, Spawns, lanes_of};
 use crate::snapshot::LayerId;
 
@@ -15,12 +15,12 @@ use crate::snapshot::LayerId;
 pub const UNITS: f64 = (1u64 << 61) as f64;
 /// The share of a state's flow that also tries a new move, for each unit of its best known move's shortfall.
 const TRIAL_SHARE: f32 = 0.08;
-/// The tidiest new move gets a trial's whole flow. Each other gets less, by a factor of e for this much more disorder.
-const TRIAL_SCALE: f32 = 8.0;
+/// The best new move gets a trial's whole flow. Each other gets less, by a factor of e for this much more burden.
+const TRIAL_SCALE: f32 = 0.001;
 
 pub struct Flow<'a, W> {
     pub spawner: &'a Spawner<W>,
-    pub disorder: &'a Disorder<'a, W>,
+    pub judge: &'a Judge<'a, W>,
     pub guide: &'a Guide<W>,
     /// A trial with no more flow than this is not made.
     pub least_trial: f32,
@@ -112,13 +112,13 @@ impl<W: Word> Flow<'_, W> {
             }
         }
 
-        let disorder = self.disorder.of_each(keys);
-        let (mut disorder, mut keys) = (&disorder[..], keys.iter());
+        let burdens = self.judge.burdens(keys, below.after(tile).spawn_sum());
+        let (mut burdens, mut keys) = (&burdens[..], keys.iter());
         for (flow, count) in trials {
-            let moves = disorder.split_off(..count).expect("each key has its disorder");
-            let least = moves.iter().copied().min().unwrap_or(0);
+            let moves = burdens.split_off(..count).expect("each key has its burden");
+            let least = least(moves);
             for (&own, &key) in moves.iter().zip(&mut keys) {
-                let flow = flow * ((least - own) as f32 / TRIAL_SCALE).exp();
+                let flow = flow * ((least - own) / TRIAL_SCALE).exp();
                 if flow > self.least_trial {
                     *arrived.new.entry(key).or_default() += units(flow);
                 }

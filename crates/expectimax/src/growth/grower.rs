@@ -3,26 +3,29 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use lookahead::Lookahead;
 use rayon::prelude::*;
 use rules::board::Word;
 use runtime::control::Work;
 use runtime::error::Result;
 use store::{BoardSet, EncodedBlock, Log};
 
-use super::disorder::Disorder;
 use super::flow::{Arrived, Buffers, Flow, UNITS};
 use super::guide::Guide;
-use super::steering;
+use super::judge::{Judge, least};
+use super::rounds::{Growth, SolvedRound};
+use super::steering::{self, MOST_PENALTY};
 use crate::passes::Context;
 use crate::per_thread::PerThread;
-use crate::snapshot::{Growth, Layer, LayerId, Snapshot};
+use crate::snapshot::{Layer, LayerId, Snapshot};
 
 const BLOCK: usize = 1024;
 const BATCH: usize = 256;
+const SAMPLE: usize = 256;
 /// For each board of a layer in hand: its guide, and several candidates in hash tables and lists.
 const BYTES_A_BOARD: u64 = 400;
 
-// These were chosen by the bound that they give for 512 on 4x4.
+// These were chosen by the bound that they give for 512, and for crowded endgames, on 4x4.
 /// No layer keeps a board with less than this share of the merit that the most crowded layer demanded.
 /// That ends the layers soon after nearly all games are won.
 const LEAST_MERIT: f32 = 1.0 / 256.0;
@@ -30,18 +33,18 @@ const LEAST_MERIT: f32 = 1.0 / 256.0;
 const LEAST_TRIAL: f32 = 0.03;
 /// A board that the guide does not have keeps this share of its flow, so that trials which find nothing fade.
 const NEW_BOARD: f32 = 0.8;
-/// Its merit is this share of its flow if it is as tidy as the known boards are on average. The share falls by a
-/// factor of e for this much more disorder.
+/// Its merit is this share of its flow if it looks as good as the known boards are on average. The share falls by a
+/// factor of e for this much more burden.
 const NEW_MERIT: f32 = 0.4;
-const NEW_MERIT_SCALE: f32 = 60.0;
-/// With no guide, a board's merit falls by a factor of e for this much disorder, and its flow more slowly.
-const MERIT_SCALE: f32 = 20.0;
-const FLOW_SCALE: f32 = 66.0;
+const NEW_MERIT_SCALE: f32 = 0.04;
+/// With no guide, a board's merit falls by a factor of e for this much burden, and its flow more slowly.
+const MERIT_SCALE: f32 = 0.015;
+const FLOW_SCALE: f32 = 0.05;
 
 pub struct Grower<'a, W: Word> {
     context: &'a Context<'a, W>,
     guide_log: Option<Log>,
-    disorder: Disorder<'a, W>,
+    judge: Judge<'a, W>,
     width: usize,
     is_steered: bool,
     /// The layers that a spawn can still lead on from, with their ascending keys and the flow of each.
@@ -57,24 +60,25 @@ struct Candidate<W> {
 }
 
 impl<'a, W: Word> Grower<'a, W> {
-    pub fn new(context: &'a Context<'a, W>, folder: &Path, snapshot: &Snapshot, most: u64) -> Result<Self> {
+    pub fn new(
+        context: &'a Context<'a, W>,
+        lookahead: &'a Lookahead,
+        folder: &Path,
+        snapshot: &Snapshot,
+    ) -> Result<Self> {
         let (growth, log, mut sources) = (&snapshot.growth, &context.log, BTreeMap::new());
         for (layer, &flows) in snapshot.layers.iter().rev().zip(&growth.flows) {
             let blocks = BoardSet::load(log, layer.keys)?.blocks;
             let keys = blocks.iter().map(|block| block.read::<W>(log)).collect::<Result<Vec<_>>>()?;
             sources.insert(layer.id(), (keys.concat(), log.read_list(flows)?));
         }
-        let open_guide = || Log::look_at(&folder.join(growth.guide_table(most)), growth.guide_bytes);
+        let open = |guide: &SolvedRound| Log::look_at(&folder.join(growth.guide_table()), guide.bytes);
         Ok(Self {
             context,
-            guide_log: (!growth.guide.is_empty()).then(open_guide).transpose()?,
-            disorder: Disorder::new(&context.spawner),
-            width: growth.width(most) as usize,
-            is_steered: steering::is_steered(
-                context.problem,
-                growth.width(most),
-                growth.rounds_to_follow(most),
-            ),
+            guide_log: growth.guide.as_ref().map(open).transpose()?,
+            judge: Judge::new(context.problem, &context.spawner, lookahead, growth.width),
+            width: growth.width as usize,
+            is_steered: steering::is_steered(&context.problem.rules, growth.width),
             sources,
             buffers: PerThread::new(),
         })
@@ -96,15 +100,14 @@ impl<'a, W: Word> Grower<'a, W> {
             .budget(held + BYTES_A_BOARD * in_hand + sizes().sum::<u64>() * (size_of::<W>() as u64 + 4))?;
 
         let growth = &mut snapshot.growth;
-        let guide = Guide::load(self.guide_log.as_ref().zip(Layer::among(&growth.guide, id)))?;
+        let layer = growth.guide.as_ref().and_then(|guide| Layer::among(&guide.layers, id));
+        let guide = Guide::load(self.guide_log.as_ref().zip(layer))?;
         // A hopeless guide bars the moves that it has, and in a steered round those are the ones to try again.
         let guide = if self.is_steered && !guide.has_hope() { Guide::load(None)? } else { guide };
         let (mut candidates, inflow, won) = self.candidates(id, first_moves, &guide, growth)?;
         if self.is_steered {
             let keys = Vec::from_iter(candidates.iter().map(|candidate| candidate.key));
-            for (candidate, share) in
-                candidates.iter_mut().zip(steering::shares(spawner, &self.disorder, &keys))
-            {
+            for (candidate, share) in candidates.iter_mut().zip(steering::shares(spawner, &keys)) {
                 (candidate.flow, candidate.merit) = (candidate.flow * share, candidate.merit * share);
             }
         }
@@ -168,7 +171,7 @@ impl<'a, W: Word> Grower<'a, W> {
             }
         }
         let least_trial = LEAST_TRIAL * growth.cut * UNITS as f32;
-        let flow = Flow { spawner, disorder: &self.disorder, guide, least_trial };
+        let flow = Flow { spawner, judge: &self.judge, guide, least_trial };
         let spread = tasks.into_par_iter().try_for_each(|(below, tile, share, (keys, mut flows))| {
             let buffers = &mut *self.buffers.get_or_default().borrow_mut();
             for batch in spawner.batches(keys, BATCH) {
@@ -200,13 +203,15 @@ impl<'a, W: Word> Grower<'a, W> {
         });
         let (mut candidates, (keys, units)): (Vec<_>, (Vec<_>, Vec<_>)) =
             (old.collect(), new.drain().unzip());
-        let disorder = self.disorder.of_each(&keys);
-        let (least, usual) = (disorder.iter().copied().min().unwrap_or(0), self.mean_disorder(&candidates));
-        let new_candidates = keys.into_par_iter().zip(units).zip(disorder).map(|((key, units), own)| {
-            let favour = |than: i32, scale: f32| ((than - own) as f32 / scale).exp();
+        let burdens: Vec<f32> =
+            keys.par_chunks(BATCH).flat_map_iter(|keys| self.judge.burdens(keys, id.spawn_sum())).collect();
+        let (least, usual) = (least(&burdens), self.mean_burden(&candidates, id));
+        let new_candidates = keys.into_par_iter().zip(units).zip(burdens).map(|((key, units), own)| {
+            let favour =
+                |than: f32, scale: f32| ((than - own) / scale).clamp(-MOST_PENALTY, MOST_PENALTY).exp();
             let (flow, merit) = match guide.has_hope() {
                 true => (NEW_BOARD, (NEW_MERIT * favour(usual, NEW_MERIT_SCALE)).min(1.0)),
-                // With nothing to go by, tidy boards are favoured, and hand some of that on to the boards that follow.
+                // With nothing to go by, boards that look good are favoured, and hand some of that on to the boards that follow.
                 false => (favour(least, FLOW_SCALE), favour(least, MERIT_SCALE)),
             };
             Candidate { key, flow: share(units) * flow, merit: share(units) * merit }
@@ -217,9 +222,8 @@ impl<'a, W: Word> Grower<'a, W> {
     }
 
     /// From an evenly spread sample.
-    fn mean_disorder(&self, boards: &[Candidate<W>]) -> i32 {
-        let sample = Vec::from_iter(boards.iter().step_by(boards.len() / BLOCK + 1).map(|board| board.key));
-        let total: i64 = self.disorder.of_each(&sample).into_iter().map(i64::from).sum();
-        (total / sample.len().max(1) as i64) as i32
+    fn mean_burden(&self, boards: &[Candidate<W>], id: LayerId) -> f32 {
+        let sample = Vec::from_iter(boards.iter().step_by(boards.len() / SAMPLE + 1).map(|board| board.key));
+        self.judge.burdens(&sample, id.spawn_sum()).iter().sum::<f32>() / sample.len().max(1) as f32
     }
 }

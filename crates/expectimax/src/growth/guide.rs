@@ -1,4 +1,4 @@
-//! One layer of the round before, in order of value.
+//! One layer of the best round so far, in order of value.
 
 use rayon::prelude::*;
 use rules::board::Word;

@@ -63,7 +63,7 @@ impl<'a, W: Word> Context<'a, W> {
             held: held + numberer.most_bytes(),
             numberer,
             spawner,
-            log: Log::reopen(&folder.path().join(snapshot.table(problem.goal)), snapshot.bytes)?,
+            log: Log::reopen(&folder.path().join(snapshot.table()), snapshot.bytes)?,
             scratch: folder.path().join(SCRATCH),
             step_started: Mutex::new(Instant::now()),
             smaller_pool: (threads < rayon::current_num_threads())

@@ -1,6 +1,6 @@
 //! What a snapshot of the engine says: the odds so far, and how far it is.
 
-use expectimax::{Chance, Goal, Growth, Problem, SlotSnapshot, Snapshot, Worth};
+use expectimax::{Chance, Goal, Problem, SlotSnapshot, Snapshot, Worth};
 use results::{Listing, Odds, OddsAnswer, Verdict};
 
 use super::history::History;
@@ -75,15 +75,20 @@ pub fn listing(problem: &Problem, snapshot: &Snapshot) -> Listing {
         _ if snapshot.is_listed => format!("Listed all {listed}, and solved {solved} of them."),
         (Some(_), _) if problem.forgets_dead_tiles() => format!("Listed {listed} so far."),
         (Some(last), _) => format!("Listed {listed} so far, up to the tile sum {}.", last.sum),
-        (None, _) if snapshot.growth.rounds_done > 0 => "The bound is that of the round before.".into(),
+        (None, _) if snapshot.growth.bound.is_some() => "It has not begun.".into(),
         (None, _) => "Nothing has been computed.".into(),
     };
-    if let (Goal::Grown { width }, false) = (goal, is_solved) {
-        reason = format!(
-            "This is round {} of {}. {reason}",
-            snapshot.growth.rounds_done + 1,
-            Growth::rounds(width)
-        );
+    if let Goal::Grown { width: most } = goal {
+        let growth = &snapshot.growth;
+        let best = |width| format!("The bound is that of the round with {width} boards a layer. ");
+        reason = match is_solved {
+            true if growth.width < most && !layers.is_empty() => best(growth.width) + &reason,
+            true => reason,
+            false => {
+                let best = growth.best_width().map_or(String::new(), best);
+                format!("{best}The round in hand has {}. {reason}", growth.width)
+            }
+        };
     }
     let widest_layer = layers.iter().map(|layer| layer.boards).max().unwrap_or(0);
     Listing { method: goal.method().into(), reason, boards, widest_layer }

@@ -1,8 +1,9 @@
 //! The cost of odds and counts. How many boards play reaches is not known until they are listed.
 
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use expectimax::{Goal, Problem, SlotSpace, Snapshot};
+use expectimax::{Goal, Growth, Problem, SlotSpace, Snapshot};
 use rules::formation::large_cells;
 use rules::{Player, Rules, Setup};
 use runtime::control::{Control, base_bytes};
@@ -106,12 +107,9 @@ fn of_boards(problem: &Problem, all: f64, widest: f64, machine: &Machine) -> Cos
                 .max(128.0)
                 / rules.spawn.smallest().value() as f64)
                 .min(layers);
-            (
-                all.min(width as f64 * layers),
-                widest.min(5.0 * width as f64),
-                12.0,
-                5.0 * expectimax::Growth::work_factor(width),
-            )
+            let (last, rounds) = (Growth::last_width(width) as f64, Growth::default().work_left(width));
+            // The best round so far stays on the disk until a better one is solved.
+            (all.min(last * layers), widest.min(5.0 * last), 19.0, 5.0 * rounds)
         }
         Goal::Count { .. } => (all, widest, 2.0, 2.0),
         _ if problem.forgets_dead_tiles() => (all, widest, 12.5, 2.0),
@@ -224,6 +222,11 @@ pub fn reachable(rules: &Rules, max_sum: Option<u64>) -> f64 {
 
 /// How many times as long one thread takes here as on the machine that the estimates are fitted to.
 fn slowness() -> f64 {
+    static MEASURED: LazyLock<f64> = LazyLock::new(measure_slowness);
+    *MEASURED
+}
+
+fn measure_slowness() -> f64 {
     let timed = || {
         let setup = Setup { board: Some("3x3".into()), target: Some(128), ..Setup::default() };
         let problem = Problem::new(&setup.validate().ok()?, true, Goal::Probability).ok()?;

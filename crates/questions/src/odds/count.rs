@@ -16,6 +16,7 @@ use super::cost;
 use super::history::{self, History};
 use crate::askable::{Alternative, Askable, Context};
 use crate::cost::{Cost, Machine};
+use crate::storage::EngineRecord;
 
 /// How far past the start to count in place of a run that cannot finish. The first takes minutes on 4x4.
 const PROPOSED_SPANS: [u64; 3] = [64, 32, 16];
@@ -86,6 +87,10 @@ impl Askable for CountQuestion {
             |question: &Self| question.problem().is_ok_and(|problem| cost::fits_disk(&problem, machine));
         let question = PROPOSED_SPANS.into_iter().map(up_to).find(fits)?;
         Some(Alternative { gives: "the counts of the first layers", question })
+    }
+
+    fn restore(&self, history: &mut History, record: &EngineRecord) -> std::result::Result<(), String> {
+        history.restore(record, Goal::Count { max_sum: self.max_sum })
     }
 
     fn is_finished(&self, history: &History) -> bool {

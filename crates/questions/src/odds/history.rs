@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use expectimax::{Goal, Growth, Problem, ReleasedSnapshot, SlotSnapshot, SlotSpace, Snapshot};
+use expectimax::{FirstSnapshot, Goal, Growth, Problem, SecondSnapshot, SlotSnapshot, SlotSpace, Snapshot};
 use results::{TileChance, TileOdds};
 use rules::{Player, Rules};
 use runtime::Vectors;
@@ -16,9 +16,8 @@ use crate::askable::{self, Context};
 use crate::cost::{Cost, Machine};
 use crate::storage::EngineRecord;
 
-/// The names of the layouts of [`Snapshot`] and of [`ReleasedSnapshot`].
-const RECORD_FORMAT: &str = "expectimax-2";
-const RELEASED_FORMAT: &str = "expectimax-1";
+/// The name of the layout of [`Snapshot`].
+const RECORD_FORMAT: &str = "expectimax-3";
 /// A game of about this many afterstates takes seconds. In a larger one, a position that can win at once gets
 /// its answer at once, and not after the values of its other moves.
 const QUICK_GAME: f64 = 3e7;
@@ -63,18 +62,19 @@ impl askable::History for History {
     fn engine_record(&self) -> Option<EngineRecord> {
         Some(EngineRecord::new(RECORD_FORMAT, &self.snapshot))
     }
+}
 
-    fn restore(&mut self, record: &EngineRecord) -> std::result::Result<(), String> {
+impl History {
+    pub fn restore(&mut self, record: &EngineRecord, goal: Goal) -> std::result::Result<(), String> {
         self.snapshot = match record.format.as_str() {
             RECORD_FORMAT => record.decode()?,
-            RELEASED_FORMAT => record.decode::<ReleasedSnapshot>()?.into(),
+            "expectimax-2" => record.decode::<SecondSnapshot>()?.upgrade(goal),
+            "expectimax-1" => record.decode::<FirstSnapshot>()?.into(),
             _ => return Err(record.unknown()),
         };
         Ok(())
     }
-}
 
-impl History {
     /// Whether the problem in hand has its answer.
     pub fn is_solved(&self) -> bool {
         self.slots.as_ref().map_or(self.snapshot.answer, |slots| slots.answer).is_some()
@@ -83,7 +83,7 @@ impl History {
     pub fn is_unstarted(&self) -> bool {
         self.slots.is_none()
             && self.snapshot.layers.is_empty()
-            && self.snapshot.growth.rounds_done == 0
+            && self.snapshot.growth.bound.is_none()
             && !self.is_solved()
     }
 
@@ -179,9 +179,8 @@ impl History {
         let (whole, from_this_round) = match goal {
             Goal::Count { .. } => (planned, planned),
             Goal::Grown { width } => {
-                let growth = &self.snapshot.growth;
-                let this_round = planned * growth.width(width) as f64 / width as f64;
-                (planned * Growth::work_factor(width), this_round * (1.0 + growth.work_to_follow(width)))
+                let work = |growth: &Growth| planned * growth.work_left(width);
+                (work(&Growth::default()), work(&self.snapshot.growth))
             }
             _ => (2.0 * planned, 2.0 * planned),
         };

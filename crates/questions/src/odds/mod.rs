@@ -13,4 +13,5 @@ mod trial;
 pub use cost::afterstates;
 pub(crate) use cost::reachable;
 pub use count::{CountOptions, CountQuestion};
+pub(crate) use question::width;
 pub use question::{Objective, OddsQuestion, Options, Preferences};

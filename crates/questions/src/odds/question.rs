@@ -18,6 +18,7 @@ use super::{cost, largest};
 use crate::askable::{Alternative, Askable, Context};
 use crate::checkpoint::Checkpoint;
 use crate::cost::{Cost, Machine};
+use crate::storage::EngineRecord;
 
 /// A stop loses the layer in hand, which at this width is about a minute of one core.
 const WIDEST_REGION: u64 = 50_000_000;
@@ -34,6 +35,11 @@ keywords! {
     }
 }
 
+/// `--grow` alone, or `grow = true`, sets no limit of its own.
+pub(crate) fn width(text: &str) -> std::result::Result<u64, String> {
+    if text.eq_ignore_ascii_case("true") { Ok(WIDEST_REGION) } else { whole_number(text) }
+}
+
 rules::settings! {
     pub struct Options {
         /// probability of the target, or score: to the end of the game
@@ -44,9 +50,10 @@ rules::settings! {
         /// The width of a stored beam run. Such runs can be read, but not started or continued
         #[serde(skip_serializing_if = "Option::is_none")]
         "beam" beam: u64 = whole_number, Setting::STORED_ONLY;
-        /// Grow a region of N boards for each tile sum around the best play, and give a lower bound
+        /// Grow a region of up to N boards for each tile sum around the best play, and give a lower bound. With no
+        /// N it grows until --time-limit
         #[serde(skip_serializing_if = "Option::is_none")]
-        "grow" grow: u64 = whole_number, Setting::value("N");
+        "grow" grow: u64 = width, Setting::switch_or("N");
     }
 }
 
@@ -93,12 +100,15 @@ impl OddsQuestion {
 }
 
 impl Checkpoint<OddsQuestion> {
-    /// Whether its boards have their values, even if it has yet to find how games end.
-    pub fn is_solved(&self) -> bool {
-        self.is_finished() || !self.question.is_for_largest && self.history.is_solved()
+    /// Whether some boards have their values: all, even if it has yet to find how games end, or those of a grown
+    /// region's best round.
+    pub fn has_values(&self) -> bool {
+        let history = &self.history;
+        self.is_finished()
+            || !self.question.is_for_largest && (history.is_solved() || history.snapshot.solved().is_some())
     }
 
-    /// The values of a solved run in this folder, and what they are values of.
+    /// The values of such a run in this folder, and what they are values of.
     pub fn into_table(self, folder: &Folder) -> Result<(Goal, Table)> {
         if self.history.drops_table || self.history.slots.is_some() {
             return Err(Error::Usage(format!(
@@ -108,7 +118,8 @@ impl Checkpoint<OddsQuestion> {
             )));
         }
         let problem = self.question.problem()?;
-        Ok((problem.goal, Table::open(folder, &self.question.rules, &problem, self.history.snapshot)?))
+        let solved = self.history.snapshot.solved().unwrap_or(self.history.snapshot);
+        Ok((problem.goal, Table::open(folder, &self.question.rules, &problem, solved)?))
     }
 }
 
@@ -196,6 +207,10 @@ impl Askable for OddsQuestion {
         history.drops_table |=
             self.is_for_largest || preferences.no_table == Some(true) && !history.is_solved();
         Ok(())
+    }
+
+    fn restore(&self, history: &mut History, record: &EngineRecord) -> std::result::Result<(), String> {
+        history.restore(record, self.goal)
     }
 
     fn tidy(&self, history: &mut History, folder: &Folder) -> Vec<String> {

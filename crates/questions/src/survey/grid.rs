@@ -5,10 +5,12 @@ use std::collections::HashSet;
 use results::Subject;
 use rules::Setup;
 use rules::setting::{Setting, Settings};
-use runtime::error::Result;
+use rules::text::on_or_off;
+use runtime::error::{Error, Result};
 
-use super::row::Row;
+use super::row::{Asked, Row};
 use crate::input::{Config, with_positions_read};
+use crate::odds::width;
 
 const MOST_ROWS: usize = 10_000;
 /// Every row keeps its own copy of its rules as text.
@@ -21,8 +23,22 @@ rules::settings! {
     }
 }
 
+rules::settings! {
+    pub struct OddsSettings {
+        /// For odds: those of every tile
+        #[serde(skip_serializing_if = "Option::is_none")]
+        "largest" largest: bool = on_or_off, Setting::SWITCH.instead_of("target");
+        /// For odds or a score: also how games end
+        #[serde(skip_serializing_if = "Option::is_none")]
+        "outcomes" outcomes: bool = on_or_off, Setting::SWITCH;
+        /// For odds: a lower bound, from a region of up to N boards for each tile sum
+        #[serde(skip_serializing_if = "Option::is_none")]
+        "grow" grow: u64 = width, Setting::switch_or("N");
+    }
+}
+
 /// The settings that a survey's config may give as lists.
-pub type Axes = (SubjectSetting, Setup);
+pub type Axes = ((SubjectSetting, OddsSettings), Setup);
 
 /// The values to choose from along one axis, each with its key.
 type Axis = Vec<(&'static str, String)>;
@@ -49,7 +65,7 @@ pub fn rows(config: &Config, fixed: &Axes) -> Result<Vec<Row>> {
             chosen.push(choice);
             rest /= axis.len();
         }
-        let (subject, setup) = with_positions_read(&settings)?;
+        let ((subject, for_odds), setup) = with_positions_read(&settings)?;
         let is_too_long = |text: &String| text.len() * count > MOST_TEXT_MIB << 20;
         if let Some((rule, _)) = setup.texts().iter().find(|(_, text)| text.as_ref().is_some_and(is_too_long))
         {
@@ -57,13 +73,15 @@ pub fn rows(config: &Config, fixed: &Axes) -> Result<Vec<Row>> {
             return Err(config
                 .fault(format!("{key}: in {count} rows it would pass the limit of {MOST_TEXT_MIB} MiB")));
         }
-        let row = Row::new(subject.question.unwrap_or(Subject::GuaranteedTile), setup);
+        let is_for_odds = for_odds.grow.is_some() || for_odds.outcomes == Some(true);
+        let usual = if is_for_odds { Subject::Odds } else { Subject::GuaranteedTile };
+        let row = Row::new(Asked(subject.question.unwrap_or(usual), setup, for_odds));
         match &row.question {
             Ok(_) => accepted.extend(chosen),
             Err(why) => refusals.push((chosen, why.clone())),
         }
         // Several combinations can ask the same: a score has no target, for one.
-        if seen.insert(serde_json::json!((row.subject, &row.setup)).to_string()) {
+        if seen.insert(serde_json::json!(row.asked).to_string()) {
             rows.push(row);
         }
     }
@@ -73,6 +91,12 @@ pub fn rows(config: &Config, fixed: &Axes) -> Result<Vec<Row>> {
     }
     let is_unused = |choice| !accepted.contains(choice);
     match refusals.iter().find(|(chosen, _)| chosen.is_empty() || chosen.iter().any(is_unused)) {
+        // A flag's fault is not the file's.
+        Some((_, why))
+            if fixed.texts().iter().any(|(flag, text)| text.is_some() && why.starts_with(flag.key)) =>
+        {
+            Err(Error::usage(why))
+        }
         Some((_, why)) => Err(config.fault(why)),
         None => Ok(rows),
     }

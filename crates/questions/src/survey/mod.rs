@@ -2,6 +2,7 @@
 //! inside the survey's. The survey's checkpoint lists the rows, and their own checkpoints hold the work.
 
 mod grid;
+mod plan;
 mod row;
 mod table;
 
@@ -10,9 +11,9 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 pub use grid::Axes;
-use results::{Build, RowReport, RowStatus, Subject, SurveyReport};
-use row::Row;
-use rules::Setup;
+pub use plan::SurveyPlan;
+use results::{Build, RowReport, RowStatus, SurveyReport};
+use row::{Asked, Row};
 use runtime::error::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -20,6 +21,7 @@ use store::{Folder, RESULT};
 
 use crate::checkpoint::typed;
 use crate::input::Config;
+use crate::plan::Plan;
 use crate::runner::Runner;
 use crate::storage::{self, Stored, unsaved};
 use crate::verdict::Preferences;
@@ -65,9 +67,9 @@ impl Survey {
     }
 
     pub(crate) fn from_stored(stored: Stored, folder: &Folder) -> Result<Self> {
-        let rows: Vec<(Subject, Setup)> = typed(stored.rules, folder)?;
+        let rows: Vec<Asked> = typed(stored.rules, folder)?;
         Ok(Self {
-            rows: rows.into_iter().map(|(subject, setup)| Row::new(subject, setup)).collect(),
+            rows: rows.into_iter().map(Row::new).collect(),
             options: typed(stored.options, folder)?,
             history: typed(stored.history, folder)?,
         })
@@ -82,6 +84,11 @@ impl Survey {
             finished: self.history.is_finished,
             command: self.options.command.clone(),
         })
+    }
+
+    /// The plan of each row that is not refused, as if it had not begun.
+    pub fn plans(&self, path: &Path, certifies: bool, runner: &Runner) -> Result<Vec<Plan>> {
+        self.rows.iter().filter_map(|row| row.plan(path, certifies, runner)).collect()
     }
 
     /// Gives each row a turn, as long as the runner's time limit. `preferences` say whether
@@ -135,7 +142,7 @@ impl Survey {
         let answered = answered.filter_map(|row| row.command.clone()).collect();
         let stored = Stored {
             kind: Self::COMMAND.into(),
-            rules: self.rows.iter().map(|row| json!((row.subject, &row.setup))).collect(),
+            rules: self.rows.iter().map(|row| json!(row.asked)).collect(),
             options: json!(self.options),
             built_from: table.built_from.clone(),
             history: json!(SurveyHistory { is_finished: table.finished, answered, certifies }),

@@ -6,22 +6,27 @@ use results::{Answer, Odds, RowReport, RowStatus, Subject};
 use rules::Setup;
 use rules::setting::Invalid;
 use runtime::error::Result;
+use serde::{Deserialize, Serialize};
 use serde_json::Number;
 use store::Folder;
 
+use super::grid::OddsSettings;
 use crate::askable::Askable;
 use crate::checkpoint::Checkpoint;
 use crate::odds::{self, Objective, OddsQuestion};
+use crate::plan::Plan;
 use crate::report::Report;
 use crate::run::{Run, earlier_run};
 use crate::runner::Runner;
 use crate::spelling::Spelling;
 use crate::verdict::{self, Decision, VerdictQuestion};
 
+/// What a row asks, and its rules. They are as given, if the row is refused.
+#[derive(Serialize, Deserialize)]
+pub struct Asked(pub Subject, pub Setup, #[serde(default)] pub OddsSettings);
+
 pub struct Row {
-    pub subject: Subject,
-    /// As given, if the row is refused.
-    pub setup: Setup,
+    pub asked: Asked,
     /// Or why these rules cannot be asked about.
     pub question: std::result::Result<RowQuestion, String>,
 }
@@ -31,11 +36,31 @@ pub enum RowQuestion {
     Odds(OddsQuestion),
 }
 
+fn certifying(certifies: bool) -> verdict::Preferences {
+    verdict::Preferences { certificate: Some(certifies), no_certificate: None }
+}
+
+impl OddsSettings {
+    fn preferences(&self) -> odds::Preferences {
+        odds::Preferences { outcomes: self.outcomes, no_table: None }
+    }
+}
+
 impl Row {
-    pub fn new(subject: Subject, setup: Setup) -> Self {
-        let setup = Setup { target: setup.target.filter(|_| subject == Subject::Odds), ..setup };
+    /// Leaves out the settings that the subject has no use for.
+    pub fn new(Asked(subject, setup, given): Asked) -> Self {
+        let is_odds = subject == Subject::Odds;
+        let for_odds = OddsSettings {
+            largest: given.largest.filter(|&is_on| is_on && is_odds),
+            outcomes: given.outcomes.filter(|&is_on| is_on && subject != Subject::GuaranteedTile),
+            grow: given.grow.filter(|_| is_odds),
+        };
+        let setup = Setup { target: setup.target.filter(|_| is_odds), ..setup };
         let odds = |objective| {
-            OddsQuestion::new(&setup, &odds::Options { objective: Some(objective), ..Default::default() })
+            let OddsSettings { largest, grow, .. } = for_odds;
+            let options = odds::Options { objective: Some(objective), largest, grow, ..Default::default() };
+            let question = OddsQuestion::new(&setup, &options)?;
+            question.prefer(&mut Default::default(), &for_odds.preferences()).map(|()| question)
         };
         let largest = verdict::Options { largest: Some(true), ..Default::default() };
         let question = match subject {
@@ -48,7 +73,7 @@ impl Row {
             Ok(RowQuestion::Odds(question)) => question.setup(),
             Err(_) => setup,
         };
-        Self { subject, setup, question: question.map_err(|why| why.to_string()) }
+        Self { asked: Asked(subject, setup, for_odds), question: question.map_err(|why| why.to_string()) }
     }
 
     pub fn spelling(&self) -> Option<Spelling> {
@@ -100,16 +125,26 @@ impl Row {
             let path = survey.join(question.spelling().folder_name());
             Run::open(&path, question.clone(), preferences)?.answer_as_row(runner)
         }
-        let preferences = verdict::Preferences { certificate: Some(certifies), no_certificate: None };
+        let preferences = certifying(certifies);
         match self.question_in(survey) {
             Ok(RowQuestion::Tile(question)) => {
                 Ok(self.of_tile(&report(question, &preferences, survey, runner)?))
             }
             Ok(RowQuestion::Odds(question)) => {
-                Ok(self.of_odds(&report(question, &Default::default(), survey, runner)?))
+                Ok(self.of_odds(&report(question, &self.asked.2.preferences(), survey, runner)?))
             }
             Err(_) => self.saved(survey),
         }
+    }
+
+    /// `None` for a row that is refused.
+    pub fn plan(&self, survey: &Path, certifies: bool, runner: &Runner) -> Option<Result<Plan>> {
+        Some(match self.question_in(survey).ok()? {
+            RowQuestion::Tile(question) => Plan::new(question, &certifying(certifies), survey, runner, 1),
+            RowQuestion::Odds(question) => {
+                Plan::new(question, &self.asked.2.preferences(), survey, runner, 1)
+            }
+        })
     }
 
     fn of_tile(&self, report: &Report<VerdictQuestion>) -> RowReport {
@@ -126,7 +161,8 @@ impl Row {
             at_most: Number::from_f64(most),
             ..self.of_run(report)
         };
-        match report.answer.odds {
+        let row = match report.answer.odds.clone() {
+            Odds::Tiles { tiles } => RowReport { tiles: Some(tiles), ..self.of_run(report) },
             Odds::Exact { probability: Some(chance), probability_of_losing } => {
                 RowReport { probability: Some(chance), probability_of_losing, ..between(chance, chance) }
             }
@@ -136,10 +172,11 @@ impl Row {
             }
             _ => RowReport {
                 at_least: Some(0.into()),
-                at_most: (self.subject == Subject::Odds).then(|| 1.into()),
+                at_most: (self.asked.0 == Subject::Odds).then(|| 1.into()),
                 ..self.of_run(report)
             },
-        }
+        };
+        RowReport { largest_tiles: report.answer.largest_tiles.clone(), ..row }
     }
 
     fn of_run(&self, report: &results::Report<impl Answer>) -> RowReport {
@@ -156,8 +193,12 @@ impl Row {
     }
 
     fn blank(&self) -> RowReport {
+        let Asked(subject, setup, for_odds) = &self.asked;
         RowReport {
-            question: self.subject,
+            question: *subject,
+            grow: for_odds.grow,
+            tiles: for_odds.largest.map(|_| Vec::new()),
+            largest_tiles: None,
             status: RowStatus::Refused,
             guaranteed_tile: None,
             probability: None,
@@ -170,7 +211,7 @@ impl Row {
             reason: None,
             start: None,
             is_unfinished: false,
-            rules: self.setup.clone(),
+            rules: setup.clone(),
             built_from: Vec::new(),
         }
     }

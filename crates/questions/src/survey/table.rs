@@ -1,6 +1,6 @@
 //! A survey's answers, as `survey.csv` holds them.
 
-use results::RowReport;
+use results::{Odds, RowReport, TileChance, TileOdds};
 use rules::setting::Settings;
 use serde_json::{Value, json};
 
@@ -12,7 +12,7 @@ pub fn to_csv(rows: &[RowReport]) -> Vec<u8> {
     let mut keys = Vec::from_iter(Axes::declared().into_iter().map(|setting| setting.key));
     keys.retain(|key| rows.iter().any(|row| row.get(key).is_some()));
     for key in rows.iter().filter_map(Value::as_object).flat_map(|row| row.keys()) {
-        if key != "rules" && !keys.contains(&key.as_str()) {
+        if !keys.contains(&key.as_str()) {
             keys.push(key);
         }
     }
@@ -25,11 +25,23 @@ pub fn to_csv(rows: &[RowReport]) -> Vec<u8> {
     writer.into_inner().expect("memory can be written to")
 }
 
-/// A row with each of its rules as a field of its own.
+/// A row with each of its rules, and each tile of its lists, as a field of its own.
 fn flattened(row: &RowReport) -> Value {
     let mut flat = json!(row);
-    for (key, value) in json!(row.rules).as_object().into_iter().flatten() {
-        flat[key] = value.clone();
+    let fields = flat.as_object_mut().expect("a row is a struct");
+    fields.retain(|key, _| !["rules", "tiles", "largest_tiles"].contains(&key.as_str()));
+    fields.extend(json!(row.rules).as_object().cloned().into_iter().flatten());
+    for TileOdds { tile, odds } in row.tiles.iter().flatten() {
+        fields.extend(match odds {
+            Odds::Exact { probability, .. } => Some((format!("probability_{tile}"), json!(probability))),
+            Odds::LowerBound { probability_at_least: least, .. } => {
+                Some((format!("at_least_{tile}"), json!(least)))
+            }
+            _ => None,
+        });
+    }
+    for TileChance { tile, probability } in row.largest_tiles.iter().flatten() {
+        fields.insert(format!("ends_with_{tile}"), json!(probability));
     }
     flat
 }

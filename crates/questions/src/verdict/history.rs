@@ -74,18 +74,18 @@ impl crate::askable::History for History {
         self.snapshot().map(Snapshot::to_record)
     }
 
-    fn restore(&mut self, record: &EngineRecord) -> std::result::Result<(), String> {
-        let in_hand = self.in_hand.as_mut().ok_or("it has an engine's record, but no attempt in hand")?;
-        in_hand.snapshot = Some(Snapshot::from_record(record)?);
-        Ok(())
-    }
-
     fn parts(&self) -> Vec<Part> {
         self.snapshot().map_or(Vec::new(), Snapshot::parts)
     }
 }
 
 impl History {
+    pub fn restore(&mut self, record: &EngineRecord) -> std::result::Result<(), String> {
+        let in_hand = self.in_hand.as_mut().ok_or("it has an engine's record, but no attempt in hand")?;
+        in_hand.snapshot = Some(Snapshot::from_record(record)?);
+        Ok(())
+    }
+
     pub fn snapshot(&self) -> Option<&Snapshot> {
         self.in_hand.as_ref()?.snapshot.as_ref()
     }

@@ -39,6 +39,7 @@ use sweep::Pass;
 use crate::askable::{Alternative, Askable, Context};
 use crate::checkpoint::Checkpoint;
 use crate::cost::{Cost, Machine};
+use crate::storage::EngineRecord;
 
 impl Checkpoint<VerdictQuestion> {
     /// The proofs that the answer rests on, the win first.
@@ -145,6 +146,10 @@ impl Askable for VerdictQuestion {
                 || recorded::sweeps(&self.rules, true).any(|(known, _)| known == attempt.with_pruning(true))
         };
         history.certificates != Certificates::Every && attempts.all(is_usual)
+    }
+
+    fn restore(&self, history: &mut History, record: &EngineRecord) -> std::result::Result<(), String> {
+        history.restore(record)
     }
 
     fn is_finished(&self, history: &History) -> bool {

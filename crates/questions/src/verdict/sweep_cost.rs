@@ -1,5 +1,6 @@
 //! The cost of one sweep: counts from the ranks, and a model of time that is fitted to the recorded runs.
 
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use crate::cost::{Cost, Machine};
@@ -113,6 +114,11 @@ fn variants(rules: &Rules) -> i32 {
 
 /// How many times as long one thread takes here as on the machine that the model is fitted to.
 pub fn slowness() -> f64 {
+    static MEASURED: LazyLock<f64> = LazyLock::new(measure_slowness);
+    *MEASURED
+}
+
+fn measure_slowness() -> f64 {
     let setup = Setup { board: Some("3x3".into()), target: Some(128), ..Setup::default() };
     let game = Game::new(&setup.validate().expect("the rules are valid"), Pass::WHOLE)
         .expect("the sweep takes them");

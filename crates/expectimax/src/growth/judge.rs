@@ -1,0 +1,48 @@
+//! How good a board looks to the look-ahead. That chooses among boards that no round has valued yet, and no answer
+//! rests on it.
+
+use lookahead::Lookahead;
+use rules::board::Word;
+use rules::formation::large_cells;
+
+use super::steering;
+use crate::moves::Spawner;
+use crate::problem::Problem;
+
+/// A board that is sure to be lost counts as having this outlook, so that its flow is never 0.
+const LEAST_OUTLOOK: f32 = 1e-3;
+/// By this width the ways through an endgame have been found, and wider rounds only fill in around them.
+const WIDEST_WITH_DEEP_LOOK: u64 = 1000;
+
+pub struct Judge<'a, W> {
+    spawner: &'a Spawner<W>,
+    lookahead: &'a Lookahead,
+    depth: u8,
+}
+
+impl<'a, W: Word> Judge<'a, W> {
+    /// For a round of this width.
+    pub fn new(problem: &Problem, spawner: &'a Spawner<W>, lookahead: &'a Lookahead, width: u64) -> Self {
+        let has_large_tiles = problem.rules.first_seed().is_some_and(|seed| large_cells(&seed) != 0);
+        // A crowded endgame has few ways through, which a glance misses. A long game has many, and loses most by
+        // leaving the region, so there the time is better spent on a wider one.
+        let depth = match () {
+            () if has_large_tiles || steering::is_long(&problem.rules) => 0,
+            () if width <= WIDEST_WITH_DEEP_LOOK => 2,
+            () => 1,
+        };
+        Self { spawner, lookahead, depth }
+    }
+
+    /// The *burden* of each board of a layer, which is -ln(outlook). So a board whose burden is 0.01 more than
+    /// another's is rated as that one together with a 1% risk of losing.
+    pub fn burdens(&self, keys: &[W], spawn_sum: u64) -> Vec<f32> {
+        let boards = keys.iter().map(|&key| self.spawner.board(key));
+        let outlooks = self.lookahead.outlooks(boards, spawn_sum, self.depth);
+        outlooks.into_iter().map(|outlook| -(outlook.estimate() as f32).max(LEAST_OUTLOOK).ln()).collect()
+    }
+}
+
+pub fn least(burdens: &[f32]) -> f32 {
+    burdens.iter().copied().fold(f32::INFINITY, f32::min)
+}
