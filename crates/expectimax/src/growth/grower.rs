@@ -102,7 +102,8 @@ impl<'a, W: Word> Grower<'a, W> {
         let growth = &mut snapshot.growth;
         let layer = growth.guide.as_ref().and_then(|guide| Layer::among(&guide.layers, id));
         let guide = Guide::load(self.guide_log.as_ref().zip(layer))?;
-        // A hopeless guide bars the moves that it has, and in a steered round those are the ones to try again.
+        // Trials go only to boards that the guide lacks. If none of its boards can win, a steered round would so be
+        // pushed off the tidy boards that it is meant to keep, and does better with no guide.
         let guide = if self.is_steered && !guide.has_hope() { Guide::load(None)? } else { guide };
         let (mut candidates, inflow, won) = self.candidates(id, first_moves, &guide, growth)?;
         if self.is_steered {

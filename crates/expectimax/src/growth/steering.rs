@@ -1,8 +1,9 @@
 //! Steers the narrow rounds of a long game towards boards whose large tiles are merged, and lie in a corner.
 //!
-//! A narrow region does best by leaving large tiles unmerged, since a crowded board has few spawns to follow. A wide
-//! one does not, since games on such boards are really lost. But a round changes only a few moves in a row, and
-//! large tiles stay for hundreds, so the wide rounds keep whatever arrangement the narrow ones chose.
+//! A region that holds few boards loses most of its games by leaving it. So it learns to keep the board crowded with
+//! unmerged tiles, which leaves few cells to spawn in and few boards to hold. A wide region has no such need, and
+//! crowded boards make it lose real games. But a round changes only a few moves in a row, and large tiles stay for
+//! hundreds, so the wide rounds keep whatever arrangement the narrow ones chose.
 
 use rules::board::Word;
 use rules::{Rules, Shape};

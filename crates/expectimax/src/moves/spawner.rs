@@ -16,7 +16,7 @@ pub struct Spawner<W> {
     keying: Keying<W>,
     /// One for each frame. Upright keys have one, which is the board as it lies.
     views: Vec<View<W>>,
-    /// But for its sides, its tag and its layout.
+    /// The kernel's settings that all views share. Each use fills in the rest from its view.
     kernel: Kernel<'static>,
     tag_bits: usize,
 }

@@ -214,7 +214,8 @@ pub fn reachable(rules: &Rules, max_sum: Option<u64>) -> f64 {
     let smallest = rules.spawn.smallest().exponent();
     let kinds = f64::from(limit.exponent().saturating_sub(smallest));
     let part = if rules.shape.is_line() { 0.8f64.powi(cells) } else { 0.5 };
-    // The ways to share a sum among the cells bound the boards of the first layers.
+    // The ways to share a sum among the cells bound the boards of the first layers. Few of those ways are powers of
+    // two, for which the power 0.65 below is a rough allowance.
     let ways =
         |sum: u64| (1..=cells).map(|cell| 1.0 + (sum >> smallest) as f64 / f64::from(cell)).product::<f64>();
     (part * kinds.max(2.0).powi(cells - 1)).min(max_sum.map_or(f64::MAX, |sum| ways(sum).powf(0.65))).max(1.0)

@@ -104,6 +104,7 @@ pub fn dense_share(game: &Game) -> f64 {
         return 1.0;
     }
     let walls = i32::from(rules.target.exponent() - game.top.exponent());
+    // A fit to the recorded 4x4 runs for 2048 to 32768: each halving of the target multiplied the part by about 2.2.
     (0.68 * 2.2f64.powi(rules.shape.cells() as i32 - walls - variants(rules) - 11)).min(1.0)
 }
 
