@@ -129,6 +129,16 @@ fn a_region_with_no_width_grows_until_its_time_is_up_and_can_be_used() {
 }
 
 #[test]
+fn a_region_with_no_width_ends_once_it_can_find_nothing_more() {
+    let workspace = Workspace::new();
+    let exact = workspace.json("odds --board 2x2 --target 16", 0)["probability"].as_f64().unwrap();
+    let grown = workspace.json("odds --board 2x2 --target 16 --grow", 0);
+    assert!((exact - grown["probability_at_least"].as_f64().unwrap()).abs() < 1e-9);
+    let impossible = workspace.json("odds --board 3x3 --target 2048 --grow", 0);
+    assert_eq!((&impossible["probability_at_least"], &impossible["widest_layer"]), (&json!(0.0), &json!(1)));
+}
+
+#[test]
 fn a_region_finds_its_way_through_a_crowded_endgame() {
     let position = "16 128 2048 8192 / 8 64 1024 4096 / 4 8 256 512 / 4 4 . 2";
     let found = Workspace::new().json(&format!("odds --from '{position}' --target 16384 --grow 500"), 0);

@@ -171,3 +171,12 @@ fn a_bare_plan_takes_the_rules_of_odds_and_count() {
         assert!(planned["command"].as_str().unwrap().starts_with(&format!("solve2048 {command} ")));
     }
 }
+
+#[test]
+fn a_game_that_ends_after_any_move_is_said_to() {
+    let workspace = Workspace::new();
+    let line = "best '2 4 8 16 / 32 64 128 256 / 512 1024 2 4 / 8 16 32 .' --time-limit 100ms";
+    assert_eq!(workspace.json(line, 0)["ends_within"], 1);
+    let words = workspace.run(line).stdout;
+    assert!(words.contains("the game ends within 1 move") && !words.contains("far higher"), "{words}");
+}

@@ -38,7 +38,7 @@ pub fn solve(
     while !snapshot.is_finished(problem.goal) {
         let (adapted, journal) = (&snapshot.adapt(problem), Journal { snapshot, folder, commit });
         match problem.goal {
-            Goal::Grown { width } if !journal.snapshot.growth.has_rounds_left(width) => {
+            Goal::Grown { width } if !journal.snapshot.growth.has_rounds_left(width, &problem.rules) => {
                 journal.end_growth()?
             }
             _ if adapted.fits_nibbles() => journal.run::<u64>(adapted, lookahead, control)?,

@@ -15,8 +15,14 @@ pub const CAP_TOLERANCE: f64 = 1e-13;
 /// ```text
 ///   0 ........ bits of the chance to win ........ HALF ........ 2 HALF - bits of the chance to lose
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Chance(u64);
+
+impl std::fmt::Debug for Chance {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Chance").field("to_win", &self.to_win()).field("to_lose", &self.to_lose()).finish()
+    }
+}
 
 impl Chance {
     /// Exactly 0.

@@ -19,7 +19,7 @@ pub use questions::odds::Objective;
 pub use questions::{Cost, Plan};
 pub use results::{Method, PastHorizon, Verdict};
 pub use rules::setting::Invalid;
-pub use rules::{Grid, Loss, Move, Player, Shape, SpawnCells, Tile};
+pub use rules::{Grid, Loss, Move, Player, Rules, Setup, Shape, SpawnCells, Tile};
 pub use runtime::error::{Error, Result};
 
 /// Whole answers with their evidence. These types write and read every `result.json`.

@@ -105,6 +105,12 @@ impl Question {
         self.set("grow", boards)
     }
 
+    /// The same with no limit on the boards, so that the region grows until the time limit.
+    #[must_use]
+    pub fn grow_until_stopped(self) -> Self {
+        self.set("grow", true)
+    }
+
     /// For odds: also finds how games end under the run's own play.
     #[must_use]
     pub fn outcomes(self) -> Self {
@@ -132,7 +138,7 @@ impl Question {
         self.set("threads", count)
     }
 
-    /// The most memory to hold. The default is 80% of what is free.
+    /// The most memory to hold, in bytes. With too little a run stops, and its report says how much it needs. The default is 80% of what is free.
     #[must_use]
     pub fn memory(self, bytes: u64) -> Self {
         self.set("memory", format!("{bytes}B"))

@@ -22,6 +22,9 @@ pub struct Estimates {
     pub(crate) outlooks: [Option<Outlook>; 4],
     /// How many spawns it looked ahead, with a move after each. A rare spawn counts twice.
     pub depth: u8,
+    /// Set if the game ends within so many moves, whatever is played and whatever appears. The outlooks are then
+    /// from a shorter look, and only tell which move holds out longest.
+    pub ends_within: Option<u8>,
 }
 
 impl Estimates {

@@ -203,10 +203,16 @@ fn deepen(
     let typed = |outlooks: [Option<f32>; 4], depth| Estimates {
         outlooks: outlooks.map(|own| own.map(Outlook)),
         depth,
+        ends_within: None,
     };
-    let deeper = (1..=DEEPEST).map_while(|depth| Some(typed(at_depth(depth)?, depth)));
-    // Where every move is seen to lose, the depth before tells which of them holds out longest.
-    deeper.take_while(Estimates::has_hope).last().unwrap_or(typed(at_a_glance, 0))
+    let mut deepest = typed(at_a_glance, 0);
+    for deeper in (1..=DEEPEST).map_while(|depth| Some(typed(at_depth(depth)?, depth))) {
+        if !deeper.has_hope() {
+            return Estimates { ends_within: deepest.best().map(|_| deeper.depth), ..deepest };
+        }
+        deepest = deeper;
+    }
+    deepest
 }
 
 fn shared_slots(time: Duration, control: &Control) -> usize {

@@ -14,7 +14,7 @@ use crate::runner::Runner;
 const MOST_RANKS: u64 = 1 << 16;
 
 /// A run's cost, set against the memory and the disk that it would have.
-#[derive(Serialize)]
+#[derive(Debug, Serialize)]
 pub struct Plan {
     /// What the run would take.
     #[serde(flatten)]

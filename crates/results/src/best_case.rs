@@ -7,7 +7,7 @@ use crate::Answer;
 use crate::json::any_tile;
 
 /// What lucky spawns allow. Each figure is known to lie between two bounds, and is settled once they meet.
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct BestCaseAnswer {
     /// Absent until settled, and null if the target is out of reach.
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]

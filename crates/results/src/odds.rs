@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Answer, Verdict};
 
 /// The answer of `odds`.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct OddsAnswer {
     /// The figures. Their variant says whether they are exact or bounds.
     #[serde(flatten)]
@@ -112,7 +112,7 @@ pub struct TileChance {
 }
 
 /// How far the engine is.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Listing {
     /// The name of the method, such as `expectimax`.
     pub method: String,
@@ -125,7 +125,7 @@ pub struct Listing {
 }
 
 /// Boards up to symmetry. The totals are `None` until the run has finished.
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct CountAnswer {
     /// Boards with the player to move.
     pub states: Option<u64>,
@@ -143,7 +143,7 @@ pub struct CountAnswer {
 }
 
 /// The boards that have one tile sum.
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct LayerCount {
     /// The tile sum.
     pub sum: u64,

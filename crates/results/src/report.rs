@@ -17,7 +17,7 @@ pub trait Answer: Serialize + Send {
 }
 
 /// An answer with the facts of its run. This is what a `result.json` holds.
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Report<A> {
     /// What has been found.
     #[serde(flatten)]

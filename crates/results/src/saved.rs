@@ -10,6 +10,7 @@ use crate::{Answer, BestCaseAnswer, CountAnswer, OddsAnswer, Report, SurveyRepor
 const DAMAGED: &str = "it has been altered or damaged";
 
 /// A `result.json` of any kind.
+#[derive(Debug)]
 pub enum Saved {
     /// Of `verdict`.
     Verdict(Report<VerdictAnswer>),

@@ -7,7 +7,7 @@ use serde_json::{Number, Value};
 use crate::{Build, Start, TileChance, TileOdds};
 
 /// The answers to one question over a grid of rules.
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct SurveyReport {
     /// One for each combination of rules.
     pub rows: Vec<RowReport>,
@@ -59,7 +59,7 @@ keywords! {
 }
 
 /// One row of a survey. Of the answers, it has the one that its question asks for.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RowReport {
     /// What the row asks.
     pub question: Subject,

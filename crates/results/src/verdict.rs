@@ -35,7 +35,7 @@ keywords! {
 }
 
 /// The answer of `verdict`.
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct VerdictAnswer {
     /// The verdict, or the guaranteed tile.
     #[serde(flatten)]
@@ -75,7 +75,7 @@ impl Answer for VerdictAnswer {
 }
 
 /// What a verdict has decided.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(untagged, expecting = "it has neither a `verdict` nor tiles for `at_least` and `at_most`")]
 pub enum Decision {
     /// For a question about one target.
@@ -113,7 +113,7 @@ impl Decision {
 }
 
 /// One engine on one target.
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct AttemptReport {
     /// The tile that it asked about.
     pub target: Tile,
@@ -138,7 +138,7 @@ pub struct AttemptReport {
 }
 
 /// A proof that was saved.
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct CertificateReport {
     /// Its file.
     pub path: String,

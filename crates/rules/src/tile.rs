@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 
 /// A tile, held as the logarithm of its face value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "u64", try_from = "u64")]
 pub struct Tile(u8);
 
@@ -76,6 +76,13 @@ impl FromStr for Tile {
         value
             .ok_or_else(|| format!("`{text}` is not a tile: give a power of two up to 2^26, such as 512"))?
             .try_into()
+    }
+}
+
+/// The face value. The exponent that is stored would be mistaken for it.
+impl fmt::Debug for Tile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Tile({self})")
     }
 }
 

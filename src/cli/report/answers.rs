@@ -33,7 +33,7 @@ fn sentence(finding @ Finding { rules, found, .. }: &Finding) -> Option<String> 
         Some(format!("The start is already {start}, so no move was played."))
     } else if let Some(chance) = finding.chance() {
         let bound = if chance.least < chance.most {
-            " The run left some boards out, so the exact figure is open."
+            " This run left some boards out, so it gives no exact figure."
         } else {
             ""
         };

@@ -16,6 +16,13 @@ pub fn in_words(study: &Study) -> Vec<Option<String>> {
     let Some(choice) = study.best() else {
         return vec![board, Some("The game is lost: there is no move.".into())];
     };
+    let bounds = || study.moves.iter().filter_map(|(_, bound)| *bound);
+    if let Some(moves) =
+        study.estimates.ends_within.filter(|_| bounds().all(|bound| bound.chance == Chance::LOST))
+    {
+        let end = format!("the game ends within {}, whatever tiles appear", counted(moves.into(), "move"));
+        return vec![board, Some(format!("Move {}. But after any move {end}.", choice.towards))];
+    }
     let row = |towards: &str, risk: &str, bound: &str| format!("  {towards:5}  {risk:14}  {bound}");
     let heading = row("", "estimated risk", &format!("proved chance of {}", goal(study)));
     let rows = study.moves.iter().map(|&(towards, bound)| {
@@ -103,6 +110,7 @@ pub fn to_json(study: &Study) -> Value {
         "moves_are": "lower-bounds",
         "estimates": by_move(&|towards, _| json!(study.estimates.outlook(towards).map(Outlook::estimate))),
         "depth": study.estimates.depth,
+        "ends_within": study.estimates.ends_within,
         "target": study.target,
         "target_is_another": study.is_another,
         "kept": study.kept,

@@ -90,6 +90,12 @@ pub struct Advice {
     pub status: Status,
 }
 
+impl std::fmt::Debug for Advisor {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Advisor").field("rules", &self.rules).finish_non_exhaustive()
+    }
+}
+
 impl Advisor {
     /// Whether its odds are lower bounds, with no upper bounds to go with them.
     pub fn gives_lower_bounds(&self) -> bool {

@@ -3,6 +3,7 @@
 //! Every run takes the same rounds, and the width that was asked for only says where to stop. The answer is the best
 //! round's. So a larger width never gives a lower bound.
 
+use rules::Rules;
 use serde::{Deserialize, Serialize};
 use store::Extent;
 
@@ -89,14 +90,27 @@ impl Growth {
         self.guide.as_ref().map(|guide| guide.width)
     }
 
-    pub(crate) fn has_rounds_left(&self, most: u64) -> bool {
-        let is_settled = |guide: &SolvedRound| guide.layers.is_empty() || least(guide.answer) == Chance::WON;
+    pub(crate) fn has_rounds_left(&self, most: u64, rules: &Rules) -> bool {
+        let is_out_of_reach = rules.formation.is_none() && rules.target > rules.tile_ceiling();
+        let is_settled = |guide: &SolvedRound| {
+            is_out_of_reach || guide.layers.is_empty() || least(guide.answer) == Chance::WON
+        };
         self.width <= most && !self.guide.as_ref().is_some_and(is_settled)
     }
 
     /// The start of the next round, once the one in hand has proved this bound.
     pub(crate) fn after(&self, round: SolvedRound, bound: Worth) -> Self {
-        let width = self.widths_left(u64::MAX).nth(1).unwrap_or(u64::MAX);
+        let is_whole = |round: &SolvedRound| round.layers.iter().all(|layer| layer.dropped == 0);
+        let sizes = |round: &SolvedRound| Vec::from_iter(round.layers.iter().map(|layer| layer.boards));
+        // Two rounds that had room for every board that they tried, and found the same, leave nothing to a wider one.
+        let has_ended = |guide: &SolvedRound| {
+            is_whole(guide)
+                && is_whole(&round)
+                && guide.answer == round.answer
+                && sizes(guide) == sizes(&round)
+        };
+        let next = self.widths_left(u64::MAX).nth(1);
+        let width = next.filter(|_| !self.guide.as_ref().is_some_and(has_ended)).unwrap_or(u64::MAX);
         let is_worse = self.guide.is_some() && self.bound.is_some_and(|best| least(best) > least(bound));
         let (guide, bound, is_in_spare_table) = match is_worse {
             true => (self.guide.clone(), self.bound, self.is_in_spare_table),

@@ -188,7 +188,11 @@ impl Askable for OddsQuestion {
     fn prefer(&self, history: &mut History, preferences: &Preferences) -> Result<()> {
         let refuse = |why: &str| Err(Error::Usage(format!("outcomes: {why}")));
         if preferences.outcomes == Some(true) && history.outcomes.is_none() {
-            if self.is_for_largest || self.rules.player == Player::Random {
+            if self.is_for_largest {
+                return refuse(
+                    "they follow the best play for one goal, so give a target in place of --largest",
+                );
+            } else if self.rules.player == Player::Random {
                 return refuse(
                     "they follow the best play for one goal. For random moves, --largest gives each tile's chance",
                 );
