@@ -38,7 +38,7 @@ rules::settings! {
 }
 
 /// The settings that a survey's config may give as lists.
-pub type Axes = ((SubjectSetting, OddsSettings), Setup);
+pub type Axes = (SubjectSetting, (Setup, OddsSettings));
 
 /// The values to choose from along one axis, each with its key.
 type Axis = Vec<(&'static str, String)>;
@@ -65,7 +65,7 @@ pub fn rows(config: &Config, fixed: &Axes) -> Result<Vec<Row>> {
             chosen.push(choice);
             rest /= axis.len();
         }
-        let ((subject, for_odds), setup) = with_positions_read(&settings)?;
+        let (subject, (setup, for_odds)) = with_positions_read(&settings)?;
         let is_too_long = |text: &String| text.len() * count > MOST_TEXT_MIB << 20;
         if let Some((rule, _)) = setup.texts().iter().find(|(_, text)| text.as_ref().is_some_and(is_too_long))
         {
