@@ -25,6 +25,9 @@ export CARGO_TARGET_DIR=$project/target/install CARGO_INCREMENTAL=0 CARGO_PROFIL
 profile=(--debug)
 [ "${1:-}" != --release ] || profile=()
 
+# Cargo would take our own crates for fresh, since the checkouts that it last built them from are unchanged.
+rm -rf "$CARGO_TARGET_DIR"/*/.fingerprint/solve2048-*
+
 git clone -q "$project" "$scratch/clone"
 cargo install -q --locked "${profile[@]}" --git "file://$scratch/clone" --root "$scratch/from-git" solve2048
 

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use rayon::prelude::*;
+use rules::board::Word;
 use rules::{Grid, Player, Rules, Shape, Tile};
 use runtime::control::{Control, Work, base_bytes};
 use runtime::error::Result;
@@ -19,7 +20,6 @@ use crate::games::values::Values;
 const BATCH: (u64, u64) = (1 << 10, 1 << 16);
 /// The memory for one of those, with its values, its afterstates and the states that follow them.
 const BYTES_IN_HAND: u64 = 800;
-const CELL_BITS: usize = 5;
 /// No table has a tile of 2^31.
 const LARGE_DIGIT: u8 = 31;
 
@@ -126,30 +126,30 @@ fn tidy(numbers: &mut Vec<u128>) {
     numbers.dedup();
 }
 
-/// A board as a number in base 32: one digit a cell, which is its tile's exponent.
+/// Packs a board into a [`Word`], together with its mirror images.
 struct Numbering {
     shape: Shape,
-    /// For each cell and each symmetry of the rules, the lowest bit of the digit that the cell goes to.
-    shifts: Vec<Vec<usize>>,
+    /// For each cell and each symmetry of the rules, the cell that it goes to.
+    places: Vec<Vec<usize>>,
 }
 
 impl Numbering {
     fn new(rules: &Rules) -> Self {
         let (shape, symmetries) = (rules.shape, rules.symmetries());
-        let shifts_of = |cell| symmetries.iter().map(|each| CELL_BITS * each.cell(shape, cell)).collect();
-        Self { shape, shifts: (0..shape.cells()).map(shifts_of).collect() }
+        let places_of = |cell| symmetries.iter().map(|each| each.cell(shape, cell)).collect();
+        Self { shape, places: (0..shape.cells()).map(places_of).collect() }
     }
 
     /// The numbers of the board's images. Places beyond the number of symmetries hold `u128::MAX`.
     fn images(&self, board: &Grid) -> [u128; 8] {
-        let empty = std::array::from_fn(|at| if at < self.shifts[0].len() { 0 } else { u128::MAX });
+        let empty = std::array::from_fn(|at| if at < self.places[0].len() { 0 } else { u128::MAX });
         let tiles = (0..self.shape.cells()).filter_map(|cell| Some((cell, board.get(cell)?)));
         tiles.fold(empty, |images, (cell, tile)| self.with(images, cell, tile))
     }
 
     fn with(&self, mut images: [u128; 8], cell: usize, tile: Tile) -> [u128; 8] {
-        let digit = u128::from(tile.exponent().min(LARGE_DIGIT));
-        images.iter_mut().zip(&self.shifts[cell]).for_each(|(image, shift)| *image |= digit << shift);
+        let digit = tile.exponent().min(LARGE_DIGIT);
+        images.iter_mut().zip(&self.places[cell]).for_each(|(image, &place)| *image = image.with(place, digit));
         images
     }
 
@@ -159,7 +159,7 @@ impl Numbering {
     }
 
     fn board(&self, number: u128) -> Grid {
-        Grid::from_fn(self.shape, |cell| match (number >> (CELL_BITS * cell)) as u8 & 31 {
+        Grid::from_fn(self.shape, |cell| match number.get(cell) {
             0 => None,
             LARGE_DIGIT => Some(Tile::LARGE),
             exponent => Some(Tile::from_exponent(exponent)),
