@@ -40,7 +40,7 @@ mod tests {
     fn only_what_bears_on_the_question_is_quoted() {
         let quote = |setup: &Setup| quote(&setup.clone().try_into().unwrap());
         let classic = |target| Setup { target: Some(target), ..Setup::default() };
-        assert!(quote(&classic(1024)).unwrap().contains("2048 is reached with probability at least 0.99975"));
+        assert!(quote(&classic(1024)).unwrap().contains("2048 is reached with probability at least 0.99991"));
         assert!(quote(&classic(128)).unwrap().contains("256 is always"));
         assert_eq!(quote(&classic(4096)), None);
         assert_eq!(quote(&Setup { spawn: Some("2:1,4:1".into()), ..classic(2048) }), None);
