@@ -222,7 +222,7 @@ fn bounds_make_a_mistake_only_of_what_they_prove() {
 fn an_illustration_says_so_and_reaches_the_tile_that_is_certain() {
     let workspace = Workspace::new();
     fs::create_dir(workspace.path("runs")).unwrap();
-    workspace.copy_in(&project_file("results/recorded/4x4-to-512"), "runs/lost");
+    workspace.copy_in(&project_file("results/recorded/4x4-to-512-first-run"), "runs/lost");
     let game = workspace.json("show runs/lost", 0);
     let last = game["final"].as_str().unwrap().parse::<solve2048::Grid>().unwrap();
     assert_eq!(last.largest().map(Tile::value), Some(256));

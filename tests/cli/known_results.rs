@@ -173,6 +173,22 @@ fn classic_2048_cut_short_is_unknown_and_quotes_the_record() {
 }
 
 #[test]
+fn the_two_runs_for_512_have_the_same_layers() {
+    let [first, second] = ["4x4-to-512-first-run", "4x4-to-512"]
+        .map(|name| read_json(&project_file(&format!("results/recorded/{name}/result.json"))));
+    assert_ne!(first["built_from"], second["built_from"]);
+    assert_eq!(layer_facts(&first), layer_facts(&second));
+}
+
+#[test]
+#[ignore = "slow"]
+fn the_end_of_the_proof_for_512_follows_from_its_saved_layers() {
+    let line = format!("repeat '{}' --last-layers", project_file("results/recorded/4x4-to-512").display());
+    let repeated = Workspace::new().json(&line, 0);
+    assert_eq!(repeated["layers"].as_array().unwrap().len(), 12);
+}
+
+#[test]
 fn every_recorded_result_answers_its_config() {
     let workspace = Workspace::new();
     for folder in fs::read_dir(project_file("results/recorded")).unwrap().map(Result::unwrap) {

@@ -149,7 +149,10 @@ impl Numbering {
 
     fn with(&self, mut images: [u128; 8], cell: usize, tile: Tile) -> [u128; 8] {
         let digit = tile.exponent().min(LARGE_DIGIT);
-        images.iter_mut().zip(&self.places[cell]).for_each(|(image, &place)| *image = image.with(place, digit));
+        images
+            .iter_mut()
+            .zip(&self.places[cell])
+            .for_each(|(image, &place)| *image = image.with(place, digit));
         images
     }
 
