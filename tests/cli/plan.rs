@@ -198,7 +198,7 @@ fn a_small_game_on_a_large_board_is_not_refused() {
 fn what_is_recorded_comes_first_and_is_not_the_answer() {
     for (line, code, known) in [
         ("verdict --time-limit 0", 3, "2048 is not-always"),
-        ("odds --time-limit 0", 3, "2048 is reached with probability at least 0.9997"),
+        ("odds --time-limit 0", 3, "2048 is reached with probability at least 0.9999"),
         ("plan odds --target 128", 0, "So 128 is reached with probability 1."),
     ] {
         let ran = Workspace::new().run(&format!("{line} --json"));
