@@ -31,6 +31,8 @@ pub struct Frame {
     /// Of the outer parts, and of the middle one.
     members: [Members; 2],
     moves: Option<[Moves; 2]>,
+    /// By part and cell.
+    units: [Vec<(u32, usize, u32)>; 3],
 }
 
 impl Frame {
@@ -45,7 +47,10 @@ impl Frame {
         let slides = &slides(digits, length);
         let members = [lines / 2, lines % 2].map(|count| Members::new(digits, count, length, slides));
         let first_full_class = members[0].classes.partition_point(|class| !class.is_full) as u32;
-        let mut frame = Self { ways, lines, digits, first_full_class, members, moves: None };
+        let mut frame =
+            Self { ways, lines, digits, first_full_class, members, moves: None, units: Default::default() };
+        frame.units = [NEAR, MIDDLE, FAR]
+            .map(|part| (0..frame.members(part).cells()).map(|cell| frame.find_units(part, cell)).collect());
         if purpose != Purpose::Counting {
             let has_gains = purpose == Purpose::Score;
             frame.order_members();
@@ -89,13 +94,18 @@ impl Frame {
         ([line, self.lines / 2, self.lines - 1 - line][part], cell % length)
     }
 
-    /// What one digit in this cell of a part adds to the codes of the same board in the other frame.
-    pub fn across(&self, part: usize, cell: usize) -> Codes {
+    /// What one digit in this cell of a part adds to that part's code. Then the part of the other frame that has
+    /// the cell, and what the digit adds to the code there.
+    #[inline(always)]
+    pub fn units(&self, part: usize, cell: usize) -> (u32, usize, u32) {
+        self.units[part][cell]
+    }
+
+    fn find_units(&self, part: usize, cell: usize) -> (u32, usize, u32) {
         let (line, place) = self.locate(part, cell);
         let (other_part, other_line) = part_of(place, self.members[0].length);
-        let mut codes = [0; 3];
-        codes[other_part] = self.digits.base.pow((other_line * self.lines + line) as u32);
-        codes
+        let power = |cell: usize| self.digits.base.pow(cell as u32);
+        (power(cell), other_part, power(other_line * self.lines + line))
     }
 
     /// Of a board that has not won, with its lines read towards this wall.

@@ -1,16 +1,27 @@
 //! From what a move does to each part of a state, to the slot that it leads to.
+//!
+//! Each step is a loop over all lanes that either reads a table or does arithmetic. The second kind vectorises.
+//! A loop that did both would spend most of its time moving numbers into and out of vectors.
 
 use super::frame::{Frame, MIDDLE};
 use super::layer::{BlockStart, ILLEGAL_SLOT, LOST_SLOT, Layer, WON_SLOT, block_number};
 use super::parts::{CHANGED, FLAG_BITS, Landing, PLACE_BITS, WON};
 
-/// The states that go through each step together. With their two moves, they fill one or two vectors.
-pub const LANES: usize = 8;
+/// The states that go through each step together.
+pub const LANES: usize = 32;
 const MOVES: usize = 2 * LANES;
 const CLASS_SHIFT: u32 = FLAG_BITS + PLACE_BITS;
 
+pub type Lanes<T> = [T; LANES];
 /// For each lane, a number for each of the two moves along one axis.
-pub type ByMove = [[u32; 2]; LANES];
+pub type ByMove = Lanes<[u32; 2]>;
+
+#[inline(never)]
+pub fn gather<T: Copy>(table: &[T], places: &Lanes<u32>, entries: &mut Lanes<T>) {
+    for lane in 0..LANES {
+        entries[lane] = table[places[lane] as usize];
+    }
+}
 
 /// The slots of one frame in one layer.
 #[derive(Clone, Copy)]
@@ -19,6 +30,17 @@ pub struct Slots<'a> {
     starts: Option<&'a [BlockStart]>,
     middle_classes: u32,
     first_full_class: u32,
+}
+
+/// For each move, the block that it leads into.
+#[derive(Default)]
+#[repr(C, align(64))]
+pub struct Blocks {
+    numbers: ByMove,
+    starts: Lanes<BlockStart>,
+    /// The two halves of each start, once for each move.
+    first_slots: Lanes<u64>,
+    sizes: Lanes<u64>,
 }
 
 impl<'a> Slots<'a> {
@@ -30,39 +52,47 @@ impl<'a> Slots<'a> {
         }
     }
 
-    /// From the landings of the near, the middle and the far part. It has no branch for a lane, so it vectorises.
+    /// From the landings of the near, the middle and the far part.
     #[inline(always)]
-    pub fn find(&self, landings: [&ByMove; 3]) -> ByMove {
-        let [near, middle, far] =
-            [landings[0].as_flattened(), landings[1].as_flattened(), landings[2].as_flattened()];
-        let mut slots = [[LOST_SLOT; 2]; LANES];
-        let found = slots.as_flattened_mut();
-        if let Some(starts) = self.starts {
-            let mut blocks = [0; MOVES];
-            for at in 0..MOVES {
-                let first = near[at].min(far[at]) >> CLASS_SHIFT;
-                let is_second_full = near[at].max(far[at]) >> CLASS_SHIFT >= self.first_full_class;
-                blocks[at] =
-                    block_number(first, middle[at] >> CLASS_SHIFT, self.middle_classes, is_second_full);
-            }
-            let mut block_starts = [0; MOVES];
-            for at in 0..MOVES {
-                block_starts[at] = starts[blocks[at] as usize];
-            }
-            for at in 0..MOVES {
-                let sizes = (block_starts[at] >> 32) as u32;
-                let row =
-                    place(near[at].min(far[at])).wrapping_mul(sizes & 0xffff).wrapping_add(place(middle[at]));
-                let within = row.wrapping_mul(sizes >> 16).wrapping_add(place(near[at].max(far[at])));
-                found[at] = (block_starts[at] as u32).saturating_add(within);
-            }
-        }
+    pub fn find(&self, [near, middle, far]: [&ByMove; 3], blocks: &mut Blocks, slots: &mut ByMove) {
+        let [near, middle, far] = [near.as_flattened(), middle.as_flattened(), far.as_flattened()];
+        let slots = slots.as_flattened_mut();
+        let or_outcome = |slot: u32, flags: Landing| {
+            let slot = if flags & CHANGED == 0 { ILLEGAL_SLOT } else { slot };
+            if flags & WON == 0 { slot } else { WON_SLOT }
+        };
+        let Some(starts) = self.starts else {
+            return (0..MOVES)
+                .for_each(|at| slots[at] = or_outcome(LOST_SLOT, near[at] | middle[at] | far[at]));
+        };
+        let numbers = blocks.numbers.as_flattened_mut();
         for at in 0..MOVES {
-            let flags = near[at] | middle[at] | far[at];
-            let slot = if flags & CHANGED == 0 { ILLEGAL_SLOT } else { found[at] };
-            found[at] = if flags & WON == 0 { slot } else { WON_SLOT };
+            let first = near[at].min(far[at]) >> CLASS_SHIFT;
+            let is_second_full = near[at].max(far[at]) >> CLASS_SHIFT >= self.first_full_class;
+            numbers[at] = block_number(first, middle[at] >> CLASS_SHIFT, self.middle_classes, is_second_full);
         }
-        slots
+        gather_starts(starts, &blocks.numbers, &mut blocks.starts);
+        for lane in 0..LANES {
+            let twice = |half: u64| half << 32 | half;
+            blocks.first_slots[lane] = twice(blocks.starts[lane] & u64::from(u32::MAX));
+            blocks.sizes[lane] = twice(blocks.starts[lane] >> 32);
+        }
+        let first_slots: &[u32; MOVES] = bytemuck::cast_ref(&blocks.first_slots);
+        let sizes: &[u32; MOVES] = bytemuck::cast_ref(&blocks.sizes);
+        for at in 0..MOVES {
+            let row =
+                place(near[at].min(far[at])).wrapping_mul(sizes[at] & 0xffff).wrapping_add(place(middle[at]));
+            let within = row.wrapping_mul(sizes[at] >> 16).wrapping_add(place(near[at].max(far[at])));
+            slots[at] = or_outcome(first_slots[at].saturating_add(within), near[at] | middle[at] | far[at]);
+        }
+    }
+}
+
+/// Both moves along an axis make the same merges, so they lead into the same block.
+#[inline(never)]
+fn gather_starts(table: &[BlockStart], numbers: &ByMove, starts: &mut Lanes<BlockStart>) {
+    for lane in 0..LANES {
+        starts[lane] = table[numbers[lane][0] as usize];
     }
 }
 

@@ -5,6 +5,7 @@
 //! of the layer in hand are held. That values several times the boards that play reaches, each far more cheaply.
 
 mod frame;
+mod group;
 mod kernel;
 mod layer;
 mod look_up;

@@ -15,7 +15,7 @@ use store::{Folder, Part};
 use super::frame::{FAR, Frame, MIDDLE, NEAR, Purpose};
 use super::kernel::{Above, Scratch};
 use super::layer::{FIRST_SLOT, Layer, Value};
-use super::look_up::{LANES, Slots};
+use super::look_up::{Blocks, ByMove, LANES, Slots};
 use super::space::SlotSpace;
 use crate::per_thread::PerThread;
 use crate::problem::{Goal, Problem};
@@ -23,6 +23,8 @@ use crate::value::{Objective, Probability, Score, Sum, Worth, better};
 
 /// A thread takes about this many slots at a time, so that their sums stay in its second cache.
 const SLOTS_A_TASK: usize = 1 << 15;
+/// Each task lists the members of the middle and far parts, which must be repaid.
+const LEAST_ROWS_A_TASK: usize = 64;
 /// A checkpoint can be gigabytes, so the next waits until this many times as long has gone into work.
 const WORK_PER_SAVE: u32 = 30;
 
@@ -187,7 +189,7 @@ impl Pass<'_> {
         let mut tasks = Vec::new();
         for block in &blocks {
             let row = block.sizes[MIDDLE] * block.sizes[FAR];
-            let rows = (SLOTS_A_TASK / row).max(32);
+            let rows = (SLOTS_A_TASK / row).max(LEAST_ROWS_A_TASK);
             for first in (0..block.sizes[NEAR]).step_by(rows) {
                 let nears = first..block.sizes[NEAR].min(first + rows);
                 let values = rest.split_off_mut(..nears.len() * row).expect("the slots were counted");
@@ -238,8 +240,13 @@ impl Pass<'_> {
             let codes = self.frames[frame].codes(state, towards);
             let landings = [NEAR, MIDDLE, FAR]
                 .map(|part| [self.frames[frame].moves(part).landings[codes[part] as usize]; LANES]);
-            let [[slot, _], ..] = Slots::new(&self.frames, frame, layer).find(landings.each_ref());
-            let value = layer.values[slot as usize];
+            let mut slots = ByMove::default();
+            Slots::new(&self.frames, frame, layer).find(
+                landings.each_ref(),
+                &mut Blocks::default(),
+                &mut slots,
+            );
+            let value = layer.values[slots[0][0] as usize];
             Some(O::with_gain(value, state.gain(&after) as f64))
         };
         let values = Vec::from_iter(Move::ALL.into_iter().filter_map(value));
