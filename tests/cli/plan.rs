@@ -126,6 +126,14 @@ fn classic_4x4_goes_straight_to_the_sweeps_that_settled_it() {
 }
 
 #[test]
+fn the_limits_that_won_a_tile_serve_the_smaller_ones() {
+    let asked = "plan --spawn 2 --target 128 --memory 4G";
+    let named = format!("{asked} --corner 32 --max-rest 96 --horizon 320 --past-horizon lost");
+    let [found, named] = [asked, &named].map(|line| Workspace::new().json(line, 0));
+    assert_eq!((&found["method"], &found["boards"]), (&json!("sweep"), &named["boards"]));
+}
+
+#[test]
 fn the_first_horizons_are_those_that_have_settled_4x4() {
     for (flags, horizon) in [
         ("--target 64", 148),

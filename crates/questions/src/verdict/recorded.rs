@@ -2,6 +2,7 @@
 
 use results::{AskedRules, Report, Saved, Verdict, VerdictAnswer};
 use rules::{Rules, Setup, Tile};
+use sweep::Pass;
 
 use super::attempt::{Attempt, Engine};
 use super::options::Options;
@@ -68,11 +69,23 @@ pub(super) fn options(asked: &Rules) -> Option<Options> {
 
 /// The sweeps that settled these rules, with their verdicts. They guide the planner and its estimates, and no answer.
 /// The exact ones are pruned or not as asked, whichever they were.
+///
+/// A player who reaches a tile within some limits has reached every smaller one within them. So such a sweep also
+/// serves the targets that lie between its own and the one that is recorded before it.
 pub(super) fn sweeps(asked: &Rules, is_pruned: bool) -> impl Iterator<Item = (Attempt, Verdict)> {
-    results_for(asked).filter_map(move |recorded| {
-        let engine = Engine::Sweep(recorded.answer.game?.try_into().ok()?);
-        Some((Attempt { target: recorded.rules.target, engine }.with_pruning(is_pruned), verdict(recorded)))
-    })
+    let mut sweeps = Vec::new();
+    let mut previous = asked.tile_at_start().exponent();
+    for recorded in results_for(asked) {
+        let Some(Ok(pass)) = recorded.answer.game.map(Pass::try_from) else { continue };
+        let own = recorded.rules.target.exponent();
+        let serves_smaller = pass.is_restricted() && verdict(recorded) == Verdict::Always;
+        for exponent in if serves_smaller { previous + 1 } else { own }..=own {
+            let attempt = Attempt { target: Tile::from_exponent(exponent), engine: Engine::Sweep(pass) };
+            sweeps.push((attempt.with_pruning(is_pruned), verdict(recorded)));
+        }
+        previous = own;
+    }
+    sweeps.into_iter()
 }
 
 /// The adversary heeds which values can appear, not their weights.

@@ -15,6 +15,9 @@ const A_BOARD: f64 = 1.2e-9;
 const A_FAMILY: f64 = 2.0e-4;
 const A_HALF: f64 = 1.0e-7;
 const A_CERTIFIED_BOARD: f64 = 4.0e-8;
+/// CPU seconds for each half of each material, on a board that is not square. Its largest halves make few boards
+/// each, so the time for a board does not cover them.
+const A_NARROW_HALF: f64 = 1.0e-7;
 /// What the sweep in [`slowness`] takes there.
 const REFERENCE_SECONDS: f64 = 0.55;
 /// How many times as long a board of a pruned sweep takes. Its kernel carries idle lanes.
@@ -41,6 +44,9 @@ pub fn cost(game: &Game, estimate: &Estimate, machine: &Machine, slowness: f64) 
     let deciding = boards * A_BOARD + estimate.families as f64 * dense_share(game) / ranks as f64 * A_FAMILY;
     let is_pruned = game.pass.is_pruned();
     let mut deciding = deciding * if is_pruned { PRUNED_SLOWDOWN } else { 1.0 };
+    if game.frames.len() > 1 && !game.is_coarse() {
+        deciding += estimate.visited_halves() / ranks as f64 * A_NARROW_HALF;
+    }
     if game.rules.spawn.tiles_at(*game.rules.start_sums().start()).len() == 1 {
         deciding *= SHARE_OF_ONE_SPAWN;
     }

@@ -200,12 +200,21 @@ impl Estimate {
 
     /// The bytes of move tables that one rank builds again, because the cache cannot hold those of a material.
     pub fn rebuilt_table_bytes(&self, memory: u64, threads: u64, ranks: u64) -> f64 {
-        let Needs { material_table_bytes, largest_material, .. } = self.needs;
+        let Needs { material_table_bytes, .. } = self.needs;
         if self.budget(memory, threads, ranks).table_bytes >= material_table_bytes / 4 * 3 {
             return 0.0;
         }
-        let materials = self.boards as f64 / largest_material.max(1) as f64;
-        materials * self.slices(memory, threads, ranks) * material_table_bytes as f64
+        self.large_materials() * self.slices(memory, threads, ranks) * material_table_bytes as f64
+    }
+
+    /// The halves that the kernel goes through. Each counts once for each material that has it.
+    pub fn visited_halves(&self) -> f64 {
+        self.large_materials() * self.needs.material_halves as f64
+    }
+
+    /// The pass has the boards of so many materials like its largest.
+    fn large_materials(&self) -> f64 {
+        self.boards as f64 / self.needs.largest_material.max(1) as f64
     }
 
     /// Into how many slices the largest material is cut, for lack of scratch memory.

@@ -37,6 +37,8 @@ pub struct Needs {
     pub table_bytes: u64,
     /// The move tables of a large material. Each of its slices needs them all.
     pub material_table_bytes: u64,
+    /// The halves that those tables list.
+    pub material_halves: u64,
     /// A family's moves lead into about so many times its own bits, over all spawns.
     pub fan_out: u64,
     pub largest_material: u64,
@@ -91,6 +93,10 @@ impl Needs {
 
             let mut families = 0;
             let mut table_bytes = 0;
+            let mut most_halves = 0;
+            // These halves are also those of the other frame's moves across its lines. That frame has as many
+            // lines as these have cells, and with an odd number it has two views, each with its own tables.
+            let views = 1 + frame.length as u64 % 2;
             for &(_, weight) in materials.iter().take(3) {
                 let sides = weight
                     .parts()
@@ -98,7 +104,8 @@ impl Needs {
                     .map(|part| [census.count(&near, part), census.count(&far, weight - part)]);
                 let sides = Vec::from_iter(sides.filter(|sides| !sides.contains(&0)));
                 families = families.max(sides.len() as u64);
-                let halves = total(sides.iter().flatten().copied());
+                let halves = total(sides.iter().flatten().copied()).saturating_mul(views);
+                most_halves = most_halves.max(halves);
                 table_bytes = table_bytes.max(total([
                     halves.saturating_mul(MATERIAL_HALF_BYTES),
                     sides.len() as u64 * FAMILY_TABLE_BYTES,
@@ -123,6 +130,7 @@ impl Needs {
             if frame.lines > 1 {
                 let table_bytes = table_bytes / if game.is_coarse() { COARSE_TABLE_DIVISOR } else { 1 };
                 needs.material_table_bytes = total([needs.material_table_bytes, table_bytes]);
+                needs.material_halves = total([needs.material_halves, most_halves]);
             }
             // The smaller materials have fewer families, and most pairs of patterns cannot have a family's weights.
             let families = families * materials.len() as u64 / 2;
