@@ -21,6 +21,16 @@ pub enum Purpose {
     Score,
 }
 
+/// What one digit in a cell adds to the codes of a board.
+#[derive(Clone, Copy)]
+pub struct Units {
+    /// To that of its own part.
+    pub own: u32,
+    /// The part of the other frame that has the cell, and what the digit adds to its code.
+    pub crossed_part: usize,
+    pub crossed: u32,
+}
+
 pub struct Frame {
     /// The two moves, that towards the first cell of each line first.
     pub ways: [Move; 2],
@@ -32,7 +42,7 @@ pub struct Frame {
     members: [Members; 2],
     moves: Option<[Moves; 2]>,
     /// By part and cell.
-    units: [Vec<(u32, usize, u32)>; 3],
+    units: [Vec<Units>; 3],
 }
 
 impl Frame {
@@ -94,18 +104,16 @@ impl Frame {
         ([line, self.lines / 2, self.lines - 1 - line][part], cell % length)
     }
 
-    /// What one digit in this cell of a part adds to that part's code. Then the part of the other frame that has
-    /// the cell, and what the digit adds to the code there.
     #[inline(always)]
-    pub fn units(&self, part: usize, cell: usize) -> (u32, usize, u32) {
+    pub fn units(&self, part: usize, cell: usize) -> Units {
         self.units[part][cell]
     }
 
-    fn find_units(&self, part: usize, cell: usize) -> (u32, usize, u32) {
+    fn find_units(&self, part: usize, cell: usize) -> Units {
         let (line, place) = self.locate(part, cell);
         let (other_part, other_line) = part_of(place, self.members[0].length);
         let power = |cell: usize| self.digits.base.pow(cell as u32);
-        (power(cell), other_part, power(other_line * self.lines + line))
+        Units { own: power(cell), crossed_part: other_part, crossed: power(other_line * self.lines + line) }
     }
 
     /// Of a board that has not won, with its lines read towards this wall.

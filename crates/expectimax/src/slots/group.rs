@@ -29,8 +29,8 @@ impl Member {
             let mut across = [0; 3];
             let mut empty = 0u32;
             for (cell, digit) in frame.digits.cells(code, cells).enumerate() {
-                let (_, other_part, unit) = frame.units(part, cell);
-                across[other_part] += digit * unit;
+                let units = frame.units(part, cell);
+                across[units.crossed_part] += digit * units.crossed;
                 empty |= u32::from(digit == 0) << cell;
             }
             let along = frame.moves(part).landings[code as usize];

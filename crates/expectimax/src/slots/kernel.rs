@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use runtime::prefetch;
 
-use super::frame::{FAR, Frame, MIDDLE, NEAR};
+use super::frame::{FAR, Frame, MIDDLE, NEAR, Units};
 use super::group::{Group, Member, PARTS};
 use super::layer::{Block, ILLEGAL_SLOT, Layer, Value};
 use super::look_up::{Blocks, ByMove, LANES, Lanes, Slots, gather};
@@ -149,7 +149,8 @@ impl Above<'_> {
         while free != 0 {
             let cell = free.trailing_zeros() as usize;
             free &= free - 1;
-            let (own_unit, spawn_part, crossed_unit) = own.units(fixed, cell);
+            let Units { own: own_unit, crossed_part: spawn_part, crossed: crossed_unit } =
+                own.units(fixed, cell);
             for part in PARTS.into_iter().filter(|&part| part != spawn_part) {
                 if part == MIDDLE && !crossed.has_middle() {
                     steps.landings[MIDDLE] = ByMove::default();
@@ -200,7 +201,7 @@ impl Above<'_> {
     fn add_up<O: Objective<1>>(&self, cells: u32, states: &[States], steps: &mut Steps) -> Lanes<Sum<1>> {
         let unit = self.frames[0].digits.smallest.value() as f64;
         let won = self.winning.map_or(Sum::ZERO, |share| Sum::of::<O>(O::WON, share).times(f64::from(cells)));
-        let [mut firsts, mut seconds] = won.terms().map(|term| [term; LANES]);
+        let mut totals = [won; LANES];
         let states = &states[..cells as usize * self.spawns.len()];
         for (states, &(_, share, layer)) in states.iter().zip(self.spawns.iter().cycle()) {
             let [best, along] = &mut steps.values;
@@ -215,12 +216,10 @@ impl Above<'_> {
                 }
             }
             for lane in 0..LANES {
-                let [first, second] = Sum::of::<O>(best[lane], share).terms();
-                firsts[lane] += first;
-                seconds[lane] += second;
+                totals[lane].add(Sum::of::<O>(best[lane], share));
             }
         }
-        std::array::from_fn(|lane| Sum::from_terms([firsts[lane], seconds[lane]]))
+        totals
     }
 }
 
