@@ -80,7 +80,8 @@ def test_ctrl_c_saves_the_work_and_raises():
 def test_a_limit_returns_an_unfinished_run_and_progress_is_shown(capfd):
     result = solve2048.odds(**ENDLESS | {"time_limit": 2.5}).result
     # On a busy machine the reason goes on to say that no work could be saved.
-    assert not result["finished"] and result["stopped"].startswith("the time limit was reached")
+    reason = result["stopped"].removesuffix(" before any new work could be saved")
+    assert (result["finished"], reason) == (False, "the time limit was reached")
     assert " boards" in capfd.readouterr().err
 
 
