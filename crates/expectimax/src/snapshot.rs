@@ -161,7 +161,7 @@ impl Snapshot {
             (Goal::Grown { .. }, _, Some(answer)) => {
                 let (width, layers) = (self.growth.width, self.layers.clone());
                 let round = SolvedRound { width, answer, layers, bytes: self.bytes };
-                let growth = self.growth.after(round, self.proved(problem, answer));
+                let growth = self.growth.after(round, self.proved(problem, answer), &problem.rules);
                 Some(Self { growth, openings: self.openings, ..Self::default() })
             }
             _ => None,

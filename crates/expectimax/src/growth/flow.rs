@@ -2,12 +2,15 @@
 //!
 //! Flow is added up in whole units, so that the order in which threads add it changes nothing.
 
+use std::array::from_fn;
+use std::hint::select_unpredictable;
+
 use rules::Tile;
 use rules::board::Word;
 use rustc_hash::FxHashMap;
 
 use super::guide::Guide;
-use super::judge::{Judge, least};
+use super::judge::Judge;
 use crate::moves::{LANES, Spawner, Spawns, lanes_of};
 use crate::snapshot::LayerId;
 
@@ -15,8 +18,6 @@ use crate::snapshot::LayerId;
 pub const UNITS: f64 = (1u64 << 61) as f64;
 /// The share of a state's flow that also tries a new move, for each unit of its best known move's shortfall.
 const TRIAL_SHARE: f32 = 0.08;
-/// The best new move gets a trial's whole flow. Each other gets less, by a factor of e for this much more burden.
-const TRIAL_SCALE: f32 = 0.001;
 
 pub struct Flow<'a, W> {
     pub spawner: &'a Spawner<W>,
@@ -95,7 +96,7 @@ impl<W: Word> Flow<'_, W> {
                 let (flow, shortfall) = (by_spot[owner as usize], shortfalls[place]);
                 let is_followed = (shortfall < 1.0) & (group.wins >> lane & 1 == 0);
                 arrived.known[place] += units(flow) * u64::from(is_followed);
-                let share = std::hint::select_unpredictable(is_followed, TRIAL_SHARE * shortfall, 1.0);
+                let share = select_unpredictable(is_followed, TRIAL_SHARE * shortfall, 1.0);
                 offers[lane] = (flow + 1.0) * share;
                 tries |= u64::from(offers[lane] > self.least_trial) << lane;
             }
@@ -112,19 +113,46 @@ impl<W: Word> Flow<'_, W> {
             }
         }
 
-        let burdens = self.judge.burdens(keys, below.after(tile).spawn_sum());
-        let (mut burdens, mut keys) = (&burdens[..], keys.iter());
-        for (flow, count) in trials {
-            let moves = burdens.split_off(..count).expect("each key has its burden");
-            let least = least(moves);
-            for (&own, &key) in moves.iter().zip(&mut keys) {
-                let flow = flow * ((least - own) / TRIAL_SCALE).exp();
-                if flow > self.least_trial {
-                    *arrived.new.entry(key).or_default() += units(flow);
-                }
-            }
-        }
+        self.try_moves(&trials, keys, below.after(tile).spawn_sum(), &mut arrived.new);
     }
+
+    /// Each trial is a flow, and the number of `keys` that are its moves.
+    fn try_moves(
+        &self,
+        trials: &[(f32, usize)],
+        keys: &mut Vec<W>,
+        spawn_sum: u64,
+        new: &mut FxHashMap<W, u64>,
+    ) {
+        let mut outlooks = self.judge.outlooks(keys, spawn_sum);
+        // Every trial reads four moves, so that no branch depends on how many it has.
+        outlooks.extend([0.0; 4]);
+        keys.extend([W::default(); 4]);
+        let mut tried = vec![(W::default(), 0.0); keys.len()];
+        let mut first = 0;
+        let mut count = 0;
+        for &(flow, moves) in trials {
+            let own: &[f32; 4] = outlooks[first..].first_chunk().expect("four more follow the last");
+            let shares = trial_shares(from_fn(|at| select_unpredictable(at < moves, own[at], 0.0)));
+            for (share, &key) in shares.into_iter().zip(&keys[first..][..4]) {
+                tried[count] = (key, flow * share);
+                count += usize::from(flow * share > self.least_trial);
+            }
+            first += moves;
+        }
+        // In a loop of their own, these wait for memory together.
+        tried[..count].iter().for_each(|&(key, flow)| *new.entry(key).or_default() += units(flow));
+    }
+}
+
+/// The best move gets a trial's whole flow. Each other gets its share of the best outlook, to the power 1024.
+#[inline(always)]
+fn trial_shares(outlooks: [f32; 4]) -> [f32; 4] {
+    /// The power of any less is too small for a normal `f32`, which is slow.
+    const LEAST_RATIO: f32 = 0.92;
+    let best = outlooks.into_iter().fold(f32::MIN_POSITIVE, |best, own| if own > best { own } else { best });
+    let ratios = outlooks.map(|own| own / best).map(|ratio| if ratio < LEAST_RATIO { 0.0 } else { ratio });
+    (0..10).fold(ratios, |powers, _| powers.map(|power| power * power))
 }
 
 /// Never 0, so that a region with room for every board that play reaches gets them all, and can prove a certain win.

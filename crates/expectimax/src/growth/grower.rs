@@ -12,9 +12,9 @@ use store::{BoardSet, EncodedBlock, Log};
 
 use super::flow::{Arrived, Buffers, Flow, UNITS};
 use super::guide::Guide;
-use super::judge::{Judge, least};
+use super::judge::Judge;
 use super::rounds::{Growth, SolvedRound};
-use super::steering::{self, MOST_PENALTY};
+use super::scouting;
 use crate::passes::Context;
 use crate::per_thread::PerThread;
 use crate::snapshot::{Layer, LayerId, Snapshot};
@@ -37,16 +37,18 @@ const NEW_BOARD: f32 = 0.8;
 /// factor of e for this much more burden.
 const NEW_MERIT: f32 = 0.4;
 const NEW_MERIT_SCALE: f32 = 0.04;
-/// With no guide, a board's merit falls by a factor of e for this much burden, and its flow more slowly.
-const MERIT_SCALE: f32 = 0.015;
-const FLOW_SCALE: f32 = 0.05;
+/// With no guide, a board's merit and its flow each fall by a factor of e for this much burden.
+const SHORT_GAME_SCALES: [f32; 2] = [0.015, 0.05];
+/// The same in a long game, chosen by the bound for 4096. These let small tiles crowd the board, which saves room.
+const LONG_GAME_SCALES: [f32; 2] = [0.05, 0.15];
+/// No share is beyond e to this power, so that a flow is never 0.
+const MOST_FAVOUR: f32 = 30.0;
 
 pub struct Grower<'a, W: Word> {
     context: &'a Context<'a, W>,
     guide_log: Option<Log>,
     judge: Judge<'a, W>,
     width: usize,
-    is_steered: bool,
     /// The layers that a spawn can still lead on from, with their ascending keys and the flow of each.
     sources: BTreeMap<LayerId, (Vec<W>, Vec<f32>)>,
     buffers: PerThread<Buffers<W>>,
@@ -73,12 +75,13 @@ impl<'a, W: Word> Grower<'a, W> {
             sources.insert(layer.id(), (keys.concat(), log.read_list(flows)?));
         }
         let open = |guide: &SolvedRound| Log::look_at(&folder.join(growth.guide_table()), guide.bytes);
+        let guide =
+            growth.guide.as_ref().filter(|_| !scouting::is_scout(&context.problem.rules, growth.width));
         Ok(Self {
             context,
-            guide_log: growth.guide.as_ref().map(open).transpose()?,
+            guide_log: guide.map(open).transpose()?,
             judge: Judge::new(context.problem, &context.spawner, lookahead, growth.width),
             width: growth.width as usize,
-            is_steered: steering::is_steered(&context.problem.rules, growth.width),
             sources,
             buffers: PerThread::new(),
         })
@@ -93,7 +96,7 @@ impl<'a, W: Word> Grower<'a, W> {
 
     /// Adds the layer to the snapshot. `first_moves` are those of the game that lead into it.
     pub fn list(&mut self, id: LayerId, first_moves: &[W], snapshot: &mut Snapshot, held: u64) -> Work<()> {
-        let Context { problem, log, control, spawner, .. } = self.context;
+        let Context { problem, log, control, .. } = self.context;
         let sizes = || self.sources.values().map(|(keys, _)| keys.len() as u64);
         let in_hand = (4 * sizes().max().unwrap_or(0)).min(self.width as u64);
         self.context
@@ -102,16 +105,7 @@ impl<'a, W: Word> Grower<'a, W> {
         let growth = &mut snapshot.growth;
         let layer = growth.guide.as_ref().and_then(|guide| Layer::among(&guide.layers, id));
         let guide = Guide::load(self.guide_log.as_ref().zip(layer))?;
-        // Trials go only to boards that the guide lacks. If none of its boards can win, a steered round would so be
-        // pushed off the tidy boards that it is meant to keep, and does better with no guide.
-        let guide = if self.is_steered && !guide.has_hope() { Guide::load(None)? } else { guide };
         let (mut candidates, inflow, won) = self.candidates(id, first_moves, &guide, growth)?;
-        if self.is_steered {
-            let keys = Vec::from_iter(candidates.iter().map(|candidate| candidate.key));
-            for (candidate, share) in candidates.iter_mut().zip(steering::shares(spawner, &keys)) {
-                (candidate.flow, candidate.merit) = (candidate.flow * share, candidate.merit * share);
-            }
-        }
         // From here on nothing pauses, so the layer is added whole or not at all.
         let (all, floor) = (candidates.len(), (growth.highest_cut / growth.undecided()) as f32 * LEAST_MERIT);
         candidates.retain(|candidate| candidate.merit >= floor);
@@ -206,14 +200,17 @@ impl<'a, W: Word> Grower<'a, W> {
             (old.collect(), new.drain().unzip());
         let burdens: Vec<f32> =
             keys.par_chunks(BATCH).flat_map_iter(|keys| self.judge.burdens(keys, id.spawn_sum())).collect();
-        let (least, usual) = (least(&burdens), self.mean_burden(&candidates, id));
+        let least = burdens.iter().copied().fold(f32::INFINITY, f32::min);
+        let usual = self.mean_burden(&candidates, id);
+        let [merit_scale, flow_scale] =
+            if scouting::is_long(&problem.rules) { LONG_GAME_SCALES } else { SHORT_GAME_SCALES };
         let new_candidates = keys.into_par_iter().zip(units).zip(burdens).map(|((key, units), own)| {
             let favour =
-                |than: f32, scale: f32| ((than - own) / scale).clamp(-MOST_PENALTY, MOST_PENALTY).exp();
+                |than: f32, scale: f32| ((than - own) / scale).clamp(-MOST_FAVOUR, MOST_FAVOUR).exp();
             let (flow, merit) = match guide.has_hope() {
                 true => (NEW_BOARD, (NEW_MERIT * favour(usual, NEW_MERIT_SCALE)).min(1.0)),
                 // With nothing to go by, boards that look good are favoured, and hand some of that on to the boards that follow.
-                false => (favour(least, FLOW_SCALE), favour(least, MERIT_SCALE)),
+                false => (favour(least, flow_scale), favour(least, merit_scale)),
             };
             Candidate { key, flow: share(units) * flow, merit: share(units) * merit }
         });

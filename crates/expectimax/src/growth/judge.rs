@@ -5,7 +5,7 @@ use lookahead::Lookahead;
 use rules::board::Word;
 use rules::formation::large_cells;
 
-use super::steering;
+use super::scouting;
 use crate::moves::Spawner;
 use crate::problem::Problem;
 
@@ -27,22 +27,23 @@ impl<'a, W: Word> Judge<'a, W> {
         // A crowded endgame has few ways through, which a glance misses. A long game has many, and loses most by
         // leaving the region, so there the time is better spent on a wider one.
         let depth = match () {
-            () if has_large_tiles || steering::is_long(&problem.rules) => 0,
+            () if has_large_tiles || scouting::is_long(&problem.rules) => 0,
             () if width <= WIDEST_WITH_DEEP_LOOK => 2,
             () => 1,
         };
         Self { spawner, lookahead, depth }
     }
 
-    /// The *burden* of each board of a layer, which is -ln(outlook). So a board whose burden is 0.01 more than
-    /// another's is rated as that one together with a 1% risk of losing.
-    pub fn burdens(&self, keys: &[W], spawn_sum: u64) -> Vec<f32> {
+    /// Of each board of a layer.
+    pub fn outlooks(&self, keys: &[W], spawn_sum: u64) -> Vec<f32> {
         let boards = keys.iter().map(|&key| self.spawner.board(key));
         let outlooks = self.lookahead.outlooks(boards, spawn_sum, self.depth);
-        outlooks.into_iter().map(|outlook| -(outlook.estimate() as f32).max(LEAST_OUTLOOK).ln()).collect()
+        outlooks.into_iter().map(|outlook| (outlook.estimate() as f32).max(LEAST_OUTLOOK)).collect()
     }
-}
 
-pub fn least(burdens: &[f32]) -> f32 {
-    burdens.iter().copied().fold(f32::INFINITY, f32::min)
+    /// A board's *burden* is -ln(outlook). So a board whose burden is 0.01 more than another's is rated as that one
+    /// together with a 1% risk of losing.
+    pub fn burdens(&self, keys: &[W], spawn_sum: u64) -> Vec<f32> {
+        self.outlooks(keys, spawn_sum).into_iter().map(|outlook| -outlook.ln()).collect()
+    }
 }

@@ -13,7 +13,7 @@ mod grower;
 mod guide;
 mod judge;
 mod rounds;
-mod steering;
+mod scouting;
 
 pub use grower::Grower;
 pub(crate) use rounds::SolvedRound;

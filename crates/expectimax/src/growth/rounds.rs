@@ -7,6 +7,7 @@ use rules::Rules;
 use serde::{Deserialize, Serialize};
 use store::Extent;
 
+use super::scouting::is_scout;
 use crate::snapshot::{Layer, TABLE};
 use crate::value::{Chance, Worth};
 
@@ -99,12 +100,14 @@ impl Growth {
     }
 
     /// The start of the next round, once the one in hand has proved this bound.
-    pub(crate) fn after(&self, round: SolvedRound, bound: Worth) -> Self {
+    pub(crate) fn after(&self, round: SolvedRound, bound: Worth, rules: &Rules) -> Self {
         let is_whole = |round: &SolvedRound| round.layers.iter().all(|layer| layer.dropped == 0);
         let sizes = |round: &SolvedRound| Vec::from_iter(round.layers.iter().map(|layer| layer.boards));
         // Two rounds that had room for every board that they tried, and found the same, leave nothing to a wider one.
+        // That is not so for scouts, which all try the same.
         let has_ended = |guide: &SolvedRound| {
-            is_whole(guide)
+            !is_scout(rules, round.width)
+                && is_whole(guide)
                 && is_whole(&round)
                 && guide.answer == round.answer
                 && sizes(guide) == sizes(&round)

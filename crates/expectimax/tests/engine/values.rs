@@ -206,7 +206,15 @@ fn a_grown_region_never_passes_the_exact_value_and_closes_on_it() {
     let gaps = [30, 300, 3000].map(|width| bound(&rules, width).to_lose() - chance(&rules).to_lose());
     assert!(gaps.is_sorted_by(|wide, narrow| wide > narrow) && (0.0..1e-3).contains(&gaps[2]), "{gaps:?}");
     assert_eq!(bound(&classic("2x3", 16), 1000), Chance::WON);
-    // This game is long enough for its narrow rounds to be steered.
+    // This game is long enough for its narrow rounds to be scouts.
     let only_twos = super::rules_of(&[("board", "3x3"), ("target", "512"), ("spawn", "2")]);
     assert_eq!(bound(&only_twos, 5000), Chance::WON);
+}
+
+/// A region that crowds the board with unmerged large tiles proves under 0.04 at this width.
+#[test]
+#[ignore = "takes two minutes"]
+fn a_region_for_a_long_game_merges_its_large_tiles_in_time() {
+    let answer = run(&classic("4x4", 4096), Goal::Grown { width: 10_000 }).snapshot.answer;
+    assert!(matches!(answer, Some(Worth::Bounds(least, _)) if least.to_win() > 0.5), "{answer:?}");
 }
