@@ -1,7 +1,7 @@
 //! The one way into move generation: from the keys of afterstates, through their spawns, to the keys of moves.
 
 use rules::board::{Permutation, Word};
-use rules::{Grid, Loss, Move, Shape, Tile};
+use rules::{Grid, Loss, Move, Tile};
 use runtime::Vectors;
 
 use super::frames::{self, frame_bit, frames};
@@ -104,11 +104,6 @@ impl<W: Word> Spawner<W> {
         };
         let has_other_tags = self.tag_bits > self.views.len() - 1;
         (W::CELL_BITS == 4 && !has_other_tags && problem.layout != Layout::Line).then_some(cells)
-    }
-
-    /// The shape of [`Self::board`].
-    pub fn shape(&self) -> Shape {
-        Shape::new(self.views[0].rows, self.views[0].columns).expect("it is the board's, perhaps turned")
     }
 
     /// The packed board of a key, or one of its images.
