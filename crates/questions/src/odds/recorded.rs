@@ -42,7 +42,7 @@ mod tests {
         let classic = |target| Setup { target: Some(target), ..Setup::default() };
         assert!(quote(&classic(1024)).unwrap().contains("2048 is reached with probability at least 0.99991"));
         assert!(quote(&classic(128)).unwrap().contains("256 is always"));
-        assert!(quote(&classic(4096)).unwrap().contains("4096 is reached with probability at least 0.978"));
+        assert!(quote(&classic(4096)).unwrap().contains("4096 is reached with probability at least 0.99965"));
         assert_eq!(quote(&classic(8192)), None);
         assert_eq!(quote(&Setup { spawn: Some("2:1,4:1".into()), ..classic(2048) }), None);
         assert_eq!(quote(&Setup::default()), None);
