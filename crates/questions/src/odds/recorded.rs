@@ -43,7 +43,8 @@ mod tests {
         assert!(quote(&classic(1024)).unwrap().contains("2048 is reached with probability at least 0.99991"));
         assert!(quote(&classic(128)).unwrap().contains("256 is always"));
         assert!(quote(&classic(4096)).unwrap().contains("4096 is reached with probability at least 0.99965"));
-        assert_eq!(quote(&classic(8192)), None);
+        assert!(quote(&classic(8192)).unwrap().contains("8192 is reached with probability at least 0.875"));
+        assert_eq!(quote(&classic(16384)), None);
         assert_eq!(quote(&Setup { spawn: Some("2:1,4:1".into()), ..classic(2048) }), None);
         assert_eq!(quote(&Setup::default()), None);
         let score = quote(&Setup { board: Some("2x5".into()), ..Setup::default() });
