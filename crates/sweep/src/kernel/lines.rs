@@ -3,10 +3,12 @@
 use crate::game::Game;
 use crate::layout::Segments;
 
-/// Lines up to this long are looked up in a table with every outcome.
-const TABLED_LENGTH: usize = 4;
-/// Longer lines of an exact game have a table of their one outcome, if they are at most so many.
+/// Lines up to this long are short: their cells, at four bits each, are their place in the tables.
+const SHORT_LENGTH: usize = 4;
+/// Longer lines have tables too, if they are at most so many.
 const MOST_LONG_LINES: usize = 1 << 20;
+/// A bound on the mean number of outcomes of a long line in a coarse game, in one direction.
+const OUTCOMES_A_LONG_LINE: usize = 2;
 
 /// A line after a move, turned so that it is packed towards position 0.
 #[derive(Clone, Copy, Default)]
@@ -27,11 +29,10 @@ pub struct LineMoves {
     /// The code of tiles that merge by choice.
     large: Option<u8>,
     segments: [Segments; 2],
-    /// For each line, the outcome with no choice made, of moving towards position 0 and away from it.
+    /// For each line, by [`Self::number`]: the outcome with no choice made, of moving towards position 0 and away
+    /// from it. It is empty if the lines are too many.
     first_outcomes: Vec<[SlidLine; 2]>,
-    /// The same for longer lines, by [`Self::long_number`]. It is empty if they are too many.
-    long_outcomes: Vec<[SlidLine; 2]>,
-    /// Where all the outcomes of `2 * line + is_backwards` start.
+    /// In a coarse game: where all the outcomes of `2 * number + is_backwards` start.
     starts: Vec<u32>,
     outcomes: Vec<SlidLine>,
 }
@@ -44,68 +45,76 @@ impl LineMoves {
             large: game.is_coarse().then(|| game.code(game.top)),
             segments: [length.div_ceil(2), length / 2].map(|width| Segments::new(game, width)),
             first_outcomes: Vec::new(),
-            long_outcomes: Vec::new(),
             starts: vec![0],
             outcomes: Vec::new(),
         };
-        if length <= TABLED_LENGTH {
-            let mut outcomes = Vec::new();
-            for line in 0..u128::from(moves.greatest_code + 1) << (4 * (length - 1)) {
-                let firsts = [false, true].map(|is_backwards| {
-                    let first = outcomes.len();
-                    if (0..length).all(|position| code(line, position) <= moves.greatest_code) {
-                        moves.slide(line, is_backwards, &mut outcomes);
-                    }
-                    moves.starts.push(outcomes.len() as u32);
-                    outcomes.get(first).copied().unwrap_or_default()
-                });
-                moves.first_outcomes.push(firsts);
-            }
-            moves.outcomes = outcomes;
-        } else if let Some(count) = Self::long_lines(game, length) {
-            let base = usize::from(moves.greatest_code) + 1;
-            let line = |number: usize| -> u128 {
-                (0..length).map(|at| ((number / base.pow(at as u32) % base) as u128) << (4 * at)).sum()
-            };
-            moves.long_outcomes = (0..count).map(|number| moves.only_outcomes(line(number))).collect();
+        let codes = usize::from(moves.greatest_code) + 1;
+        let (base, count) = if length <= SHORT_LENGTH {
+            (16, codes << (4 * (length - 1)))
+        } else {
+            (codes, Self::long_lines(game, length).unwrap_or(0))
+        };
+        moves.first_outcomes.reserve_exact(count);
+        for number in 0..count {
+            let line = (0..length).map(|at| ((number / base.pow(at as u32) % base) as u128) << (4 * at));
+            moves.add_to_tables(line.sum());
         }
+        moves.outcomes.shrink_to_fit();
         moves
     }
 
-    /// How many lines of this length there are, if they get a table of their one outcome. On a board that is
-    /// one line, each is slid too seldom for a table to pay.
+    fn add_to_tables(&mut self, line: u128) {
+        let exists = (0..self.length).all(|position| code(line, position) <= self.greatest_code);
+        if self.large.is_none() {
+            let firsts = if exists { self.only_outcomes(line) } else { Default::default() };
+            return self.first_outcomes.push(firsts);
+        }
+        let mut outcomes = std::mem::take(&mut self.outcomes);
+        let firsts = [false, true].map(|is_backwards| {
+            let first = outcomes.len();
+            if exists {
+                self.slide(line, is_backwards, &mut outcomes);
+            }
+            self.starts.push(outcomes.len() as u32);
+            outcomes.get(first).copied().unwrap_or_default()
+        });
+        self.first_outcomes.push(firsts);
+        self.outcomes = outcomes;
+    }
+
+    /// How many lines of this length there are, if they are long and get tables. On a board that is one line, each is
+    /// slid too seldom for a table to pay.
     fn long_lines(game: &Game, length: usize) -> Option<usize> {
         let count = (usize::from(game.greatest_code()) + 1).checked_pow(length as u32)?;
-        (length > TABLED_LENGTH
-            && count <= MOST_LONG_LINES
-            && !game.is_coarse()
-            && !game.rules.shape.is_line())
-        .then_some(count)
+        (length > SHORT_LENGTH && count <= MOST_LONG_LINES && !game.rules.shape.is_line()).then_some(count)
     }
 
     /// What the tables for long lines take.
     pub fn long_bytes(game: &Game, length: usize) -> u64 {
-        (Self::long_lines(game, length).unwrap_or(0) * size_of::<[SlidLine; 2]>()) as u64
+        let choices = size_of::<u32>() + OUTCOMES_A_LONG_LINE * size_of::<SlidLine>();
+        let each_way = size_of::<SlidLine>() + if game.is_coarse() { choices } else { 0 };
+        (Self::long_lines(game, length).unwrap_or(0) * 2 * each_way) as u64
     }
 
-    /// The line's codes as the digits of one number.
+    /// A line's place in the tables. That of a long one has its codes as digits.
     #[inline(always)]
-    fn long_number(&self, line: u64) -> usize {
+    fn number(&self, line: u128) -> usize {
+        if self.length <= SHORT_LENGTH {
+            return line as usize;
+        }
         let base = usize::from(self.greatest_code) + 1;
-        (0..self.length).rev().fold(0, |number, at| number * base + (line >> (4 * at) & 15) as usize)
+        (0..self.length).rev().fold(0, |number, at| number * base + (line as u64 >> (4 * at) & 15) as usize)
     }
 
     fn only_outcomes(&self, line: u128) -> [SlidLine; 2] {
         [false, true].map(|is_backwards| self.only_outcome(line, is_backwards))
     }
 
-    /// A line has four bits a cell, position 0 lowest. `None` for the lines of a coarse game that are too long to be tabled.
+    /// A line has four bits a cell, position 0 lowest. `None` for the lines of a coarse game that are too many to be tabled.
     #[inline(always)]
     pub fn first_outcomes(&self, line: u128) -> Option<[SlidLine; 2]> {
-        if self.length <= TABLED_LENGTH {
-            return Some(self.first_outcomes[line as usize]);
-        } else if !self.long_outcomes.is_empty() {
-            return Some(self.long_outcomes[self.long_number(line as u64)]);
+        if !self.first_outcomes.is_empty() {
+            return Some(self.first_outcomes[self.number(line)]);
         }
         self.large.is_none().then(|| self.only_outcomes(line))
     }
@@ -147,8 +156,8 @@ impl LineMoves {
         is_backwards: bool,
         buffer: &'a mut Vec<SlidLine>,
     ) -> &'a [SlidLine] {
-        if self.length <= TABLED_LENGTH {
-            let key = 2 * line as usize + usize::from(is_backwards);
+        if !self.outcomes.is_empty() {
+            let key = 2 * self.number(line) + usize::from(is_backwards);
             return &self.outcomes[self.starts[key] as usize..self.starts[key + 1] as usize];
         }
         buffer.clear();

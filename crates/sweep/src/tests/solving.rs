@@ -54,6 +54,7 @@ fn the_kernel_agrees_with_the_plain_rules_on_large_boards() {
         ("5x5", 16, lost_from(20)),
         ("1x16", 16, lost_from(36)),
         ("2x10", 16, lost_from(22)),
+        ("2x6", 512, coarse(16, 524)),
     ] {
         let player = if pass.threshold().is_none() && random.bool() { Player::Any } else { Player::Best };
         let rules = rules(board, target).with_player(player);
