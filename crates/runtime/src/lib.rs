@@ -10,5 +10,5 @@ mod progress;
 pub mod stop;
 mod vectors;
 
-pub use prefetch::prefetch;
+pub use prefetch::{prefetch, prefetch_address};
 pub use vectors::Vectors;

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use runtime::control::Work;
+use runtime::prefetch;
 
 use super::product::{Buffers, Fetched, Found, Product};
 use super::regroup::Source;
@@ -146,14 +147,20 @@ impl CrossFamily {
     #[inline(always)]
     pub fn near_split<'a>(&'a self, job: &Job, scratch: &'a [Vector], near: Split) -> NearSplit<'a> {
         let far_pairs = job.tables.views[self.view].far_pairs();
-        NearSplit {
+        let split = NearSplit {
             family: self,
             scratch,
             probes: job.probes.len(),
             parts: &self.parts[usize::from(near.pair) * far_pairs..],
             first_lanes: self.wall.starts(near.pair, near.first, far_pairs),
             first_words: self.open.starts(near.pair, near.second, far_pairs),
+        };
+        for far_pair in [0, far_pairs - 1] {
+            prefetch(split.first_lanes, far_pair);
+            prefetch(split.first_words, far_pair);
         }
+        (0..=far_pairs).step_by(2).for_each(|far_pair| prefetch(split.parts, far_pair));
+        split
     }
 }
 
@@ -163,11 +170,11 @@ impl<'a> NearSplit<'a> {
     pub fn source(&self, far_pair: usize) -> Option<Source<'a>> {
         let Part { strips, width, first_vector, first_flag, set } = &self.parts[far_pair];
         let flags = if *set as usize == strips.len() { 0 } else { strips.len() };
-        let first_vector = first_vector + self.first_words[far_pair] as usize * self.probes / VECTOR_WORDS;
+        let first_word = first_vector * VECTOR_WORDS + self.first_words[far_pair] as usize * self.probes;
         (*set > 0).then(|| Source {
-            vectors: &self.scratch[first_vector..],
+            words: &self.scratch.as_flattened()[first_word..],
             is_set: &self.family.is_set[*first_flag as usize..][..flags],
-            width: *width as usize,
+            width: *width as usize * VECTOR_WORDS,
             first_lane: self.first_lanes[far_pair] as usize - strips.start as usize * STRIP,
         })
     }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::across::CrossFamily;
 use super::gather::EveryNth;
+use super::itinerary::Itinerary;
 use super::product::{Buffers, Fetched, Found, Product, fill, lanes_of};
 use super::regroup::{Band, Piece};
 use super::tables::PRUNED;
@@ -32,7 +33,7 @@ pub struct Family<'a> {
 
 impl<'a> Family<'a> {
     /// The boards that survive every spawn in their near half. Those outside the slice are left safe.
-    pub fn solve(&self, buffers: &mut Buffers) -> Work<Vec<(MatrixKey, Bits)>> {
+    pub fn solve(&self, buffers: &mut [Buffers; 2]) -> Work<Vec<(MatrixKey, Bits)>> {
         let (tables, view) = (self.job.tables, &self.job.tables.views[self.view]);
         let [near, far] = view.lines.map(|lines| tables.layout.halves(lines, view.frame.length));
         let Some(rows) = near.members(self.weights[0], false) else { return Ok(Vec::new()) };
@@ -54,7 +55,7 @@ impl<'a> Family<'a> {
     }
 
     /// `counts` are those of the full columns and of the others.
-    fn strike_out(&self, canvas: &mut Canvas, counts: [usize; 2], buffers: &mut Buffers) -> Work<()> {
+    fn strike_out(&self, canvas: &mut Canvas, counts: [usize; 2], buffers: &mut [Buffers; 2]) -> Work<()> {
         let Job { tables, control, probes, vectors, .. } = self.job;
         let view = &tables.views[self.view];
         let keys = [(self.view, Half::Near, self.weights[0]), (self.view, Half::Far, self.weights[1])];
@@ -95,6 +96,7 @@ impl<'a> Family<'a> {
         let far_splits = self.far_splits(view, far);
         let mut split = near.splits.partition_point(|split| (split.start as usize) < lanes.start);
         let mut pieces = Vec::new();
+        let mut itinerary = Itinerary::default();
         let mut split_of_pieces = None;
         for strip in lanes.start / STRIP..lanes.end.div_ceil(STRIP) {
             let own = lanes.start.max(strip * STRIP)..lanes.end.min((strip + 1) * STRIP);
@@ -117,8 +119,10 @@ impl<'a> Family<'a> {
                 let start = near.splits[split].start as usize;
                 let end = near.end_of(split).min(own.end);
                 let a_count = view.runs(Half::Near, near.splits[split])[0].count;
-                for band in Band::cover(a_count, lane - start, end - start, lane % STRIP) {
-                    band.copy(*vectors, &pieces, &mut found);
+                if !pieces.is_empty() {
+                    for band in Band::cover(a_count, lane - start, end - start, lane % STRIP) {
+                        band.copy(*vectors, &pieces, found.words_to_set().as_flattened_mut(), &mut itinerary);
+                    }
                 }
                 lane = end;
             }
@@ -136,15 +140,15 @@ impl<'a> Family<'a> {
 
     /// None on a board that has no moves across.
     fn far_splits(&self, view: &View, far: &Listing) -> Vec<FarSplit> {
-        let in_vectors = |words: usize| words * self.job.probes.len() / VECTOR_WORDS;
+        let probes = self.job.probes.len();
         let splits = far.splits.iter().filter(|_| view.combinations() > 0).map(|&split| {
             let [c, d] = view.runs(Half::Far, split);
             FarSplit {
                 c_weight: c.weight,
                 pair: split.pair.into(),
-                target: in_vectors(split.start as usize),
+                target: split.start as usize * probes,
                 c_count: c.count,
-                d_vectors: in_vectors(view.padded(d.count)),
+                d_words: view.padded(d.count) * probes,
             }
         });
         splits.collect()
@@ -154,16 +158,14 @@ impl<'a> Family<'a> {
     fn find_pieces(&self, view: &View, near: Split, far: &[FarSplit], pieces: &mut Vec<Piece<'a>>) {
         let a_weight = view.runs(Half::Near, near)[0].weight;
         pieces.clear();
-        for alike in far.chunk_by(|a, b| a.c_weight == b.c_weight) {
+        // All are found before any is read, so that their waits for memory overlap.
+        let crossed = Vec::from_iter(far.chunk_by(|a, b| a.c_weight == b.c_weight).map(|alike| {
             let (family, scratch) = self.crossed[&(self.view, a_weight + alike[0].c_weight)];
-            let crossed = family.near_split(self.job, scratch, near);
-            for &FarSplit { pair, target, c_count, d_vectors, .. } in alike {
-                pieces.extend(crossed.source(pair).map(|source| Piece {
-                    source,
-                    target,
-                    c_count,
-                    d_vectors,
-                }));
+            (alike, family.near_split(self.job, scratch, near))
+        }));
+        for (alike, crossed) in crossed {
+            for &FarSplit { pair, target, c_count, d_words, .. } in alike {
+                pieces.extend(crossed.source(pair).map(|source| Piece { source, target, c_count, d_words }));
             }
         }
     }
@@ -175,7 +177,7 @@ struct FarSplit {
     pair: usize,
     target: usize,
     c_count: usize,
-    d_vectors: usize,
+    d_words: usize,
 }
 
 /// Takes a strip from the outcomes of its moves to the rows of the canvas.
@@ -197,24 +199,34 @@ impl Strip<'_> {
         strip: usize,
         mut live: u64,
         found: &mut Found,
-        buffers: &mut Buffers,
+        buffers: &mut [Buffers; 2],
     ) -> u64 {
-        let mut is_begun = false;
-        for (number, (product, probe)) in self.products.iter().zip(&self.job.probes).enumerate() {
-            let is_unwanted = probe.quest == Quest::Unsafe;
-            product.add_chosen(strip, buffers, found, number);
-            if !product.lay_out(strip, buffers, found.is_set || is_unwanted) {
-                return 0;
+        let Self { job, products, far_moves, full_words, panes } = self;
+        // Words past the last column must not make a row look mixed.
+        let last = panes.len() - 1;
+        fill(&mut panes[last..], u64::MAX);
+        // Two probes at once share the reading of the table and the writing of the panes.
+        let at_once = if job.probes[0].quest == Quest::Safe { 2 } else { 1 };
+        for (first, products) in (0..).step_by(at_once).zip(products.chunks(at_once)) {
+            let is_unwanted = job.probes[first].quest == Quest::Unsafe;
+            for ((number, product), buffers) in (first..).zip(products).zip(&mut *buffers) {
+                product.add_chosen(strip, buffers, found, number);
+                if !product.lay_out(strip, buffers, found.is_set || is_unwanted) {
+                    return 0;
+                }
             }
-            if !std::mem::replace(&mut is_begun, true) {
-                fill(&mut self.panes, u64::MAX);
-            }
-            let EveryNth { words, step } = found.of_probe(number);
-            let found = EveryNth { words: &*words, step };
+            let EveryNth { words, step } = found.of_probe(first);
+            let found = &EveryNth { words: &*words, step };
             let flipped = if is_unwanted { u64::MAX } else { 0 };
-            let columns = self.far_moves.columns.iter().zip([0, self.full_words]);
-            live &= columns.fold(0, |any, (columns, first_word)| {
-                any | columns.intersect(&mut self.panes, first_word, buffers.outcomes(), &found, flipped)
+            let [one, two] = buffers.each_ref().map(Buffers::outcomes);
+            let columns = far_moves.columns.iter().zip([0, *full_words]);
+            live &= columns.fold(0, |any, (columns, word)| {
+                any | match (products.len(), first) {
+                    (1, 0) => columns.intersect::<1, true>(panes, word, [one], found, flipped),
+                    (1, _) => columns.intersect::<1, false>(panes, word, [one], found, flipped),
+                    (_, 0) => columns.intersect::<2, true>(panes, word, [one, two], found, flipped),
+                    _ => columns.intersect::<2, false>(panes, word, [one, two], found, flipped),
+                }
             });
             if live == 0 {
                 break;

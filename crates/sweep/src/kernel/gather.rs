@@ -3,7 +3,12 @@
 //! Each table knows its greatest places, so bounds are checked once for a whole loop.
 #![allow(unsafe_code)]
 
+use runtime::prefetch;
+
 use crate::layout::transpose::{Pane, VECTOR_WORDS};
+
+/// The words that are written are far from the cache, so they are asked for this long before.
+const WORDS_AHEAD: usize = 512;
 
 /// Lists of `N` places each.
 pub struct Places<const N: usize> {
@@ -41,13 +46,20 @@ impl Places<2> {
     #[inline(never)]
     pub fn unite(&self, target: EveryNth<&mut [u64]>, source: &[u64]) {
         assert!(self.places.len() <= target.count() && self.ends.iter().all(|&end| end <= source.len()));
-        for (at, &[first, second]) in self.places.iter().enumerate() {
+        let EveryNth { words, step } = target;
+        let put = |words: &mut [u64], at: usize, [first, second]: [u32; 2]| {
             // SAFETY: `new` took `ends` from the places, which never change, and all have just been checked.
             unsafe {
-                *target.words.get_unchecked_mut(at * target.step) =
+                *words.get_unchecked_mut(at * step) =
                     source.get_unchecked(first as usize) | source.get_unchecked(second as usize);
             }
+        };
+        let (groups, rest) = self.places.as_chunks::<4>();
+        for (at, group) in (0..).step_by(4).zip(groups) {
+            prefetch(words, at * step + WORDS_AHEAD);
+            (0..4).for_each(|within| put(words, at + within, group[within]));
         }
+        (4 * groups.len()..).zip(rest).for_each(|(at, &places)| put(words, at, places));
     }
 
     /// `target[first] |= source[second]`.
@@ -65,30 +77,39 @@ impl Places<2> {
 }
 
 impl Places<3> {
-    /// ANDs `(source[first] | source[second] | found[third]) ^ flipped` into the words of `panes` that will become
-    /// their columns, from the column `64 * first_word` on. Gives the OR of those words.
+    /// For each column, ANDs `(source[first] | source[second] | found[third]) ^ flipped` over `P` neighbouring
+    /// probes, and with the column's word in `panes` unless these probes come `FIRST`. That becomes its word, from the
+    /// column `64 * first_word` on. Gives the OR of those words.
     #[inline(never)]
-    pub fn intersect(
+    pub fn intersect<const P: usize, const FIRST: bool>(
         &self,
         panes: &mut [Pane],
         first_word: usize,
-        source: &[u64],
+        sources: [&[u64]; P],
         found: &EveryNth<&[u64]>,
         flipped: u64,
     ) -> u64 {
-        assert!(self.ends[0].max(self.ends[1]) <= source.len() && self.ends[2] <= found.count());
+        assert!(sources.iter().all(|source| self.ends[0].max(self.ends[1]) <= source.len()));
+        assert!(self.ends[2] * found.step + P <= found.words.len() + found.step);
         let mut any = 0;
         for (word, places) in (first_word..).zip(self.places.chunks(64)) {
-            for (vector, &[first, second, third]) in panes[word / VECTOR_WORDS].0.iter_mut().zip(places) {
-                // SAFETY: as in `unite`.
-                let united = unsafe {
-                    source.get_unchecked(first as usize)
-                        | source.get_unchecked(second as usize)
-                        | found.words.get_unchecked(third as usize * found.step)
-                };
-                vector[word % VECTOR_WORDS] &= united ^ flipped;
-                any |= vector[word % VECTOR_WORDS];
+            let vectors = &mut panes[word / VECTOR_WORDS].0;
+            for (vector, &[first, second, third]) in vectors.iter_mut().zip(places) {
+                let held = &mut vector[word % VECTOR_WORDS];
+                let mut kept = if FIRST { u64::MAX } else { *held };
+                for (probe, source) in sources.iter().enumerate() {
+                    // SAFETY: as in `unite`.
+                    let united = unsafe {
+                        source.get_unchecked(first as usize)
+                            | source.get_unchecked(second as usize)
+                            | found.words.get_unchecked(third as usize * found.step + probe)
+                    };
+                    kept &= if P == 1 { united ^ flipped } else { united };
+                }
+                *held = kept;
+                any |= kept;
             }
+            vectors[places.len()..].iter_mut().for_each(|vector| vector[word % VECTOR_WORDS] = u64::MAX);
         }
         any
     }

@@ -7,7 +7,7 @@ use crate::layout::Segments;
 const SHORT_LENGTH: usize = 4;
 /// Longer lines have tables too, if they are at most so many.
 const MOST_LONG_LINES: usize = 1 << 20;
-/// A bound on the mean number of outcomes of a long line in a coarse game, in one direction.
+/// For the plan of memory: about how many outcomes a long line has in a coarse game, in one direction.
 const OUTCOMES_A_LONG_LINE: usize = 2;
 
 /// A line after a move, turned so that it is packed towards position 0.

@@ -10,6 +10,7 @@
 mod across;
 mod along;
 mod gather;
+mod itinerary;
 mod join;
 mod lines;
 mod moves;
@@ -153,7 +154,7 @@ impl<'a> Job<'a> {
         let mut spaces = scratch.carve(&sizes)?;
         let families = round.iter_mut().flat_map(|(_, families)| families).zip(&mut spaces);
         let tasks = families.map(|(family, space)| (self.turn(family.weights[1]), (family, space)));
-        self.in_turn(tasks.collect(), |(family, space), buffers| family.solve(self, space, buffers))?;
+        self.in_turn(tasks.collect(), |(family, space), buffers| family.solve(self, space, &mut buffers[0]))?;
 
         let mut spaces = spaces.iter();
         let crossed = Vec::from_iter(round.iter().map(|(_, families)| {
@@ -228,12 +229,12 @@ impl<'a> Job<'a> {
     fn in_turn<T: Send>(
         &self,
         mut tasks: Vec<(u64, T)>,
-        work: impl Fn(T, &mut Buffers) -> Work<()> + Sync,
+        work: impl Fn(T, &mut [Buffers; 2]) -> Work<()> + Sync,
     ) -> Work<()> {
         tasks.sort_by_key(|&(turn, _)| turn);
         let tasks = Mutex::new(tasks.into_iter());
         (0..self.threads).into_par_iter().with_max_len(1).try_for_each(|_| {
-            let (next, buffers) = (|| lock(&tasks).next(), &mut Buffers::default());
+            let (next, buffers) = (|| lock(&tasks).next(), &mut Default::default());
             let worked = std::iter::from_fn(next).try_for_each(|(_, task)| {
                 self.control.check_stop()?;
                 work(task, buffers)

@@ -4,6 +4,7 @@
 //! that it serves has millions of boards.
 
 use runtime::control::{Control, Step};
+use runtime::prefetch;
 
 use super::lines::{LineMoves, SlidLine};
 use super::view::{Half, Listing, View};
@@ -44,6 +45,11 @@ pub type Moves<Entries> = [Vec<Route<Entries>>; 2];
 /// `(lane or word, number among the landings of the target)`, ascending.
 pub type Entries = Vec<(u32, u32)>;
 
+/// How far prefetching runs ahead in the two lists of [`LaneEntries`].
+const STRIPS_AHEAD: usize = 8;
+const ENTRIES_AHEAD: usize = 2 * STRIP;
+const ENTRIES_A_LINE: usize = 16;
+
 /// For halves that are lanes: the rows of the target that each strip of lanes goes to.
 pub struct LaneEntries {
     /// `row * 64 + lane`, by strip. In the coarse game a lane can go to several rows.
@@ -64,10 +70,20 @@ impl LaneEntries {
         self.strips[strip + 1].0 - self.strips[strip].0 == self.lanes(strip).count_ones()
     }
 
-    /// `(lane, row)`.
+    /// Asks for the first strips. On a narrow board there are few others.
+    pub fn prefetch(&self) {
+        [0, STRIPS_AHEAD / 2].into_iter().for_each(|strip| prefetch(&self.strips, strip));
+        (0..self.entries.len().min(ENTRIES_AHEAD))
+            .step_by(ENTRIES_A_LINE)
+            .for_each(|at| prefetch(&self.entries, at));
+    }
+
+    /// `(lane, row)`. Also asks for those of a later strip, since these lists are too many for the processor to follow.
     #[inline(always)]
     pub fn of_strip(&self, strip: usize) -> impl Iterator<Item = (usize, usize)> {
         let entries = &self.entries[self.strips[strip].0 as usize..self.strips[strip + 1].0 as usize];
+        prefetch(&self.strips, strip + STRIPS_AHEAD);
+        (0..STRIP / ENTRIES_A_LINE).for_each(|line| prefetch(entries, ENTRIES_AHEAD + line * ENTRIES_A_LINE));
         entries.iter().map(|&entry| (entry as usize % STRIP, entry as usize / STRIP))
     }
 

@@ -159,15 +159,16 @@ impl<'a> Product<'a> {
                             let key = MatrixKey { rows, columns };
                             match fetched.entry(key) {
                                 Entry::Occupied(held) => held.into_mut(),
-                                Entry::Vacant(place) => place.insert(job.above.landings(
-                                    &job.tables.layout,
-                                    probe.sum,
-                                    key,
-                                    seeks_unsafe,
-                                )?),
+                                Entry::Vacant(place) => {
+                                    let layout = &job.tables.layout;
+                                    let bits = job.above.landings(layout, probe.sum, key, seeks_unsafe)?;
+                                    bits.prefetch_if_narrow();
+                                    place.insert(bits)
+                                }
                             }
                         }
                     };
+                    rows.entries.prefetch();
                     match bits {
                         Bits::Lost => {}
                         Bits::Safe => term.uniform.push(&rows.entries),

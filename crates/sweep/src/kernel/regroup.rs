@@ -6,34 +6,24 @@
 //! ```
 //!
 //! So B and C change places. For one B and one C, a run of A's is some fourteen neighbouring bits on
-//! 4x4, and the same shifts move that run for every D. The words of four D's are moved as one vector.
+//! 4x4, and the same rotation moves that run for every D. So the words of all D's are moved as vectors.
 
-use fearless_simd::{Simd, SimdBase, SimdFrom, dispatch, u64x4};
-use runtime::{Vectors, prefetch};
+use std::hint::select_unpredictable;
 
-use super::product::Found;
-use crate::layout::low_bits;
-use crate::layout::transpose::{STRIP, VECTOR_WORDS, Vector};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, u64x4, u64x8};
+use runtime::Vectors;
 
-/// Each count in every word of a vector. A shift by a count that the compiler knows to be the same for all four words
-/// takes an instruction that is slower on Intel's processors.
-static COUNTS: [Vector; STRIP] = {
-    let mut counts = [[0; VECTOR_WORDS]; STRIP];
-    let mut count = 0;
-    while count < STRIP {
-        counts[count] = [count as u64; VECTOR_WORDS];
-        count += 1;
-    }
-    counts
-};
+use super::itinerary::{Itinerary, Prefetcher};
+use crate::layout::transpose::{STRIP, VECTOR_WORDS};
 
 /// Where the first step has left the states of a piece.
 pub struct Source<'a> {
     /// From the first B and D of the first strip on.
-    pub vectors: &'a [Vector],
+    pub words: &'a [u64],
     /// Which strips have been written. Empty if all have.
     pub is_set: &'a [bool],
-    /// The vectors of a strip.
+    /// The words of a strip.
     pub width: usize,
     /// Of the first A and C, counted from the first strip.
     pub first_lane: usize,
@@ -49,113 +39,180 @@ impl Source<'_> {
 /// The states in which all four quadrants have fixed weights.
 pub struct Piece<'a> {
     pub source: Source<'a>,
-    /// The first vector of its far halves.
+    /// The first word of its far halves.
     pub target: usize,
     pub c_count: usize,
-    /// The vectors that hold its D's, with every probe.
-    pub d_vectors: usize,
+    /// The words that hold its D's, with every probe. They fill whole vectors.
+    pub d_words: usize,
 }
 
-/// Lanes of one strip: the same stretch of a run of A's, for each of some B's in a row.
-#[derive(Clone, Copy)]
+/// Neighbouring lanes of one strip and one split: the runs of A's of some B's in a row, as far as the strip has them.
 pub struct Band {
     a_count: usize,
+    /// The A's that it has with some B: at most a strip of them.
     first_a: usize,
     length: usize,
     first_b: usize,
     b_count: usize,
-    first_lane: usize,
+    /// The lane of `first_a` with `first_b`, modulo a strip, since the strip may start later.
+    origin: usize,
+    /// The lanes of each B.
+    lanes_of_b: [u64; STRIP],
+    /// The lanes of the first so many of its A's.
+    lanes_of_first: [u64; STRIP + 1],
 }
 
 impl Band {
-    /// The lanes `from..to` of a split, the first of which is `lane` of its strip. The last run may overhang the strip.
-    pub fn cover(a_count: usize, mut from: usize, to: usize, mut lane: usize) -> impl Iterator<Item = Self> {
-        std::iter::from_fn(move || {
-            let (first_a, first_b, left) =
-                (from % a_count, from / a_count, to.checked_sub(from).filter(|&left| left > 0)?);
-            let (length, b_count) = if first_a > 0 || a_count >= left {
-                (left.min(a_count - first_a), 1)
-            } else {
-                (a_count, left.div_ceil(a_count))
-            };
-            let band = Self { a_count, first_a, length, first_b, b_count, first_lane: lane };
-            (from, lane) = (from + length * b_count, lane + length * b_count);
-            Some(band)
-        })
+    /// The lanes `from..to` of a split, the first of which is `lane` of its strip.
+    pub fn cover(a_count: usize, from: usize, to: usize, lane: usize) -> impl Iterator<Item = Self> {
+        let cut = if a_count > STRIP { (from + 1).next_multiple_of(a_count).min(to) } else { to };
+        let parts = [(from, cut), (cut, to)].into_iter().filter(|(from, to)| from < to);
+        parts.map(move |(start, end)| Self::new(a_count, start, end, lane + start - from))
     }
 
-    pub fn copy(self, vectors: Vectors, pieces: &[Piece], found: &mut Found) {
-        dispatch!(vectors.0, simd => self.copy_with(simd, pieces, found));
+    fn new(a_count: usize, from: usize, to: usize, lane: usize) -> Self {
+        let first_b = from / a_count;
+        let b_count = to.div_ceil(a_count) - first_b;
+        let skipped = from % a_count;
+        let (first_a, length) = if b_count == 1 { (skipped, to - from) } else { (0, a_count) };
+        let origin = (lane + first_a).wrapping_sub(skipped) % STRIP;
+        let (mut lanes_of_b, mut lanes_of_first) = ([0; STRIP], [0; STRIP + 1]);
+        let (mut a, mut b) = (skipped, 0);
+        for lane in lane..lane + to - from {
+            lanes_of_b[b] |= 1 << lane;
+            lanes_of_first[a - first_a + 1] |= 1 << lane;
+            (a, b) = select_unpredictable(a + 1 == a_count, (0, b + 1), (a + 1, b));
+        }
+        (0..length).for_each(|a| lanes_of_first[a + 1] |= lanes_of_first[a]);
+        Self { a_count, first_a, length, first_b, b_count, origin, lanes_of_b, lanes_of_first }
+    }
+
+    /// ORs the band's states into the words of its strip.
+    pub fn copy(&self, vectors: Vectors, pieces: &[Piece], found: &mut [u64], itinerary: &mut Itinerary) {
+        dispatch!(vectors.0, simd => self.copy_with(simd, pieces, found, itinerary));
     }
 
     #[inline(always)]
-    fn copy_with<S: Simd>(self, simd: S, pieces: &[Piece], found: &mut Found) {
-        for (at, piece) in pieces.iter().enumerate() {
-            if let Some(next) = pieces.get(at + 1) {
-                self.prefetch(next);
-            }
+    fn copy_with<S: Simd>(&self, simd: S, pieces: &[Piece], found: &mut [u64], itinerary: &mut Itinerary) {
+        self.list_reads(pieces, itinerary);
+        let ahead = &mut itinerary.prefetcher();
+        for (number, piece) in pieces.iter().enumerate() {
+            ahead.begin_stage(number);
             let mut done = 0;
-            while done < piece.d_vectors {
-                done += match piece.d_vectors - done {
-                    1 => self.copy_vectors::<S, 1>(simd, piece, done, found),
-                    2 => self.copy_vectors::<S, 2>(simd, piece, done, found),
-                    3 => self.copy_vectors::<S, 3>(simd, piece, done, found),
-                    4 | 5 | 7 | 8 => self.copy_vectors::<S, 4>(simd, piece, done, found),
-                    6 | 10 | 12 | 14 => self.copy_vectors::<S, 6>(simd, piece, done, found),
-                    _ => self.copy_vectors::<S, 9>(simd, piece, done, found),
+            while done < piece.d_words {
+                done += match (piece.d_words - done) / VECTOR_WORDS {
+                    1 => self.copy_words::<S, 0, 1>(simd, piece, done, found, ahead),
+                    2 => self.copy_words::<S, 1, 0>(simd, piece, done, found, ahead),
+                    3 => self.copy_words::<S, 1, 1>(simd, piece, done, found, ahead),
+                    4 => self.copy_words::<S, 2, 0>(simd, piece, done, found, ahead),
+                    5 => self.copy_words::<S, 2, 1>(simd, piece, done, found, ahead),
+                    6 => self.copy_words::<S, 3, 0>(simd, piece, done, found, ahead),
+                    7 => self.copy_words::<S, 3, 1>(simd, piece, done, found, ahead),
+                    9 => self.copy_words::<S, 4, 1>(simd, piece, done, found, ahead),
+                    10 => self.copy_words::<S, 5, 0>(simd, piece, done, found, ahead),
+                    _ => self.copy_words::<S, 4, 0>(simd, piece, done, found, ahead),
                 };
             }
         }
     }
 
+    /// Each piece is a stage.
     #[inline(always)]
-    fn prefetch(self, &Piece { ref source, c_count, d_vectors, .. }: &Piece) {
-        let strips = source.first_lane / STRIP..(source.first_lane + c_count * self.a_count).div_ceil(STRIP);
-        for strip in strips.filter(|&strip| source.has(strip)) {
-            let first = strip * source.width + self.first_b * d_vectors;
-            (0..=self.b_count * d_vectors / 2).for_each(|line| prefetch(source.vectors, first + 2 * line));
+    fn list_reads(&self, pieces: &[Piece], itinerary: &mut Itinerary) {
+        itinerary.clear();
+        for &Piece { ref source, c_count, d_words, .. } in pieces {
+            itinerary.begin_stage();
+            let first_lane = source.first_lane + self.first_a;
+            let end = first_lane + (c_count - 1) * self.a_count + self.length;
+            for strip in (first_lane / STRIP..end.div_ceil(STRIP)).filter(|&strip| source.has(strip)) {
+                itinerary.add(
+                    &source.words[strip * source.width + self.first_b * d_words..][..self.b_count * d_words],
+                );
+            }
         }
     }
 
-    /// Copies `N` vectors of D's, from the vector `skipped` on, and gives `N`.
-    /// A run that lies across two strips of the source is copied in two parts.
+    /// Copies the words of some D's, from the word `skipped` on, and says how many: `LONG` vectors of eight words
+    /// and `SHORT` ones of four. A run that lies across two strips of the source is copied in two parts.
     #[inline(always)]
-    fn copy_vectors<S: Simd, const N: usize>(
-        self,
+    fn copy_words<S: Simd, const LONG: usize, const SHORT: usize>(
+        &self,
         simd: S,
-        &Piece { ref source, target, c_count, d_vectors }: &Piece,
+        &Piece { ref source, target, c_count, d_words }: &Piece,
         skipped: usize,
-        found: &mut Found,
+        found: &mut [u64],
+        ahead: &mut Prefetcher,
     ) -> usize {
-        let count = |count: usize| u64x4::simd_from(simd, COUNTS[count % STRIP]);
-        let step = count(self.length);
-        let first = self.first_b * d_vectors + skipped;
-        let mut c = 0;
-        let mut done = 0;
-        while c < c_count {
-            let lane = source.first_lane + c * self.a_count + self.first_a + done;
-            let length = (self.length - done).min(STRIP - lane % STRIP);
+        let count = 8 * LONG + 4 * SHORT;
+        let first = self.first_b * d_words + skipped;
+        let step = u64x8::splat(simd, self.a_count as u64);
+        let (mut run, mut target, mut done) = (source.first_lane + self.first_a, target + skipped, 0);
+        let end = target + c_count * d_words;
+        while target < end {
+            let lane = run + done;
+            let reached = self.length.min(done + STRIP - lane % STRIP);
             if source.has(lane / STRIP) {
-                let words = &source.vectors[lane / STRIP * source.width + first..];
-                let shift = count(lane);
-                let mask = u64x4::splat(simd, low_bits(length));
-                let mut runs = [u64x4::splat(simd, 0); N];
-                for b in (0..self.b_count).rev() {
-                    for (runs, &words) in runs.iter_mut().zip(&words[b * d_vectors..][..N]) {
-                        *runs = *runs << step | u64x4::simd_from(simd, words) >> shift & mask;
-                    }
+                // On average a C is the first to read about so many lines.
+                ahead.ask(LONG + SHORT);
+                let mut from = lane / STRIP * source.width + first;
+                let mut turn = u64x8::splat(simd, self.origin.wrapping_sub(run) as u64);
+                let mut runs = Runs::<S, LONG, SHORT>::zero(simd);
+                for &lanes in &self.lanes_of_b[..self.b_count] {
+                    runs.add_rotated(&source.words[from..from + count], turn, lanes);
+                    from += d_words;
+                    turn += step;
                 }
-                let shift = count(self.first_lane + done);
-                for (words, runs) in
-                    found.words_to_set()[target + c * d_vectors + skipped..][..N].iter_mut().zip(runs)
-                {
-                    *words = (u64x4::simd_from(simd, *words) | runs << shift).into();
-                }
+                let lanes = self.lanes_of_first[reached] ^ self.lanes_of_first[done];
+                runs.add_to(&mut found[target..target + count], lanes);
             }
-            let is_whole = done + length == self.length;
-            c += usize::from(is_whole);
-            done = std::hint::select_unpredictable(is_whole, 0, length);
+            let is_whole = reached == self.length;
+            run += select_unpredictable(is_whole, self.a_count, 0);
+            target += select_unpredictable(is_whole, d_words, 0);
+            done = select_unpredictable(is_whole, 0, reached);
         }
-        N
+        count
+    }
+}
+
+/// The words of some D's, with one C, while they are in registers.
+struct Runs<S: Simd, const LONG: usize, const SHORT: usize> {
+    simd: S,
+    long: [u64x8<S>; LONG],
+    short: [u64x4<S>; SHORT],
+}
+
+impl<S: Simd, const LONG: usize, const SHORT: usize> Runs<S, LONG, SHORT> {
+    #[inline(always)]
+    fn zero(simd: S) -> Self {
+        Self { simd, long: [u64x8::splat(simd, 0); LONG], short: [u64x4::splat(simd, 0); SHORT] }
+    }
+
+    /// The compiler makes one instruction of the two shifts where the processor has it.
+    #[inline(always)]
+    fn add_rotated(&mut self, words: &[u64], turn: u64x8<S>, lanes: u64) {
+        let simd = self.simd;
+        let (left, right) = (turn & 63, (u64x8::splat(simd, 0) - turn) & 63);
+        let lanes = u64x8::splat(simd, lanes);
+        for at in 0..LONG {
+            let words = u64x8::from_slice(simd, &words[8 * at..][..8]);
+            self.long[at] |= (words << left | words >> right) & lanes;
+        }
+        for runs in &mut self.short {
+            let words = u64x4::from_slice(simd, &words[8 * LONG..]);
+            let low = |vector| simd.split_u64x8(vector).0;
+            *runs |= (words << low(left) | words >> low(right)) & low(lanes);
+        }
+    }
+
+    #[inline(always)]
+    fn add_to(self, words: &mut [u64], lanes: u64) {
+        let (long, short) = words.split_at_mut(8 * LONG);
+        for at in 0..LONG {
+            let words = &mut long[8 * at..][..8];
+            (u64x8::from_slice(self.simd, words) | self.long[at] & lanes).store_slice(words);
+        }
+        for runs in self.short {
+            (u64x4::from_slice(self.simd, short) | runs & lanes).store_slice(short);
+        }
     }
 }

@@ -187,6 +187,17 @@ impl Bits {
         })
     }
 
+    /// Several rows of a narrow matrix share a cache line, so one pass over it takes less time than to wait for each.
+    pub fn prefetch_if_narrow(&self) {
+        const MOST_WORDS: usize = 1 << 15;
+        if let Self::Mixed(matrix) = self
+            && matrix.is_narrow()
+            && matrix.words.len() <= MOST_WORDS
+        {
+            (0..matrix.words.len()).step_by(8).for_each(|at| runtime::prefetch(&matrix.words, at));
+        }
+    }
+
     pub fn bytes(&self) -> u64 {
         if let Self::Mixed(matrix) = self { 8 * matrix.words.capacity() as u64 } else { 0 }
     }
