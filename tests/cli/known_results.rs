@@ -208,3 +208,16 @@ fn every_recorded_result_answers_its_config() {
         assert_eq!(commands(&asked), commands(&recorded));
     }
 }
+
+#[test]
+fn a_start_with_no_move_is_lost_whatever_the_method_and_the_limits() {
+    for flags in [
+        "--large-tile 8 --max-mass 16",
+        "--horizon 20 --past-horizon lost",
+        "--method sweep",
+        "--method coarse --threshold 8",
+    ] {
+        let result = Workspace::new().verdict(&format!("--board 2x2 --target 32 --from '2 4 / 4 2' {flags}"));
+        assert_eq!(result["verdict"], "not-always", "{flags}");
+    }
+}

@@ -105,7 +105,7 @@ fn a_long_run_starts_with_the_same_line() {
     );
     let figures = planned.split(", about").next().unwrap();
     let (record, rest) = started.split_once("\n\n").unwrap();
-    assert!(record.ends_with("So 8192 is not-always."), "{started}");
+    assert!(record.ends_with("So 8192 can be prevented."), "{started}");
     assert!(
         figures.starts_with("coarse: ") && rest.starts_with(&format!("plan: {figures}")),
         "{planned}{rest}"

@@ -45,7 +45,7 @@ impl Words for VerdictQuestion {
                 "Each layer's counts are in result.json. For a verdict, leave out --min-mass."
             }
             _ if report.answer.game.is_some_and(|game| game.limits_the_player()) => {
-                "Limits on the player's tiles can prove only `always`. Loosen them, or try a later --horizon."
+                "Limits on the player's tiles can prove only `always`. Loosen them and any --horizon, or leave them out."
             }
             (Decision::Largest { .. }, Method::Coarse) => {
                 "The coarse game bounds the tile only from above. Try --method auto."

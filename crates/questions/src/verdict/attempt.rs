@@ -158,7 +158,9 @@ fn limits_in_words(limits: LargeTiles) -> [Option<String>; 5] {
     [
         over(format!("of {least} or more"), limits.max_mass),
         limits.max_count.map(|most| format!("lost with over {most} tiles of {least} or more")),
-        corner.map(|corner| format!("lost unless the tiles of {} or more lie in one corner", corner.least)),
+        corner.map(|corner| {
+            format!("lost unless the tiles of {} or more lie in one corner's 2x2 block", corner.least)
+        }),
         corner.and_then(|corner| over(format!("below {}", corner.least), corner.max_rest)),
         over(format!("below {least}"), limits.max_small_sum),
     ]

@@ -1,7 +1,7 @@
 //! Which attempts a question allows, and which of them comes next.
 
 use results::{Method, Verdict};
-use rules::{Player, Rules, Tile};
+use rules::{Grid, Player, Rules, Tile};
 use runtime::control::{Control, Pause, Step};
 use sweep::{CoarsePass, Estimate, ExactPass, Game, PLANNED_ROUNDS, Pass, PastHorizon};
 
@@ -19,6 +19,8 @@ const LONG_BUDGET: u64 = 30_000_000;
 const BOARDS_A_SEARCHED_AFTERSTATE: u64 = 1000;
 /// A sweep of fewer boards is not worth shortening by a horizon.
 const FEW_BOARDS: u64 = 30_000_000;
+/// Some seconds. While the lowest open target takes no more, it does not pay to plan or try the higher ones.
+const SHORT_WORK: u64 = 10_000_000_000;
 
 /// A sweep that can prove only the unlikely verdict waits for others up to this many times as long.
 const LONG_SHOT_PENALTY: u64 = 8;
@@ -92,6 +94,13 @@ impl<'a> Planner<'a> {
                 if !self.must_certify {
                     candidates.extend(self.coarse_sweeps(target)?);
                 }
+                let is_short = |next: &Candidate| next.work <= SHORT_WORK && next.shortage.is_none();
+                if index == 0
+                    && self.question.method() == Method::Auto
+                    && candidates.iter().any(|next| is_short(next) && is_new(next))
+                {
+                    break;
+                }
             }
             let mut known = self.recorded_sweeps(&targets)?;
             known.retain(|(known, _)| is_new(known));
@@ -128,7 +137,11 @@ impl<'a> Planner<'a> {
             unplanned_below: None,
         };
         let (quick, unbounded) = (search(Some(QUICK_BUDGET), 0), search(None, u64::MAX));
+        let rules = self.rules.with_target(target);
+        let is_lost = |start: Grid| !rules.is_won(&start) && rules.replies(&start, 0).is_empty();
         match (self.question.method(), &self.rules.player) {
+            // A sweep would take its whole time, and with limits on the player it could not say so.
+            _ if rules.from.is_some_and(is_lost) => vec![search(None, 0)],
             (Method::Search, _) | (Method::Auto, Player::Keys(_)) => vec![search(None, 0)],
             (Method::Sweep | Method::Coarse, _) => Vec::new(),
             _ if self.question.options.horizon.is_some() => Vec::new(),

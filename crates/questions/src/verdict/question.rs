@@ -29,6 +29,9 @@ impl VerdictQuestion {
         if options.max_rest.is_some() && options.corner.is_none() {
             return refuse("max-rest: it limits the tiles below a corner's, so it needs --corner");
         }
+        if options.limits_the_player() && matches!(rules.player, Player::Keys(_)) {
+            return refuse("limits on the player's tiles do not go with a list of keys. Leave them out");
+        }
         if question.is_for_largest() && setup.target.is_some() {
             return refuse("give target or largest, not both");
         } else if question.is_for_largest() && (is_exact || horizon.or(min_mass).is_some()) {

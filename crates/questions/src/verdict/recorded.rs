@@ -1,7 +1,7 @@
 //! What the results that ship with the program say of 4x4.
 
 use results::{AskedRules, Report, Saved, Verdict, VerdictAnswer};
-use rules::{Rules, Setup, Tile};
+use rules::{Rules, Setup, Spawn, SpawnCells, Tile};
 use sweep::Pass;
 
 use super::attempt::{Attempt, Engine};
@@ -12,10 +12,26 @@ type Recorded = Report<VerdictAnswer>;
 
 /// Those with the same rules, whatever their targets.
 fn results_for(asked: &Rules) -> impl Iterator<Item = &'static Recorded> {
+    all_results().filter(|recorded| is_same_game(recorded.rules.setup(), &recorded.rules.spawn, asked))
+}
+
+fn all_results() -> impl Iterator<Item = &'static Recorded> {
     recorded::results().iter().filter_map(|saved| match saved {
-        Saved::Verdict(report) if is_same_game(&report.rules, asked) => Some(report),
+        Saved::Verdict(report) => Some(report),
         _ => None,
     })
+}
+
+/// Whether the result's sweep is likely to settle these rules too. The opening hardly ever matters, and limits within
+/// which the player beats spawns in any cell also do against spawns on the border.
+fn guides(recorded: &Recorded, asked: &Rules) -> bool {
+    let Setup { start_tiles, spawn_cells, .. } = asked.setup();
+    let mut setup = Setup { start_tiles, ..recorded.rules.setup() };
+    let has_limits = recorded.answer.game.is_some_and(|game| game.limits_the_player());
+    if has_limits && recorded.rules.spawn_cells == SpawnCells::Any {
+        setup.spawn_cells = spawn_cells;
+    }
+    is_same_game(setup, &recorded.rules.spawn, asked)
 }
 
 /// A paragraph for a run under the same rules as the recorded ones, whatever its target.
@@ -23,7 +39,10 @@ pub fn quote(asked: &AskedRules) -> Option<String> {
     let mut lines = Vec::from_iter(results_for(asked).map(line));
     if asked.has_target && results_for(asked).all(|recorded| recorded.rules.target != asked.target) {
         let implied = results_for(asked).find(|recorded| implies(recorded, asked.target));
-        lines.extend(implied.map(|recorded| format!("So {} is {}.", asked.target, verdict(recorded))));
+        lines.extend(implied.map(|recorded| match verdict(recorded) {
+            Verdict::Always => format!("So {} is always reached.", asked.target),
+            _ => format!("So {} can be prevented.", asked.target),
+        }));
     }
     (!lines.is_empty()).then(|| format!("{HEADING}\n  {}", lines.join("\n  ")))
 }
@@ -67,7 +86,7 @@ pub(super) fn options(asked: &Rules) -> Option<Options> {
     })
 }
 
-/// The sweeps that settled these rules, with their verdicts. They guide the planner and its estimates, and no answer.
+/// The sweeps that settled these rules or [similar ones](guides), with their verdicts. They guide the planner and its estimates, and no answer.
 /// The exact ones are pruned or not as asked, whichever they were.
 ///
 /// A player who reaches a tile within some limits has reached every smaller one within them. So such a sweep also
@@ -75,7 +94,7 @@ pub(super) fn options(asked: &Rules) -> Option<Options> {
 pub(super) fn sweeps(asked: &Rules, is_pruned: bool) -> impl Iterator<Item = (Attempt, Verdict)> {
     let mut sweeps = Vec::new();
     let mut previous = asked.tile_at_start().exponent();
-    for recorded in results_for(asked) {
+    for recorded in all_results().filter(|recorded| guides(recorded, asked)) {
         let Some(Ok(pass)) = recorded.answer.game.map(Pass::try_from) else { continue };
         let own = recorded.rules.target.exponent();
         let serves_smaller = pass.is_restricted() && verdict(recorded) == Verdict::Always;
@@ -89,14 +108,29 @@ pub(super) fn sweeps(asked: &Rules, is_pruned: bool) -> impl Iterator<Item = (At
 }
 
 /// The adversary heeds which values can appear, not their weights.
-fn is_same_game(recorded: &Rules, asked: &Rules) -> bool {
-    let unweighted = |rules: &Rules| Setup { target: None, spawn: None, ..rules.setup() };
-    unweighted(recorded) == unweighted(asked) && recorded.spawn.tiles() == asked.spawn.tiles()
+fn is_same_game(recorded: Setup, spawn: &Spawn, asked: &Rules) -> bool {
+    let unweighted = |setup: Setup| Setup { target: None, spawn: None, ..setup };
+    unweighted(recorded) == unweighted(asked.setup()) && spawn.tiles() == asked.spawn.tiles()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn sweeps_of_similar_rules_guide_the_planner_and_are_not_quoted() {
+        let only_twos = Setup { spawn: Some("2".into()), ..Setup::default() };
+        let sweeps = |setup: &Setup| Vec::from_iter(sweeps(&setup.validate().unwrap(), true));
+        assert!(!sweeps(&only_twos).is_empty());
+        for similar in [
+            Setup { spawn_cells: Some("border".into()), ..only_twos.clone() },
+            Setup { start_tiles: Some(1), ..only_twos.clone() },
+        ] {
+            assert_eq!(sweeps(&similar), sweeps(&only_twos));
+            assert_eq!(quote(&similar.try_into().unwrap()), None);
+        }
+        assert_eq!(sweeps(&Setup { loss: Some("board-full".into()), ..only_twos }), []);
+    }
 
     #[test]
     fn only_the_rules_that_were_run_are_quoted() {
@@ -108,11 +142,11 @@ mod tests {
                 && classic.contains("512 is not-always")
                 && !classic.contains("border")
         );
-        assert!(classic.ends_with("So 8 is always."));
+        assert!(classic.ends_with("So 8 is always reached."));
         assert!(
             quote(&Setup { target: Some(8192), ..Setup::default() })
                 .unwrap()
-                .ends_with("So 8192 is not-always.")
+                .ends_with("So 8192 can be prevented.")
         );
         let border =
             quote(&Setup { spawn_cells: text("border"), loss: text("board-full"), ..Setup::default() })
