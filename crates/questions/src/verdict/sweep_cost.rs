@@ -11,13 +11,13 @@ use sweep::{Estimate, Game, Pass, Sweep};
 
 /// CPU seconds on the machine in `docs/performance.md`: for a board, a family, a half's move tables, and a board of a
 /// sweep whose certificate is written.
-const A_BOARD: f64 = 1.2e-9;
+const A_BOARD: f64 = 0.8e-9;
 const A_FAMILY: f64 = 2.0e-4;
 const A_HALF: f64 = 1.0e-7;
 const A_CERTIFIED_BOARD: f64 = 4.0e-8;
 /// CPU seconds for each half of each material, on a board that is not square. Its largest halves make few boards
 /// each, so the time for a board does not cover them.
-const A_NARROW_HALF: f64 = 1.0e-7;
+const A_NARROW_HALF: f64 = 0.6e-7;
 /// What the sweep in [`slowness`] takes there.
 const REFERENCE_SECONDS: f64 = 0.55;
 /// How many times as long a board of a pruned sweep takes. Its kernel carries idle lanes.
