@@ -4,10 +4,10 @@
 //! it piles up, since a new block seldom fits the hole of an old one. So it is kept only while the process is
 //! well below its limit.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 use std::time::Duration;
 
-use library::runs::Runner;
 use library::{Error, Result};
 use mimalloc::sys::mi_option_purge_delay;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
@@ -23,14 +23,19 @@ pub fn keep_for_reuse() {
     mimalloc::option_set(mi_option_purge_delay, KEEPING_MILLISECONDS);
 }
 
-pub fn give_back_at_once() {
+fn give_back_at_once() {
     mimalloc::option_set(mi_option_purge_delay, 0);
 }
 
-/// Watches the process from a thread of its own, until the process ends.
-pub fn keep_within(runner: &Runner) -> Result<()> {
-    let reserve = RESERVE_BYTES + RESERVE_BYTES_A_THREAD * runner.threads() as u64;
-    let Some(roomy_bytes) = runner.usable_memory().checked_sub(reserve) else {
+/// Watches the process from a thread of its own, until the process ends. A process has one limit, so only the first
+/// call counts.
+pub fn keep_within(memory: u64, threads: usize) -> Result<()> {
+    static IS_LIMITED: AtomicBool = AtomicBool::new(false);
+    if IS_LIMITED.swap(true, Relaxed) {
+        return Ok(());
+    }
+    let reserve = RESERVE_BYTES + RESERVE_BYTES_A_THREAD * threads as u64;
+    let Some(roomy_bytes) = memory.checked_sub(reserve) else {
         give_back_at_once();
         return Ok(());
     };

@@ -22,7 +22,7 @@ impl Invocation {
     pub fn runner(&self, limits: &Limits, is_quiet: bool) -> Result<Runner> {
         library::runs::cluster::check_launch(self.cluster.as_deref())?;
         let mut runner = Runner::new(limits)?;
-        allocator::keep_within(&runner)?;
+        allocator::keep_within(runner.usable_memory(), runner.threads())?;
         runner.observer = Arc::new(ProgressDisplay::new(is_quiet));
         runner.cancel = library::runs::catch_signals()?;
         runner.cluster = self.cluster.clone();

@@ -29,16 +29,14 @@ use output::{BAD_USAGE, FAILED};
 /// The status is 0 for an answer either way, 1 for a failure, 2 for bad usage and 3 for a stop
 /// without an answer. A command that computes takes over SIGINT, SIGTERM and SIGHUP for the process.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
-    // The other ranks of a cluster never learn of the limit, so they keep nothing.
-    allocator::give_back_at_once();
+    allocator::keep_for_reuse();
     let arguments = Vec::from_iter(arguments.into_iter().map(Into::into));
     // A launcher passes on the status of any rank that is not 0, so the other ranks report success.
-    let led = library::runs::cluster::join(|cluster| run_with(&arguments, cluster));
+    let led = library::runs::cluster::join(|cluster| run_with(&arguments, cluster), allocator::keep_within);
     led.unwrap_or_else(|error| Some(fail(error))).unwrap_or(ExitCode::SUCCESS)
 }
 
 fn run_with(arguments: &[OsString], cluster: Option<Arc<dyn Cluster>>) -> ExitCode {
-    allocator::keep_for_reuse();
     // A write past `ulimit -f` then fails like any other, and its draft is deleted.
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());

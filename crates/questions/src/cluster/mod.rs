@@ -12,13 +12,17 @@ use runtime::error::{Error, Result};
 const TASK_COUNTS: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"];
 
 /// Runs `lead` in the first rank, with the cluster if there are other ranks. In those it serves until
-/// `lead` has returned, and gives `None`.
-pub fn join<T>(lead: impl FnOnce(Option<Arc<dyn Cluster>>) -> T) -> Result<Option<T>> {
+/// `lead` has returned, and gives `None`. They tell `on_limits` the bytes and threads that they may use.
+#[cfg_attr(not(feature = "mpi"), allow(unused_variables))]
+pub fn join<T>(
+    lead: impl FnOnce(Option<Arc<dyn Cluster>>) -> T,
+    on_limits: fn(u64, usize) -> Result<()>,
+) -> Result<Option<T>> {
     #[cfg(feature = "mpi")]
     if let Some(world) = world::World::join() {
         let cluster: Arc<dyn Cluster> = world.cluster();
         if cluster.rank() > 0 {
-            sweep::Follower::serve(&cluster, runtime::machine::catch_signals()?);
+            sweep::Follower::serve(&cluster, runtime::machine::catch_signals()?, on_limits);
         }
         let outcome =
             (cluster.rank() == 0).then(|| lead(Some(cluster).filter(|cluster| cluster.ranks() > 1)));

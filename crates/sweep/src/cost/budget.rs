@@ -17,6 +17,8 @@ const BATCH_BOARDS_A_THREAD: u64 = 1 << 31;
 /// Small matrices take several times their bits, so a cache of copies may have this much more.
 const PADDING_BYTES: u64 = 1 << 24;
 const MOST_TABLE_BYTES: u64 = 1 << 30;
+/// A rank fetches about eight bits for each board that it decides, so with up to so many a whole layer is no more.
+const MOST_MIRRORING_RANKS: u64 = 8;
 /// A board of the audit makes about a dozen look-ups, of some 40 bytes each. They may take a sixteenth of the memory.
 const MEMORY_AN_AUDITED_BOARD: u64 = 16 * 12 * 40;
 /// The audit's power is tested with the samples of a layer of this size.
@@ -32,6 +34,8 @@ pub struct Budget {
     pub own_bytes: u64,
     pub landing_bytes: u64,
     pub copy_bytes: u64,
+    /// If not 0, each rank fetches every finished layer whole, and has this much more room for it.
+    pub mirror_bytes: u64,
     /// Whether the landings are kept on disk too.
     pub shelves_landings: bool,
     /// What all ranks together decide between two chances of a checkpoint, unless one material is more.
@@ -79,6 +83,7 @@ impl Estimate {
             self.held_boards / 8 / ranks,
             budget.landing_bytes,
             budget.copy_bytes * ranks.min(2),
+            budget.mirror_bytes,
         ]);
         used.clamp(self.least_memory(threads), memory)
     }
@@ -135,6 +140,8 @@ impl Estimate {
         let transposed_bytes = (for_landings - landing_bytes).min(wanted) / ranks.min(2);
         let (copy_bytes, spare) = (copy_bytes + transposed_bytes, spare - landing_bytes - transposed_bytes);
         let own_bytes = (sources / 2 + spare).saturating_sub(if ranks > 1 { copy_bytes } else { 0 });
+        let mirror_bytes = self.mirror_bytes(own_bytes.saturating_sub(held_bytes), ranks);
+        let own_bytes = own_bytes - mirror_bytes;
         // A cache that is a little too small builds every table again for each layer. So what the layers cannot use
         // guards against a low estimate.
         let unused = own_bytes.saturating_sub(held_bytes.saturating_mul(4) + PADDING_BYTES) / 2;
@@ -146,12 +153,19 @@ impl Estimate {
             own_bytes,
             landing_bytes: sources / 2 + landing_bytes,
             copy_bytes,
+            mirror_bytes,
             shelves_landings: !self.is_pruned && own_bytes < held_bytes && landing_bytes < wanted,
             batch_boards: ranks * batch_boards.max(1 << 22).min(scratch_bytes / self.scratch_for(8) * 8),
             audit_boards: (memory / MEMORY_AN_AUDITED_BOARD).clamp(1 << 16, 1 << 22) as usize,
             // The mean layer bounds this, so that it cannot double the audit of a short run.
             least_sampled_boards: self.mean_boards.min(BOARDS_OF_A_SHARP_AUDIT),
         }
+    }
+
+    /// Room for the other ranks' parts of the layers, if there is so much to spare.
+    fn mirror_bytes(&self, spare: u64, ranks: u64) -> u64 {
+        let wanted = self.held_boards / 8 / ranks * (ranks - 1) + PADDING_BYTES;
+        if (2..=MOST_MIRRORING_RANKS).contains(&ranks) && wanted <= spare { wanted } else { 0 }
     }
 
     /// The move tables of all the layers.

@@ -1,6 +1,6 @@
 //! The finished layers that one rank can read: their indexes, and the way to each matrix's bits.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::{Arc, RwLock};
 
@@ -41,7 +41,7 @@ impl Window {
             layers: RwLock::default(),
             elsewhere: RwLock::default(),
             fetch,
-            fetched: Cache::new(budget.copy_bytes),
+            fetched: Cache::new(budget.copy_bytes + budget.mirror_bytes),
             copies: Copies::new(budget, vectors, folder),
         }
     }
@@ -56,6 +56,7 @@ impl Window {
     }
 
     pub fn set_holders(&self, elsewhere: BTreeMap<u32, usize>) {
+        self.fetched.retain(|id| elsewhere.contains_key(&id.file));
         *self.elsewhere.write().expect("no writer panics") = elsewhere;
     }
 
@@ -98,11 +99,22 @@ impl Window {
             let bits = match matrix.content {
                 Content::Lost => Bits::Lost,
                 Content::Safe => Bits::Safe,
-                Content::Mixed(id) => Bits::Mixed(Matrix::new(self.store.peek(id)?)),
+                Content::Mixed(id) => {
+                    Bits::Mixed(Matrix::new(self.store.peek(id).or_else(|| self.fetched.peek(&id))?))
+                }
             };
             Some(((sum, matrix.key), bits))
         });
         resident.collect()
+    }
+
+    /// Fetches all of a layer that other ranks hold. In the order of their files, that takes few messages.
+    pub fn mirror(&self, layer: &Layer) -> Result<()> {
+        let blocks = layer.matrices().filter_map(|matrix| match matrix.content {
+            Content::Mixed(id) => self.holder(id).map(|_| id),
+            _ => None,
+        });
+        BTreeSet::from_iter(blocks).into_iter().try_for_each(|id| self.get(Content::Mixed(id)).map(drop))
     }
 
     pub fn put(&self, file: u32, bits: &Bits) -> Result<Content> {

@@ -13,9 +13,13 @@ use super::messages::{Order, Request, decode, wrap};
 use super::rank::{Rank, not_begun};
 use crate::game::Game;
 
+/// Is told the bytes and the threads that a rank may use, whenever a pass begins.
+type OnLimits = fn(u64, usize) -> Result<(), Error>;
+
 pub struct Follower {
     cluster: Arc<dyn Cluster>,
     signalled: Arc<AtomicBool>,
+    on_limits: OnLimits,
     pass: Mutex<Option<Arc<InPass>>>,
 }
 
@@ -27,8 +31,8 @@ struct InPass {
 
 impl Follower {
     /// Has this rank answer the leader's requests from now on. `signalled` stops its work.
-    pub fn serve(cluster: &Arc<dyn Cluster>, signalled: Arc<AtomicBool>) {
-        let follower = Self { cluster: cluster.clone(), signalled, pass: Mutex::default() };
+    pub fn serve(cluster: &Arc<dyn Cluster>, signalled: Arc<AtomicBool>, on_limits: OnLimits) {
+        let follower = Self { cluster: cluster.clone(), signalled, on_limits, pass: Mutex::default() };
         cluster.serve(Some(Arc::new(move |request| wrap(follower.answer(&request)))));
     }
 
@@ -57,6 +61,7 @@ impl Follower {
             Game::new(&order.setup.validate().map_err(Error::usage)?, order.pass).map_err(Error::Failed)?;
         let mut control = Control::new(u64::MAX, order.time_left, Duration::MAX);
         control.signalled = self.signalled.clone();
+        (self.on_limits)(order.memory, order.threads)?;
         let threads = runtime::machine::thread_pool(order.threads)?;
         let rank =
             Rank::new(game, &order.folder, order.budget, Vectors::detect(), Some(self.cluster.clone()))?;

@@ -81,6 +81,7 @@ pub struct Order {
     pub pass: Pass,
     pub folder: PathBuf,
     pub budget: Budget,
+    pub memory: u64,
     pub threads: usize,
     pub time_left: Option<Duration>,
 }

@@ -23,9 +23,9 @@ use crate::layers::{Content, Layer, Summary, Window};
 use crate::layout::{Bits, MatrixKey};
 use crate::places::second_solver_game;
 
-/// The blocks that follow a wanted one fill at most this part of the asker's cache, and at most 1 MiB.
+/// The blocks that follow a wanted one fill at most this part of the asker's cache, and at most 4 MiB.
 const READS_A_CACHE: usize = 64;
-const MOST_CACHE_BYTES: u64 = 64 << 20;
+const MOST_CACHE_BYTES: u64 = 256 << 20;
 
 /// Spoils a matrix, as a bug in the kernel might.
 #[cfg(test)]
@@ -117,7 +117,13 @@ impl Rank {
                 ));
             }
             Request::Read(_) | Request::LookUp(_) => return self.serve(request),
-            Request::Audit(layer) => *lock(&self.in_audit) = layer,
+            Request::Audit(layer) => {
+                // Neither the audit nor the next layers then have to wait for another rank.
+                if let Some(layer) = layer.as_ref().filter(|_| self.budget.mirror_bytes > 0) {
+                    self.window.mirror(layer)?;
+                }
+                *lock(&self.in_audit) = layer;
+            }
             Request::Judge { boards, are_mostly_lost } => {
                 let places =
                     Vec::from_iter(boards.into_iter().map(|(key, row, column)| Place { key, row, column }));
@@ -138,7 +144,8 @@ impl Rank {
     /// Answers what any rank may ask of another. It must not run in the pool of threads that does this rank's own
     /// work, since those may all be waiting for the rank that asks.
     pub fn serve(&self, request: Request) -> Work<Vec<u8>> {
-        let read_ahead = self.budget.copy_bytes.min(MOST_CACHE_BYTES) as usize / READS_A_CACHE;
+        let read_ahead = (self.budget.copy_bytes + self.budget.mirror_bytes).min(MOST_CACHE_BYTES) as usize
+            / READS_A_CACHE;
         match request {
             Request::Read(id) => Ok(pack_blocks(&self.window.store.get_from(id, read_ahead)?)),
             Request::LookUp(wanted) => Ok(encode(&self.look_up_at(None, wanted)?)),

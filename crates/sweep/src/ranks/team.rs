@@ -32,6 +32,7 @@ impl Team {
             pass: game.pass,
             folder: folder.into(),
             budget,
+            memory: control.memory,
             threads: rayon::current_num_threads(),
             time_left: control.time_left(),
         };

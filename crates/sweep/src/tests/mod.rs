@@ -23,6 +23,7 @@ const AMPLE: Budget = Budget {
     own_bytes: 1 << 28,
     landing_bytes: 1 << 28,
     copy_bytes: 1 << 28,
+    mirror_bytes: 1 << 28,
     shelves_landings: false,
     batch_boards: 1 << 30,
     audit_boards: 1 << 20,

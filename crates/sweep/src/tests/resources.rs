@@ -29,6 +29,7 @@ const MEAGRE: Budget = Budget {
     own_bytes: 0,
     landing_bytes: 1 << 12,
     copy_bytes: 1 << 16,
+    mirror_bytes: 0,
     shelves_landings: true,
     batch_boards: 1,
     audit_boards: 500,
@@ -129,7 +130,7 @@ impl Launch<'_> {
                 calls: calls.clone(),
             }) as _
         };
-        (1..self.ranks).for_each(|rank| Follower::serve(&cluster(rank), Arc::default()));
+        (1..self.ranks).for_each(|rank| Follower::serve(&cluster(rank), Arc::default(), |_, _| Ok(())));
         let mut control = Control::new(u64::MAX, None, Duration::ZERO);
         control.cluster = (self.ranks > 1).then(|| cluster(0));
         let (folder, game) =
