@@ -216,3 +216,43 @@ impl<S: Simd, const LONG: usize, const SHORT: usize> Runs<S, LONG, SHORT> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_state_of_a_band_reaches_its_lane_and_word() {
+        let mut random = fastrand::Rng::with_seed(4);
+        for round in 0..300 {
+            let a_count = random.usize(1..[8, 40, 150][round % 3]);
+            let (b_count, c_count) = (random.usize(1..70), random.usize(1..6));
+            let (d_words, first_lane) = (VECTOR_WORDS * random.usize(1..20), random.usize(..200));
+            let (width, strips) = (b_count * d_words + 8, (first_lane + c_count * a_count).div_ceil(STRIP));
+            let words = Vec::from_iter((0..strips * width).map(|_| random.u64(..)));
+            let is_set = Vec::from_iter((0..strips).map(|_| random.u8(..5) > 0));
+            let lane = if random.bool() { 0 } else { random.usize(..STRIP) };
+            let from = random.usize(..a_count * b_count);
+            let to = (from + STRIP - lane).min(a_count * b_count);
+
+            let mut expected = vec![0; VECTOR_WORDS + c_count * d_words];
+            for (word, expected) in expected[VECTOR_WORDS..].iter_mut().enumerate() {
+                for state in from..to {
+                    let (a, b, c, d) = (state % a_count, state / a_count, word / d_words, word % d_words);
+                    let across = first_lane + c * a_count + a;
+                    let bit = words[across / STRIP * width + b * d_words + d] >> (across % STRIP) & 1;
+                    *expected |= (bit & u64::from(is_set[across / STRIP])) << (lane + state - from);
+                }
+            }
+            let source = Source { words: &words, is_set: &is_set, width, first_lane };
+            let pieces = [Piece { source, target: VECTOR_WORDS, c_count, d_words }];
+            for vectors in Vectors::all() {
+                let mut found = vec![0; expected.len()];
+                for band in Band::cover(a_count, from, to, lane) {
+                    band.copy(vectors, &pieces, &mut found, &mut Itinerary::default());
+                }
+                assert_eq!(found, expected, "round {round}");
+            }
+        }
+    }
+}
