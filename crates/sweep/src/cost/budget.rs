@@ -17,7 +17,7 @@ const BATCH_BOARDS_A_THREAD: u64 = 1 << 31;
 /// Small matrices take several times their bits, so a cache of copies may have this much more.
 const PADDING_BYTES: u64 = 1 << 24;
 const MOST_TABLE_BYTES: u64 = 1 << 30;
-/// A rank fetches about eight bits for each board that it decides, so with up to so many a whole layer is no more.
+/// A rank fetches about eight bits for each board that it decides. So up to eight can fetch whole layers for no more.
 const MOST_MIRRORING_RANKS: u64 = 8;
 /// A board of the audit makes about a dozen look-ups, of some 40 bytes each. They may take a sixteenth of the memory.
 const MEMORY_AN_AUDITED_BOARD: u64 = 16 * 12 * 40;

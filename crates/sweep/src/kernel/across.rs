@@ -155,6 +155,7 @@ impl CrossFamily {
             first_lanes: self.wall.starts(near.pair, near.first, far_pairs),
             first_words: self.open.starts(near.pair, near.second, far_pairs),
         };
+        // These are read soon, and are seldom in the cache.
         for far_pair in [0, far_pairs - 1] {
             prefetch(split.first_lanes, far_pair);
             prefetch(split.first_words, far_pair);

@@ -225,7 +225,7 @@ impl<'a> Job<'a> {
         distance.min(period - distance)
     }
 
-    /// Threads take the tasks one by one, by ascending number.
+    /// Threads take the tasks one by one, by ascending number. Each has buffers for two probes.
     fn in_turn<T: Send>(
         &self,
         mut tasks: Vec<(u64, T)>,

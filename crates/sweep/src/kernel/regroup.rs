@@ -5,7 +5,7 @@
 //!   along:   word (C, D), lanes (B, A)
 //! ```
 //!
-//! So B and C change places. For one B and one C, a run of A's is some fourteen neighbouring bits on
+//! So B and C change places. For one B and one C, a run of A's is some ten neighbouring bits on
 //! 4x4, and the same rotation moves that run for every D. So the words of all D's are moved as vectors.
 
 use std::hint::select_unpredictable;
@@ -65,6 +65,7 @@ pub struct Band {
 impl Band {
     /// The lanes `from..to` of a split, the first of which is `lane` of its strip.
     pub fn cover(a_count: usize, from: usize, to: usize, lane: usize) -> impl Iterator<Item = Self> {
+        // The end of one long run and the start of the next have no A in common, so each gets a band.
         let cut = if a_count > STRIP { (from + 1).next_multiple_of(a_count).min(to) } else { to };
         let parts = [(from, cut), (cut, to)].into_iter().filter(|(from, to)| from < to);
         parts.map(move |(start, end)| Self::new(a_count, start, end, lane + start - from))
