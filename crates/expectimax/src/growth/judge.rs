@@ -5,6 +5,7 @@ use lookahead::Lookahead;
 use rules::board::Word;
 use rules::formation::large_cells;
 
+use super::chain::Chains;
 use super::scouting;
 use crate::moves::Spawner;
 use crate::problem::Problem;
@@ -18,6 +19,7 @@ pub struct Judge<'a, W> {
     spawner: &'a Spawner<W>,
     lookahead: &'a Lookahead,
     depth: u8,
+    chains: Option<Chains>,
 }
 
 impl<'a, W: Word> Judge<'a, W> {
@@ -31,14 +33,17 @@ impl<'a, W: Word> Judge<'a, W> {
             () if width <= WIDEST_WITH_DEEP_LOOK => 2,
             () => 1,
         };
-        Self { spawner, lookahead, depth }
+        let chains = scouting::is_very_long(&problem.rules).then(|| Chains::new(problem.rules.shape));
+        Self { spawner, lookahead, depth, chains }
     }
 
     /// Of each board of a layer.
     pub fn outlooks(&self, keys: &[W], spawn_sum: u64) -> Vec<f32> {
         let boards = keys.iter().map(|&key| self.spawner.board(key));
-        let outlooks = self.lookahead.outlooks(boards, spawn_sum, self.depth);
-        outlooks.into_iter().map(|outlook| (outlook.estimate() as f32).max(LEAST_OUTLOOK)).collect()
+        let outlooks = self.lookahead.outlooks(boards.clone(), spawn_sum, self.depth);
+        let discount = |board| self.chains.as_ref().map_or(1.0, |chains| chains.discount(board));
+        let discounted = boards.zip(outlooks).map(|(board, own)| own.estimate() as f32 * discount(board));
+        discounted.map(|outlook| outlook.max(LEAST_OUTLOOK)).collect()
     }
 
     /// A board's *burden* is -ln(outlook). So a board whose burden is 0.01 more than another's is rated as that one

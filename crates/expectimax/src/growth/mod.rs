@@ -8,6 +8,7 @@
 //! The usual backward pass then solves those boards, with every other board counted as lost. So nothing in
 //! this folder can make the bound false: it only decides how good the bound is.
 
+mod chain;
 mod flow;
 mod grower;
 mod guide;

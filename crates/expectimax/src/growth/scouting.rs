@@ -8,6 +8,10 @@ use rules::Rules;
 
 /// A game that adds no more than this to the tile sum is short enough for the wide rounds to rearrange.
 const SHORT_GAME: u64 = 256;
+/// A game that adds more than this keeps its large tiles in a chain. For 2048 on 4x4 a chain proved less.
+const LONG_GAME: u64 = 4096;
+/// A chain says where the large tiles go, so wider scouts have nothing to find.
+const WIDEST_SCOUT_OF_A_CHAIN: u64 = 1500;
 
 /// What play must add to the tile sum to reach the target.
 fn length(rules: &Rules) -> u64 {
@@ -18,8 +22,13 @@ pub fn is_long(rules: &Rules) -> bool {
     length(rules) > SHORT_GAME
 }
 
+pub fn is_very_long(rules: &Rules) -> bool {
+    length(rules) > LONG_GAME
+}
+
 /// A longer game has more large tiles to get wrong, so it scouts more widely. The factor was chosen by the bounds that
-/// it gives for 512 to 8192 on 4x4.
+/// it gives for 512 to 4096 on 4x4.
 pub fn is_scout(rules: &Rules, width: u64) -> bool {
-    is_long(rules) && width <= length(rules) / 4 * 3
+    let widest = if is_very_long(rules) { WIDEST_SCOUT_OF_A_CHAIN } else { length(rules) / 4 * 3 };
+    is_long(rules) && width <= widest
 }
