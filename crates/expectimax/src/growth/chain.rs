@@ -19,13 +19,13 @@ const LAST_LINK: usize = 8;
 const DRAG: f32 = 0.02 / 256.0;
 
 pub struct Chains {
-    /// By cell and chain: the drag of each unit of value there.
-    drags: Vec<[f32; CHAINS]>,
+    /// By cell, exponent and chain.
+    drags: Vec<[[f32; CHAINS]; 32]>,
 }
 
 impl Chains {
     pub fn new(shape: Shape) -> Self {
-        let mut drags = vec![[0.0; CHAINS]; shape.cells()];
+        let mut drags = vec![[[0.0; CHAINS]; 32]; shape.cells()];
         for chain in 0..CHAINS {
             let (towards, is_from_last_line) = (Move::ALL[chain / 2], chain % 2 == 1);
             let (lines, length) = shape.lines(towards);
@@ -33,7 +33,10 @@ impl Chains {
                 let (turns, along) = (link / length, link % length);
                 let line = if is_from_last_line { lines - 1 - turns } else { turns };
                 let distance = if turns % 2 == 1 { length - 1 - along } else { along };
-                drags[shape.cell(towards, line, distance)][chain] = DRAG * link.min(LAST_LINK) as f32;
+                let by_exponent = &mut drags[shape.cell(towards, line, distance)];
+                for (exponent, drags) in by_exponent.iter_mut().enumerate().skip(1) {
+                    drags[chain] = DRAG * link.min(LAST_LINK) as f32 * (1u64 << exponent) as f32;
+                }
             }
         }
         Self { drags }
@@ -43,9 +46,8 @@ impl Chains {
     pub fn discount<W: Word>(&self, board: W) -> f32 {
         let mut totals = [0.0; CHAINS];
         for (cell, drags) in self.drags.iter().enumerate() {
-            // An empty cell has the exponent 0, and must have the value 0.
-            let value = (1i64 << board.get(cell) & !1) as f32;
-            totals = from_fn(|chain| totals[chain] + value * drags[chain]);
+            let drags = &drags[usize::from(board.get(cell))];
+            totals = from_fn(|chain| totals[chain] + drags[chain]);
         }
         1.0 / (1.0 + totals.into_iter().fold(f32::MAX, |least, own| if own < least { own } else { least }))
     }

@@ -7,10 +7,11 @@ use std::hint::select_unpredictable;
 
 use rules::Tile;
 use rules::board::Word;
-use rustc_hash::FxHashMap;
+use runtime::prefetch;
 
 use super::guide::Guide;
 use super::judge::Judge;
+use super::tally::Tally;
 use crate::moves::{LANES, Spawner, Spawns, lanes_of};
 use crate::snapshot::LayerId;
 
@@ -18,6 +19,8 @@ use crate::snapshot::LayerId;
 pub const UNITS: f64 = (1u64 << 61) as f64;
 /// The share of a state's flow that also tries a new move, for each unit of its best known move's shortfall.
 const TRIAL_SHARE: f32 = 0.08;
+/// How far ahead of the work its places are fetched from memory.
+const GROUPS_AHEAD: usize = 1;
 
 pub struct Flow<'a, W> {
     pub spawner: &'a Spawner<W>,
@@ -32,7 +35,7 @@ pub struct Flow<'a, W> {
 pub struct Arrived<W> {
     /// By place in the guide. What is at the place 0 means nothing.
     pub known: Vec<u64>,
-    pub new: FxHashMap<W, u64>,
+    pub new: Tally<W>,
     pub won: u64,
 }
 
@@ -40,10 +43,11 @@ impl<W: Word> Arrived<W> {
     /// Leaves the other empty.
     pub fn take_from(&mut self, other: &mut Self) {
         self.known.iter_mut().zip(other.known.drain(..)).for_each(|(sum, units)| *sum += units);
-        if other.new.len() > self.new.len() {
+        if self.new.is_empty() {
             std::mem::swap(&mut self.new, &mut other.new);
+        } else {
+            self.new.add(&other.new.drain());
         }
-        other.new.drain().for_each(|(key, units)| *self.new.entry(key).or_default() += units);
         self.won += std::mem::take(&mut other.won);
     }
 }
@@ -57,6 +61,8 @@ pub struct Buffers<W> {
     lanes: Vec<u32>,
     /// By group, move and lane: the place of the move's afterstate in the guide.
     places: Vec<[[[u64; 1]; LANES]; 4]>,
+    /// By group and lane: the highest of those.
+    best_places: Vec<[u32; LANES]>,
 }
 
 impl<W: Word> Flow<'_, W> {
@@ -67,7 +73,7 @@ impl<W: Word> Flow<'_, W> {
         (below, tile, scale): (LayerId, Tile, f32),
         batch: &[W],
         flows: &[f32],
-        Buffers { arrived, spawns, keys, lanes, places }: &mut Buffers<W>,
+        Buffers { arrived, spawns, keys, lanes, places, best_places }: &mut Buffers<W>,
     ) {
         let (vectors, shortfalls) = (self.spawner.vectors(), &self.guide.shortfalls[..]);
         self.spawner.find_spots(batch, spawns);
@@ -84,15 +90,22 @@ impl<W: Word> Flow<'_, W> {
         spawns.owners.iter().for_each(|&owner| by_spot[owner as usize] += 1.0);
         by_spot.iter_mut().zip(flows).for_each(|(spots, flow)| *spots = flow * scale / *spots);
         arrived.known.resize(shortfalls.len(), 0);
+        best_places.clear();
+        best_places.extend(places.iter().map(|places| {
+            from_fn(|lane| places.iter().fold(0, |best, places| best.max(places[lane][0] as u32)))
+        }));
         // For each state that makes a trial: its flow, and how many of `keys` are its unknown moves.
         let mut trials = Vec::new();
         keys.clear();
-        for ((group, places), owners) in
-            spawns.moves.groups().iter().zip(&*places).zip(spawns.owners.chunks(LANES))
-        {
+        let groups = spawns.moves.groups().iter().zip(&*places).zip(spawns.owners.chunks(LANES));
+        for (number, ((group, places), owners)) in groups.enumerate() {
+            for &place in best_places.get(number + GROUPS_AHEAD).into_iter().flatten() {
+                prefetch(shortfalls, place as usize);
+                prefetch(&arrived.known, place as usize);
+            }
             let (mut offers, mut tries) = ([0.0; LANES], 0);
             for (lane, &owner) in (0..LANES).zip(owners) {
-                let place = places.iter().fold(0, |best, places| best.max(places[lane][0])) as usize;
+                let place = best_places[number][lane] as usize;
                 let (flow, shortfall) = (by_spot[owner as usize], shortfalls[place]);
                 let is_followed = (shortfall < 1.0) & (group.wins >> lane & 1 == 0);
                 arrived.known[place] += units(flow) * u64::from(is_followed);
@@ -117,31 +130,24 @@ impl<W: Word> Flow<'_, W> {
     }
 
     /// Each trial is a flow, and the number of `keys` that are its moves.
-    fn try_moves(
-        &self,
-        trials: &[(f32, usize)],
-        keys: &mut Vec<W>,
-        spawn_sum: u64,
-        new: &mut FxHashMap<W, u64>,
-    ) {
+    fn try_moves(&self, trials: &[(f32, usize)], keys: &mut Vec<W>, spawn_sum: u64, new: &mut Tally<W>) {
         let mut outlooks = self.judge.outlooks(keys, spawn_sum);
         // Every trial reads four moves, so that no branch depends on how many it has.
         outlooks.extend([0.0; 4]);
         keys.extend([W::default(); 4]);
-        let mut tried = vec![(W::default(), 0.0); keys.len()];
+        let mut tried = vec![(W::default(), 0); keys.len()];
         let mut first = 0;
         let mut count = 0;
         for &(flow, moves) in trials {
             let own: &[f32; 4] = outlooks[first..].first_chunk().expect("four more follow the last");
             let shares = trial_shares(from_fn(|at| select_unpredictable(at < moves, own[at], 0.0)));
             for (share, &key) in shares.into_iter().zip(&keys[first..][..4]) {
-                tried[count] = (key, flow * share);
+                tried[count] = (key, units(flow * share));
                 count += usize::from(flow * share > self.least_trial);
             }
             first += moves;
         }
-        // In a loop of their own, these wait for memory together.
-        tried[..count].iter().for_each(|&(key, flow)| *new.entry(key).or_default() += units(flow));
+        new.add(&tried[..count]);
     }
 }
 

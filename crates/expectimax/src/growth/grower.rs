@@ -184,8 +184,11 @@ impl<'a, W: Word> Grower<'a, W> {
             (Vec::from_iter(0..first_moves.len() as u32), vec![[0]; first_moves.len()]);
         guide.places.look_up(first_moves, &numbers, &mut places, false);
         for (&key, [place]) in first_moves.iter().zip(places) {
-            *if place == 0 { new.entry(key).or_default() } else { &mut known[place as usize] } +=
-                (UNITS / inflow) as u64 / first_moves.len() as u64 + 1;
+            let units = (UNITS / inflow) as u64 / first_moves.len() as u64 + 1;
+            match place {
+                0 => new.add(&[(key, units)]),
+                _ => known[place as usize] += units,
+            }
         }
 
         let share = |units: u64| units as f32 / UNITS as f32;
@@ -197,7 +200,7 @@ impl<'a, W: Word> Grower<'a, W> {
             merit: share(units) * (1.0 - shortfall),
         });
         let (mut candidates, (keys, units)): (Vec<_>, (Vec<_>, Vec<_>)) =
-            (old.collect(), new.drain().unzip());
+            (old.collect(), new.drain().into_iter().unzip());
         let burdens: Vec<f32> =
             keys.par_chunks(BATCH).flat_map_iter(|keys| self.judge.burdens(keys, id.spawn_sum())).collect();
         let least = burdens.iter().copied().fold(f32::INFINITY, f32::min);

@@ -15,6 +15,7 @@ mod guide;
 mod judge;
 mod rounds;
 mod scouting;
+mod tally;
 
 pub use grower::Grower;
 pub(crate) use rounds::SolvedRound;
