@@ -191,10 +191,10 @@ impl Journal<'_, '_> {
             [unsolved, 0].map(|first| layers[first..].iter().map(|layer| layer.boards).sum());
         progress.begin("solving the boards".into(), done, Some(all));
         match context.problem.goal {
-            Goal::Grown { width } => match growth.widths_left(width).skip(1).sum() {
+            Goal::Grown { width } => match growth.later_work(width, &context.problem.rules) {
                 // This is all that is left, and its own speed is the best guide.
-                0 => progress.foresee(None),
-                later => progress.expect(|_| all.saturating_mul(later) / growth.width),
+                0.0 => progress.foresee(None),
+                later => progress.expect(|_| (all as f64 * later) as u64),
             },
             _ => progress.expect(|_| all - done),
         }

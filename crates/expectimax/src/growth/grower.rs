@@ -26,9 +26,6 @@ const SAMPLE: usize = 256;
 const BYTES_A_BOARD: u64 = 400;
 
 // These were chosen by the bound that they give for 512, and for crowded endgames, on 4x4.
-/// No layer keeps a board with less than this share of the merit that the most crowded layer demanded.
-/// That ends the layers soon after nearly all games are won.
-const LEAST_MERIT: f32 = 1.0 / 256.0;
 /// A trial is made only if its flow is above this share of the merit that the last layer demanded.
 const LEAST_TRIAL: f32 = 0.03;
 /// A board that the guide does not have keeps this share of its flow, so that trials which find nothing fade.
@@ -107,7 +104,7 @@ impl<'a, W: Word> Grower<'a, W> {
         let guide = Guide::load(self.guide_log.as_ref().zip(layer))?;
         let (mut candidates, inflow, won) = self.candidates(id, first_moves, &guide, growth)?;
         // From here on nothing pauses, so the layer is added whole or not at all.
-        let (all, floor) = (candidates.len(), (growth.highest_cut / growth.undecided()) as f32 * LEAST_MERIT);
+        let (all, floor) = (candidates.len(), growth.least_merit(&problem.rules));
         candidates.retain(|candidate| candidate.merit >= floor);
         growth.cut = floor;
         if candidates.len() > self.width {

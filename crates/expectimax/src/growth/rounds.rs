@@ -7,12 +7,26 @@ use rules::Rules;
 use serde::{Deserialize, Serialize};
 use store::Extent;
 
-use super::scouting::is_scout;
+use super::scouting::{is_long, is_scout};
 use crate::snapshot::{Layer, TABLE};
 use crate::value::{Chance, Worth};
 
 /// While a region grows, the guide is in one of this and [`TABLE`], and the round in hand in the other.
 pub const SPARE_TABLE: &str = "round.table";
+
+/// No layer keeps a board with less than this share of the merit that the most crowded layer demanded.
+/// That ends the layers soon after nearly all games are won.
+const LEAST_MERIT: f32 = 1.0 / 256.0;
+/// The same in an *uneven* round. A wide region of a long game loses most of its games in the few layers where a row
+/// of large tiles merges. So only those get the round's whole width.
+const LEAST_MERIT_IF_UNEVEN: f32 = 0.25;
+const WIDEST_EVEN_ROUND: u64 = 10_000;
+/// The merit that the most crowded layer demands falls with this power of the width, as measured for 2048 on 4x4.
+const CUT_POWER: f64 = 2.5;
+
+fn is_uneven(rules: &Rules, width: u64) -> bool {
+    is_long(rules) && width > WIDEST_EVEN_ROUND
+}
 
 /// The widths of the rounds, which are boards a layer, until they pass any that a machine could hold.
 fn widths() -> impl Iterator<Item = u64> {
@@ -37,7 +51,7 @@ pub struct Growth {
     /// The flows of the last listed layers, the latest first.
     pub(crate) flows: Vec<Extent>,
     /// The merit that a board needed to be kept: in the last layer as a share of its inflow, and the most
-    /// in any layer as a share of all games.
+    /// in any layer as a share of all games. An uneven round starts with a forecast of that.
     pub(crate) cut: f32,
     pub(crate) highest_cut: f64,
     /// Of the share of games that have not yet won.
@@ -71,14 +85,27 @@ impl Default for Growth {
 
 impl Growth {
     /// The widths of the round in hand and of those that follow it, in a region of at most so many boards a layer.
-    pub(crate) fn widths_left(&self, most: u64) -> impl Iterator<Item = u64> {
+    fn widths_left(&self, most: u64) -> impl Iterator<Item = u64> {
         let later = widths().filter(|&width| width > self.width);
         std::iter::once(self.width).chain(later).take_while(move |&width| width <= most)
     }
 
     /// The boards of those rounds, for each one of the last round.
-    pub fn work_left(&self, most: u64) -> f64 {
-        self.widths_left(most).sum::<u64>() as f64 / Self::last_width(most) as f64
+    pub fn work_left(&self, most: u64, rules: &Rules) -> f64 {
+        let all: f64 = self.widths_left(most).map(|width| Self::mean_width(width, rules)).sum();
+        all / Self::mean_width(Self::last_width(most), rules)
+    }
+
+    /// The boards of the rounds after the one in hand, for each one of that.
+    pub(crate) fn later_work(&self, most: u64, rules: &Rules) -> f64 {
+        let later = self.widths_left(most).skip(1).map(|width| Self::mean_width(width, rules));
+        later.sum::<f64>() / Self::mean_width(self.width, rules)
+    }
+
+    /// About how many boards a layer of such a round has on average, as measured on 4x4.
+    pub fn mean_width(width: u64, rules: &Rules) -> f64 {
+        let share = 0.6 * (WIDEST_EVEN_ROUND as f64 / width as f64).powf(0.2);
+        width as f64 * if is_uneven(rules, width) { share } else { 1.0 }
     }
 
     /// That of the widest round with at most so many boards a layer.
@@ -114,12 +141,18 @@ impl Growth {
         };
         let next = self.widths_left(u64::MAX).nth(1);
         let width = next.filter(|_| !self.guide.as_ref().is_some_and(has_ended)).unwrap_or(u64::MAX);
+        // After a round with no full layer nothing is forecast, so that a small game gets all its boards.
+        let is_crowded = round.layers.iter().any(|layer| layer.boards == round.width);
+        let highest_cut = match is_crowded && is_uneven(rules, width) {
+            true => self.highest_cut * (round.width as f64 / width as f64).powf(CUT_POWER),
+            false => 0.0,
+        };
         let is_worse = self.guide.is_some() && self.bound.is_some_and(|best| least(best) > least(bound));
         let (guide, bound, is_in_spare_table) = match is_worse {
             true => (self.guide.clone(), self.bound, self.is_in_spare_table),
             false => (Some(round), Some(bound), !self.is_in_spare_table),
         };
-        Self { width, is_in_spare_table, bound, guide, ..Self::default() }
+        Self { width, is_in_spare_table, bound, guide, highest_cut, ..Self::default() }
     }
 
     /// As if the guide, of this width, were the round in hand.
@@ -133,6 +166,12 @@ impl Growth {
 
     pub(crate) fn guide_table(&self) -> &'static str {
         if self.is_in_spare_table { TABLE } else { SPARE_TABLE }
+    }
+
+    /// That a board of the next layer needs, as a share of the layer's inflow.
+    pub(crate) fn least_merit(&self, rules: &Rules) -> f32 {
+        let share = if is_uneven(rules, self.width) { LEAST_MERIT_IF_UNEVEN } else { LEAST_MERIT };
+        (self.highest_cut / self.undecided()) as f32 * share
     }
 
     pub(crate) fn undecided(&self) -> f64 {

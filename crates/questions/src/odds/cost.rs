@@ -107,9 +107,14 @@ fn of_boards(problem: &Problem, all: f64, widest: f64, machine: &Machine) -> Cos
                 .max(128.0)
                 / rules.spawn.smallest().value() as f64)
                 .min(layers);
-            let (last, rounds) = (Growth::last_width(width) as f64, Growth::default().work_left(width));
+            let (last, rounds) = (Growth::last_width(width), Growth::default().work_left(width, rules));
             // The best round so far stays on the disk until a better one is solved.
-            (all.min(last * layers), widest.min(5.0 * last), 19.0, 5.0 * rounds)
+            (
+                all.min(Growth::mean_width(last, rules) * layers),
+                widest.min(5.0 * last as f64),
+                19.0,
+                5.0 * rounds,
+            )
         }
         Goal::Count { .. } => (all, widest, 2.0, 2.0),
         _ if problem.forgets_dead_tiles() => (all, widest, 12.5, 2.0),

@@ -158,7 +158,7 @@ impl History {
         if let Some(shortage) = machine.disk_shortage(unwritten).filter(|_| is_open_ended) {
             return Err(shortage.into());
         }
-        control.progress.foresee(Some(self.forecast(problem.goal, plan)));
+        control.progress.foresee(Some(self.forecast(problem, plan)));
         if !self.snapshot.layers.is_empty() {
             (context.note)(&format!("resuming, with {} layers of boards listed", self.snapshot.layers.len()));
         }
@@ -174,12 +174,12 @@ impl History {
 
     /// A board counts once as it is listed, and once more as it is solved. A count solves none, and a grown
     /// region spends little of its time on that.
-    fn forecast(&self, goal: Goal, plan: &Cost) -> Forecast {
+    fn forecast(&self, problem: &Problem, plan: &Cost) -> Forecast {
         let planned = plan.boards.max(1) as f64;
-        let (whole, from_this_round) = match goal {
+        let (whole, from_this_round) = match problem.goal {
             Goal::Count { .. } => (planned, planned),
             Goal::Grown { width } => {
-                let work = |growth: &Growth| planned * growth.work_left(width);
+                let work = |growth: &Growth| planned * growth.work_left(width, &problem.rules);
                 (work(&Growth::default()), work(&self.snapshot.growth))
             }
             _ => (2.0 * planned, 2.0 * planned),
