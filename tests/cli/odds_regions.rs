@@ -129,6 +129,30 @@ fn a_region_with_no_width_grows_until_its_time_is_up_and_can_be_used() {
 }
 
 #[test]
+fn a_stopped_region_takes_another_width_and_gives_what_that_width_gives() {
+    let line = "odds --target 2048 --from '1024 512 256 128 / 8 16 32 64 / 2 . . . / . . . .'";
+    for factor in [1, 3] {
+        let workspace = Workspace::new();
+        let best_width = |stopped: Value| {
+            let rest = stopped["reason"].as_str()?.strip_prefix("The bound is that of the round with ")?;
+            rest.split(' ').next()?.parse::<u64>().ok().filter(|&width| width >= 20)
+        };
+        let stop = |_| workspace.json(&format!("{line} --grow --time-limit 50ms --out run"), 3);
+        let best = (0..).map(stop).find_map(best_width).unwrap();
+        workspace.assert_fails(&format!("{line} --grow {} --out run", best - 1), 2, "another run");
+        workspace.assert_fails(&format!("{line} --spawn 2 --grow {best} --out run"), 2, "another run");
+
+        let line = format!("{line} --grow {}", factor * best);
+        let [taken_over, own] = ["run", "own"].map(|out| workspace.json(&format!("{line} --out {out}"), 0));
+        for field in ["probability_at_least", "boards", "command"] {
+            assert_eq!(taken_over[field], own[field]);
+        }
+        assert!(!workspace.path("run/round.table").exists());
+        workspace.assert_fails(&format!("{line}0 --out run"), 2, "another run");
+    }
+}
+
+#[test]
 fn a_region_with_no_width_ends_once_it_can_find_nothing_more() {
     let workspace = Workspace::new();
     let exact = workspace.json("odds --board 2x2 --target 16", 0)["probability"].as_f64().unwrap();

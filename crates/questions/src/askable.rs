@@ -72,9 +72,9 @@ pub trait Askable: Clone + Send + Sync {
         None
     }
 
-    /// Whether all that its twin has done is work that this question calls for too.
-    fn can_take_over(&self, _history: &Self::History) -> bool {
-        true
+    /// Whether the run of another question, such as its twin, leads to just the answer that its own would give.
+    fn can_take_over(&self, _other: &Self, _history: &Self::History) -> bool {
+        false
     }
 
     /// For a stored question whose engine has been removed: why no work can be done on it, and what to ask instead.

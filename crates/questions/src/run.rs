@@ -178,7 +178,7 @@ impl<Q: Askable> Run<Q> {
     }
 }
 
-/// The run of this question or of its twin that the folder holds, or `None` if the folder is free for one.
+/// The folder's run, if it is this question's or can become that, or `None` if the folder is free for one.
 pub(crate) fn earlier_run<Q: Askable>(folder: &Folder, question: &Q) -> Result<Option<Checkpoint<Q>>> {
     match storage::read(folder)? {
         None if folder.holds_run_files() => {
@@ -190,13 +190,12 @@ pub(crate) fn earlier_run<Q: Askable>(folder: &Folder, question: &Q) -> Result<O
         }
         Some(stored) => {
             let checkpoint = Checkpoint::<Q>::from_stored(stored, folder)?;
-            let differences = |asked: &Q| checkpoint.question.spelling().differences(&asked.spelling());
-            if differences(question).is_empty() {
+            let differences = checkpoint.question.spelling().differences(&question.spelling());
+            if differences.is_empty() {
                 return Ok(Some(checkpoint));
             }
-            let is_twin = question.twin().is_some_and(|twin| differences(&twin).is_empty());
-            if !is_twin || !question.can_take_over(&checkpoint.history) {
-                return Err(folder.occupied(&format!("another run: {}", differences(question))));
+            if !question.can_take_over(&checkpoint.question, &checkpoint.history) {
+                return Err(folder.occupied(&format!("another run: {differences}")));
             }
             // A finished run keeps the command that its result names.
             if checkpoint.is_finished() {

@@ -211,6 +211,16 @@ fn a_grown_region_never_passes_the_exact_value_and_closes_on_it() {
     assert_eq!(bound(&only_twos, 5000), Chance::WON);
 }
 
+#[test]
+fn an_uneven_round_is_wide_only_where_it_loses_most_and_stays_below_the_exact_value() {
+    let rules = classic("3x3", 512);
+    let Snapshot { answer, layers, .. } = run(&rules, Goal::Grown { width: 20_000 }).snapshot;
+    let Some(Worth::Bounds(least, _)) = answer else { panic!("{answer:?}") };
+    let gap = least.to_lose() - chance(&rules).to_lose();
+    let mean = layers.iter().map(|layer| layer.boards).sum::<u64>() / layers.len() as u64;
+    assert!((0.0..1e-3).contains(&gap) && mean < 15_000, "{gap} {mean}");
+}
+
 /// A region that crowds the board with unmerged large tiles proves under 0.04 at this width.
 #[test]
 #[ignore = "takes two minutes"]

@@ -242,6 +242,18 @@ impl Askable for OddsQuestion {
         Some(Alternative { gives: "a proved lower bound on the chance of a tile", question })
     }
 
+    /// Every region grows by the same rounds, so a stopped one can be told to end sooner or later.
+    fn can_take_over(&self, other: &Self, history: &History) -> bool {
+        let (Goal::Grown { width }, Goal::Grown { width: other_width }) = (self.goal, other.goal) else {
+            return false;
+        };
+        let with_other_width = Self { goal: other.goal, ..self.clone() };
+        other.spelling().differences(&with_other_width.spelling()).is_empty()
+            && !self.is_for_largest
+            && !history.is_solved()
+            && history.snapshot.growth.can_end_at(width, other_width)
+    }
+
     fn why_read_only(&self) -> Option<String> {
         let Goal::Bounds { beam } = self.goal else { return None };
         let grown = Self { goal: Goal::Grown { width: beam.min(WIDEST_REGION) }, ..self.clone() };

@@ -135,7 +135,10 @@ impl Askable for VerdictQuestion {
     }
 
     /// `auto` turns to other attempts if the recorded sweep does not fit, or a certificate is wanted.
-    fn can_take_over(&self, history: &History) -> bool {
+    fn can_take_over(&self, other: &Self, history: &History) -> bool {
+        if !self.twin().is_some_and(|twin| other.spelling().differences(&twin.spelling()).is_empty()) {
+            return false;
+        }
         let in_hand = history.in_hand.iter().map(|in_hand| in_hand.attempt);
         let mut attempts = history.ended.iter().map(|ended| ended.attempt).chain(in_hand);
         if self.options.no_prune.is_some() {
