@@ -4,7 +4,7 @@
 //! it piles up, since a new block seldom fits the hole of an old one. So it is kept only while the process is
 //! well below its limit.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::thread;
 use std::time::Duration;
 
@@ -27,25 +27,26 @@ fn give_back_at_once() {
     mimalloc::option_set(mi_option_purge_delay, 0);
 }
 
-/// Watches the process from a thread of its own, until the process ends. A process has one limit, so only the first
-/// call counts.
+/// Watches the process from a thread of its own, until the process ends. The limit is that of the latest call.
 pub fn keep_within(memory: u64, threads: usize) -> Result<()> {
-    static IS_LIMITED: AtomicBool = AtomicBool::new(false);
-    if IS_LIMITED.swap(true, Relaxed) {
-        return Ok(());
-    }
-    let reserve = RESERVE_BYTES + RESERVE_BYTES_A_THREAD * threads as u64;
-    let Some(roomy_bytes) = memory.checked_sub(reserve) else {
+    static ROOMY_BYTES: AtomicU64 = AtomicU64::new(0);
+    static IS_WATCHED: AtomicBool = AtomicBool::new(false);
+    let roomy_bytes = memory.saturating_sub(RESERVE_BYTES + RESERVE_BYTES_A_THREAD * threads as u64);
+    ROOMY_BYTES.store(roomy_bytes, Relaxed);
+    if roomy_bytes == 0 {
         give_back_at_once();
         return Ok(());
-    };
+    }
+    if IS_WATCHED.swap(true, Relaxed) {
+        return Ok(());
+    }
     let pid = sysinfo::get_current_pid().map_err(|why| Error::Failed(why.into()))?;
     let watch = move || {
         let mut system = System::new();
         loop {
             let memory_only = ProcessRefreshKind::nothing().without_tasks().with_memory();
             system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, memory_only);
-            if system.process(pid).is_some_and(|process| process.memory() < roomy_bytes) {
+            if system.process(pid).is_some_and(|process| process.memory() < ROOMY_BYTES.load(Relaxed)) {
                 keep_for_reuse();
             } else {
                 give_back_at_once();

@@ -10,5 +10,5 @@ mod progress;
 pub mod stop;
 mod vectors;
 
-pub use prefetch::{prefetch, prefetch_address};
+pub use prefetch::{CACHE_LINE_BYTES, prefetch, prefetch_address, prefetch_all};
 pub use vectors::Vectors;

@@ -1,6 +1,14 @@
 //! A hint to the cache. It halves the time that expectimax spends on look-ups.
 #![allow(unsafe_code)]
 
+pub const CACHE_LINE_BYTES: usize = 64;
+
+#[inline(always)]
+pub fn prefetch_all<T>(items: &[T]) {
+    let start = items.as_ptr().addr();
+    (0..size_of_val(items)).step_by(CACHE_LINE_BYTES).for_each(|offset| prefetch_address(start + offset));
+}
+
 /// Asks for `items[index]` to be brought into the cache. An index out of range is harmless.
 #[inline(always)]
 pub fn prefetch<T>(items: &[T], index: usize) {

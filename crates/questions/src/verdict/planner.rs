@@ -88,14 +88,15 @@ impl<'a> Planner<'a> {
         candidates.retain(is_new);
         if candidates.first().is_none_or(|quickest| quickest.work > 0) {
             for (index, &target) in targets.iter().enumerate() {
-                if index == 0 {
+                let is_lowest = index == 0;
+                if is_lowest {
                     candidates.extend(self.exact_sweeps(target)?);
                 }
                 if !self.must_certify {
                     candidates.extend(self.coarse_sweeps(target)?);
                 }
                 let is_short = |next: &Candidate| next.work <= SHORT_WORK && next.shortage.is_none();
-                if index == 0
+                if is_lowest
                     && self.question.method() == Method::Auto
                     && candidates.iter().any(|next| is_short(next) && is_new(next))
                 {

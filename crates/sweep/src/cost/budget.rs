@@ -46,6 +46,13 @@ pub struct Budget {
     pub least_sampled_boards: u64,
 }
 
+impl Budget {
+    /// The cache for the matrices of other ranks.
+    pub fn fetched_bytes(&self) -> u64 {
+        self.copy_bytes + self.mirror_bytes
+    }
+}
+
 /// Memory that the threads share.
 #[derive(Clone, Copy)]
 struct Shared {

@@ -79,7 +79,7 @@ impl Places<2> {
 impl Places<3> {
     /// For each column, ANDs `(source[first] | source[second] | found[third]) ^ flipped` over `P` neighbouring
     /// probes, and with the column's word in `panes` unless these probes come `FIRST`. That becomes its word, from the
-    /// column `64 * first_word` on. Gives the OR of those words.
+    /// column `64 * first_word` on. Gives the OR of those words. Only a single probe can be flipped.
     #[inline(never)]
     pub fn intersect<const P: usize, const FIRST: bool>(
         &self,
@@ -91,6 +91,7 @@ impl Places<3> {
     ) -> u64 {
         assert!(sources.iter().all(|source| self.ends[0].max(self.ends[1]) <= source.len()));
         assert!(self.ends[2] * found.step + P <= found.words.len() + found.step);
+        assert!(P == 1 || flipped == 0);
         let mut any = 0;
         for (word, places) in (first_word..).zip(self.places.chunks(64)) {
             let vectors = &mut panes[word / VECTOR_WORDS].0;

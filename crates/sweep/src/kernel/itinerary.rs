@@ -3,9 +3,8 @@
 //! The processor cannot foresee such reads, and asking for many lines at once makes it wait for them. With a list,
 //! the asking can be spread evenly over the work on earlier lines.
 
-use runtime::prefetch_address;
+use runtime::{CACHE_LINE_BYTES, prefetch_address};
 
-const LINE_BYTES: usize = 64;
 /// When a stage of the work begins, at least so many lines from its first on have been asked for.
 const LINES_AHEAD: usize = 128;
 /// Listing so many lines at once, whether wanted or not, spares most of the branches that cannot be predicted.
@@ -35,15 +34,15 @@ impl Itinerary {
     #[inline(always)]
     pub fn add(&mut self, words: &[u64]) {
         let bounds = words.as_ptr_range();
-        let first = bounds.start.addr() / LINE_BYTES;
-        let count = bounds.end.addr().div_ceil(LINE_BYTES) - first;
+        let first = bounds.start.addr() / CACHE_LINE_BYTES;
+        let count = bounds.end.addr().div_ceil(CACHE_LINE_BYTES) - first;
         let room = self.count + count + LISTED_AT_ONCE;
         if self.addresses.len() < room {
             self.addresses.resize(2 * room, 0);
         }
         let groups = &mut self.addresses[self.count..].as_chunks_mut().0[..count.div_ceil(LISTED_AT_ONCE)];
         for (line, group) in (first..).step_by(LISTED_AT_ONCE).zip(groups) {
-            *group = std::array::from_fn::<_, LISTED_AT_ONCE, _>(|at| (line + at) * LINE_BYTES);
+            *group = std::array::from_fn::<_, LISTED_AT_ONCE, _>(|at| (line + at) * CACHE_LINE_BYTES);
         }
         self.count += count;
     }

@@ -4,7 +4,7 @@
 //! that it serves has millions of boards.
 
 use runtime::control::{Control, Step};
-use runtime::prefetch;
+use runtime::{CACHE_LINE_BYTES, prefetch, prefetch_all};
 
 use super::lines::{LineMoves, SlidLine};
 use super::view::{Half, Listing, View};
@@ -48,7 +48,7 @@ pub type Entries = Vec<(u32, u32)>;
 /// How far prefetching runs ahead in the two lists of [`LaneEntries`].
 const STRIPS_AHEAD: usize = 8;
 const ENTRIES_AHEAD: usize = 2 * STRIP;
-const ENTRIES_A_LINE: usize = 16;
+const ENTRIES_A_LINE: usize = CACHE_LINE_BYTES / size_of::<u32>();
 
 /// For halves that are lanes: the rows of the target that each strip of lanes goes to.
 pub struct LaneEntries {
@@ -73,9 +73,7 @@ impl LaneEntries {
     /// Asks for the first strips. On a narrow board there are few others.
     pub fn prefetch(&self) {
         [0, STRIPS_AHEAD / 2].into_iter().for_each(|strip| prefetch(&self.strips, strip));
-        (0..self.entries.len().min(ENTRIES_AHEAD))
-            .step_by(ENTRIES_A_LINE)
-            .for_each(|at| prefetch(&self.entries, at));
+        prefetch_all(&self.entries[..self.entries.len().min(ENTRIES_AHEAD)]);
     }
 
     /// `(lane, row)`. Also asks for those of a later strip, since these lists are too many for the processor to follow.

@@ -1,5 +1,6 @@
 //! The memory in which the first step's outcomes wait. It is allocated once and reused.
 
+use runtime::CACHE_LINE_BYTES;
 use runtime::control::{Pause, Step};
 
 use crate::layout::transpose::Vector;
@@ -18,8 +19,7 @@ impl Scratch {
     /// Parts of so many vectors each, which hold whatever was there before.
     pub(super) fn carve(&mut self, sizes: &[usize]) -> Step<Vec<&mut [Vector]>> {
         /// Starting on a cache line, no vector lies across two.
-        const LINE_BYTES: usize = 64;
-        let needed = sizes.iter().sum::<usize>() + LINE_BYTES / size_of::<Vector>();
+        let needed = sizes.iter().sum::<usize>() + CACHE_LINE_BYTES / size_of::<Vector>();
         if self.memory.len() < needed {
             self.memory = Vec::new();
             // Room to grow saves allocating again for each larger layer.
@@ -28,7 +28,7 @@ impl Scratch {
                 .map_err(|()| Pause::Memory((wanted * size_of::<Vector>()) as u64))?;
         }
         let words = self.memory.as_flattened_mut();
-        let skipped = words.as_ptr().align_offset(LINE_BYTES);
+        let skipped = words.as_ptr().align_offset(CACHE_LINE_BYTES);
         let mut rest = words[skipped..].as_chunks_mut().0;
         Ok(sizes.iter().map(|&size| rest.split_off_mut(..size).expect("there is room for all")).collect())
     }

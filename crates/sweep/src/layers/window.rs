@@ -41,7 +41,7 @@ impl Window {
             layers: RwLock::default(),
             elsewhere: RwLock::default(),
             fetch,
-            fetched: Cache::new(budget.copy_bytes + budget.mirror_bytes),
+            fetched: Cache::new(budget.fetched_bytes()),
             copies: Copies::new(budget, vectors, folder),
         }
     }

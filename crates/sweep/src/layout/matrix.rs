@@ -194,7 +194,7 @@ impl Bits {
             && matrix.is_narrow()
             && matrix.words.len() <= MOST_WORDS
         {
-            (0..matrix.words.len()).step_by(8).for_each(|at| runtime::prefetch(&matrix.words, at));
+            runtime::prefetch_all(&matrix.words);
         }
     }
 

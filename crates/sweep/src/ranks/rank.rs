@@ -144,8 +144,7 @@ impl Rank {
     /// Answers what any rank may ask of another. It must not run in the pool of threads that does this rank's own
     /// work, since those may all be waiting for the rank that asks.
     pub fn serve(&self, request: Request) -> Work<Vec<u8>> {
-        let read_ahead = (self.budget.copy_bytes + self.budget.mirror_bytes).min(MOST_CACHE_BYTES) as usize
-            / READS_A_CACHE;
+        let read_ahead = self.budget.fetched_bytes().min(MOST_CACHE_BYTES) as usize / READS_A_CACHE;
         match request {
             Request::Read(id) => Ok(pack_blocks(&self.window.store.get_from(id, read_ahead)?)),
             Request::LookUp(wanted) => Ok(encode(&self.look_up_at(None, wanted)?)),
