@@ -149,18 +149,25 @@ impl Growth {
         };
         let next = self.widths_left(u64::MAX).nth(1);
         let width = next.filter(|_| !self.guide.as_ref().is_some_and(has_ended)).unwrap_or(u64::MAX);
-        // After a round with no full layer nothing is forecast, so that a small game gets all its boards.
-        let is_crowded = round.layers.iter().any(|layer| layer.boards == round.width);
-        let highest_cut = match is_crowded && is_uneven(rules, width) {
-            true => self.highest_cut * (round.width as f64 / width as f64).powf(CUT_POWER),
-            false => 0.0,
-        };
+        let highest_cut = if is_uneven(rules, width) { self.forecast_cut(&round, width) } else { 0.0 };
         let is_worse = self.guide.is_some() && self.bound.is_some_and(|best| least(best) > least(bound));
         let (guide, bound, is_in_spare_table) = match is_worse {
             true => (self.guide.clone(), self.bound, self.is_in_spare_table),
             false => (Some(round), Some(bound), !self.is_in_spare_table),
         };
         Self { width, is_in_spare_table, bound, guide, highest_cut, ..Self::default() }
+    }
+
+    /// The merit that the most crowded layer will demand at this width, going by the round that has just ended.
+    fn forecast_cut(&self, round: &SolvedRound, width: u64) -> f64 {
+        let widest = round.layers.iter().map(|layer| layer.boards).max().unwrap_or(0);
+        let demanded = match () {
+            () if widest == round.width => self.highest_cut,
+            () if widest > round.width / 2 => self.highest_cut * f64::from(LEAST_MERIT_IF_UNEVEN),
+            // The game is small, and should get all its boards.
+            () => 0.0,
+        };
+        demanded * (widest as f64 / width as f64).powf(CUT_POWER)
     }
 
     /// As if the guide, of this width, were the round in hand.
@@ -196,5 +203,24 @@ fn least(worth: Worth) -> Chance {
     match worth {
         Worth::Probability(least) | Worth::Bounds(least, _) => least,
         Worth::Score(_) => unreachable!("a region is grown for a target"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_round_that_was_nearly_full_still_gives_a_forecast() {
+        let forecast = |boards| {
+            let (keys, forgotten) = Default::default();
+            let layer = Layer { sum: 8, boards, dropped: 1, keys, values: None, tally: None, forgotten };
+            let answer = Worth::Probability(Chance::WON);
+            let round = SolvedRound { width: 50_000, answer, layers: vec![layer], bytes: 0 };
+            Growth { highest_cut: 1.0, ..Growth::default() }.forecast_cut(&round, 160_000)
+        };
+        assert!((forecast(50_000) - 0.054_591_5).abs() < 1e-6);
+        assert!((forecast(40_000) - 1.0 / 128.0).abs() < 1e-12);
+        assert_eq!(forecast(25_000), 0.0);
     }
 }

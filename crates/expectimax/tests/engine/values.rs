@@ -218,7 +218,7 @@ fn an_uneven_round_is_wide_only_where_it_loses_most_and_stays_below_the_exact_va
     let Some(Worth::Bounds(least, _)) = answer else { panic!("{answer:?}") };
     let gap = least.to_lose() - chance(&rules).to_lose();
     let mean = layers.iter().map(|layer| layer.boards).sum::<u64>() / layers.len() as u64;
-    assert!((0.0..1e-3).contains(&gap) && mean < 15_000, "{gap} {mean}");
+    assert!((0.0..3e-3).contains(&gap) && mean < 7_000, "{gap} {mean}");
 }
 
 /// A region that crowds the board with unmerged large tiles proves under 0.04 at this width.

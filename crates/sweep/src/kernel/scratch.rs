@@ -18,7 +18,7 @@ impl Scratch {
 
     /// Parts of so many vectors each, which hold whatever was there before.
     pub(super) fn carve(&mut self, sizes: &[usize]) -> Step<Vec<&mut [Vector]>> {
-        /// Starting on a cache line, no vector lies across two.
+        // Starting on a cache line, no vector lies across two.
         let needed = sizes.iter().sum::<usize>() + CACHE_LINE_BYTES / size_of::<Vector>();
         if self.memory.len() < needed {
             self.memory = Vec::new();
