@@ -7,7 +7,7 @@ use rules::Rules;
 use serde::{Deserialize, Serialize};
 use store::Extent;
 
-use super::scouting::{is_long, is_scout};
+use super::scouting::{is_long, is_scout, is_very_long};
 use crate::snapshot::{Layer, TABLE};
 use crate::value::{Chance, Worth};
 
@@ -17,15 +17,20 @@ pub const SPARE_TABLE: &str = "round.table";
 /// No layer keeps a board with less than this share of the merit that the most crowded layer demanded.
 /// That ends the layers soon after nearly all games are won.
 const LEAST_MERIT: f32 = 1.0 / 256.0;
-/// The same in an *uneven* round. A wide region of a long game loses most of its games in the few layers where a row
-/// of large tiles merges. So only those get the round's whole width.
+/// The same in an *uneven* round. A wide region of a long game loses most of its games in the few layers where a merge of
+/// large tiles has emptied the board. So only those get the round's whole width.
 const LEAST_MERIT_IF_UNEVEN: f32 = 0.25;
+/// The forecast for an uneven round must come from a round with a guide, so these are wider than any scout.
 const WIDEST_EVEN_ROUND: u64 = 10_000;
+const WIDEST_EVEN_ROUND_IF_VERY_LONG: u64 = 30_000;
+/// The share of its width that an uneven round fills. It is from 0.25 to 0.6 on 4x4.
+const UNEVEN_FILL: f64 = 0.4;
 /// The merit that the most crowded layer demands falls with this power of the width, as measured for 2048 on 4x4.
 const CUT_POWER: f64 = 2.5;
 
 fn is_uneven(rules: &Rules, width: u64) -> bool {
-    is_long(rules) && width > WIDEST_EVEN_ROUND
+    is_long(rules)
+        && width > if is_very_long(rules) { WIDEST_EVEN_ROUND_IF_VERY_LONG } else { WIDEST_EVEN_ROUND }
 }
 
 /// The widths of the rounds, which are boards a layer, until they pass any that a machine could hold.
@@ -102,10 +107,9 @@ impl Growth {
         later.sum::<f64>() / Self::mean_width(self.width, rules)
     }
 
-    /// About how many boards a layer of such a round has on average, as measured on 4x4.
+    /// About how many boards a layer of such a round has on average.
     pub fn mean_width(width: u64, rules: &Rules) -> f64 {
-        let share = 0.6 * (WIDEST_EVEN_ROUND as f64 / width as f64).powf(0.2);
-        width as f64 * if is_uneven(rules, width) { share } else { 1.0 }
+        width as f64 * if is_uneven(rules, width) { UNEVEN_FILL } else { 1.0 }
     }
 
     /// That of the widest round with at most so many boards a layer.

@@ -10,8 +10,9 @@ use rules::Rules;
 const SHORT_GAME: u64 = 256;
 /// A game that adds more than this keeps its large tiles in a chain. For 2048 on 4x4 a chain proved less.
 const LONG_GAME: u64 = 4096;
-/// A chain says where the large tiles go, so wider scouts have nothing to find.
-const WIDEST_SCOUT_OF_A_CHAIN: u64 = 1500;
+/// After narrower scouts, a region learns to leave a 64 or 128 stuck at the end of the chain's first line. For 8192 on
+/// 4x4 that loses a tenth of the games.
+const WIDEST_SCOUT_OF_A_CHAIN: u64 = 20_000;
 
 /// What play must add to the tile sum to reach the target.
 fn length(rules: &Rules) -> u64 {
