@@ -139,8 +139,16 @@ fn a_stopped_region_takes_another_width_and_gives_what_that_width_gives() {
         };
         let stop = |_| workspace.json(&format!("{line} --grow --time-limit 50ms --out run"), 3);
         let best = (0..).map(stop).find_map(best_width).unwrap();
-        workspace.assert_fails(&format!("{line} --grow {} --out run", best - 1), 2, "another run");
-        workspace.assert_fails(&format!("{line} --spawn 2 --grow {best} --out run"), 2, "another run");
+        workspace.assert_fails(
+            &format!("{line} --grow {} --out run", best - 1),
+            2,
+            &format!("{best} or more"),
+        );
+        workspace.assert_fails(
+            &format!("{line} --spawn 2 --grow {best} --out run"),
+            2,
+            "another run: spawn is",
+        );
 
         let line = format!("{line} --grow {}", factor * best);
         let [taken_over, own] = ["run", "own"].map(|out| workspace.json(&format!("{line} --out {out}"), 0));
@@ -148,7 +156,7 @@ fn a_stopped_region_takes_another_width_and_gives_what_that_width_gives() {
             assert_eq!(taken_over[field], own[field]);
         }
         assert!(!workspace.path("run/round.table").exists());
-        workspace.assert_fails(&format!("{line}0 --out run"), 2, "another run");
+        workspace.assert_fails(&format!("{line}0 --out run"), 2, "a finished run keeps its width");
     }
 }
 

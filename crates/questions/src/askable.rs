@@ -72,9 +72,10 @@ pub trait Askable: Clone + Send + Sync {
         None
     }
 
-    /// Whether the run of another question, such as its twin, leads to just the answer that its own would give.
-    fn can_take_over(&self, _other: &Self, _history: &Self::History) -> bool {
-        false
+    /// Why it cannot take over the run of another question. `None` if that run leads to just the answer that its own
+    /// would give, as a twin's may.
+    fn conflict(&self, other: &Self, _history: &Self::History) -> Option<String> {
+        Some(other.spelling().differences(&self.spelling()))
     }
 
     /// For a stored question whose engine has been removed: why no work can be done on it, and what to ask instead.

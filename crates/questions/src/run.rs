@@ -190,12 +190,11 @@ pub(crate) fn earlier_run<Q: Askable>(folder: &Folder, question: &Q) -> Result<O
         }
         Some(stored) => {
             let checkpoint = Checkpoint::<Q>::from_stored(stored, folder)?;
-            let differences = checkpoint.question.spelling().differences(&question.spelling());
-            if differences.is_empty() {
+            if checkpoint.question.spelling().differences(&question.spelling()).is_empty() {
                 return Ok(Some(checkpoint));
             }
-            if !question.can_take_over(&checkpoint.question, &checkpoint.history) {
-                return Err(folder.occupied(&format!("another run: {differences}")));
+            if let Some(conflict) = question.conflict(&checkpoint.question, &checkpoint.history) {
+                return Err(folder.occupied(&format!("another run: {conflict}")));
             }
             // A finished run keeps the command that its result names.
             if checkpoint.is_finished() {

@@ -20,14 +20,15 @@ use crate::cli::invocation::Invocation;
 use crate::cli::words::{moves, study};
 use crate::cli::{draw, output};
 
-const NOT_COVERED: &str = "The position is not covered by this run, which never needed its value. A run with --from would cover it.";
+const NOT_COVERED: &str = "The position is not covered by this run, which never needed the value of each of its moves. \
+    A run with --from would cover it.";
 
 const NO_FORMATION: &str = "The position is not in this run's formation. Its largest tiles must stand for the large ones: all different, \
     none below the target, and each above every other tile. Or write them as x.";
 
 const STUDY_TIME: Duration = Duration::from_millis(1500);
-const TARGET_HELP: &str =
-    "The tile to make, or one more of [default: the next milestone]. With a --largest run: which proof";
+const TARGET_HELP: &str = "The tile to make, or one more of [default: the next milestone]. In a batch: the tile that has won. \
+    With a --largest run: which proof";
 
 #[derive(clap::Args)]
 #[command(
@@ -35,7 +36,7 @@ const TARGET_HELP: &str =
 )]
 #[command(mut_args(no_run::describe(TARGET_HELP, &["from", "start-tiles"])))]
 pub struct Best {
-    /// A finished run or a certificate to look the position up in. Without one, a look-ahead and a short proof choose
+    /// A finished run, a stopped one of --grow, or a certificate to look the position up in. Without one, a look-ahead and a short proof choose
     #[arg(value_name = "RUN_DIR", allow_hyphen_values = true, required_unless_present = "batch")]
     first: Option<PathBuf>,
     /// "2 4 . / . 8 .", a JSON list, a code, a saved game, or @FILE

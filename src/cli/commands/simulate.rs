@@ -15,7 +15,7 @@ const PERCENTILES: [u64; 7] = [0, 10, 25, 50, 75, 90, 100];
 
 #[derive(clap::Args)]
 pub struct Simulate {
-    /// A finished run of `odds`
+    /// A finished run of `odds`, or a stopped one of --grow
     run_dir: PathBuf,
     /// How many games to play
     #[arg(long, value_name = "N", default_value = "10000", value_parser = clap::value_parser!(u64).range(1..))]

@@ -122,12 +122,10 @@ impl Growth {
         self.guide.as_ref().map(|guide| guide.width)
     }
 
-    /// Whether a region that was to end at the width `planned` can end at `most` instead, as if that had been asked.
-    pub fn can_end_at(&self, most: u64, planned: u64) -> bool {
+    /// Whether a region that was to end at the width `planned` can end at another, as if that had been asked.
+    pub fn can_change_width(&self, planned: u64) -> bool {
         // Past its last round it may have begun to rename its files. Older versions took other rounds.
-        self.width <= planned
-            && Self::last_width(self.width) == self.width
-            && self.best_width().is_none_or(|best| best <= most)
+        self.width <= planned && Self::last_width(self.width) == self.width
     }
 
     pub(crate) fn has_rounds_left(&self, most: u64, rules: &Rules) -> bool {

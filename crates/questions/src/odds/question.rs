@@ -243,15 +243,25 @@ impl Askable for OddsQuestion {
     }
 
     /// Every region grows by the same rounds, so a stopped one can be told to end sooner or later.
-    fn can_take_over(&self, other: &Self, history: &History) -> bool {
-        let (Goal::Grown { width }, Goal::Grown { width: other_width }) = (self.goal, other.goal) else {
-            return false;
+    fn conflict(&self, other: &Self, history: &History) -> Option<String> {
+        let differences = |asked: &Self| other.spelling().differences(&asked.spelling());
+        let (Goal::Grown { width }, Goal::Grown { width: planned }) = (self.goal, other.goal) else {
+            return Some(differences(self));
         };
-        let with_other_width = Self { goal: other.goal, ..self.clone() };
-        other.spelling().differences(&with_other_width.spelling()).is_empty()
-            && !self.is_for_largest
-            && !history.is_solved()
-            && history.snapshot.growth.can_end_at(width, other_width)
+        let besides_width = differences(&Self { goal: other.goal, ..self.clone() });
+        let growth = &history.snapshot.growth;
+        if !besides_width.is_empty() {
+            Some(besides_width)
+        } else if self.is_for_largest {
+            Some(format!("{}, and a run of --largest keeps its width", differences(self)))
+        } else if history.is_solved() {
+            Some(format!("{}, and a finished run keeps its width", differences(self)))
+        } else if !growth.can_change_width(planned) {
+            Some(differences(self))
+        } else {
+            let best = growth.best_width().filter(|&best| best > width)?;
+            Some(format!("its best round is {best} wide, so it takes only a --grow of {best} or more"))
+        }
     }
 
     fn why_read_only(&self) -> Option<String> {

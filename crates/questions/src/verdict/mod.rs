@@ -135,20 +135,20 @@ impl Askable for VerdictQuestion {
     }
 
     /// `auto` turns to other attempts if the recorded sweep does not fit, or a certificate is wanted.
-    fn can_take_over(&self, other: &Self, history: &History) -> bool {
-        if !self.twin().is_some_and(|twin| other.spelling().differences(&twin.spelling()).is_empty()) {
-            return false;
-        }
+    fn conflict(&self, other: &Self, history: &History) -> Option<String> {
+        let differences = |asked: &Self| other.spelling().differences(&asked.spelling());
+        let is_twin = self.twin().is_some_and(|twin| differences(&twin).is_empty());
         let in_hand = history.in_hand.iter().map(|in_hand| in_hand.attempt);
         let mut attempts = history.ended.iter().map(|ended| ended.attempt).chain(in_hand);
-        if self.options.no_prune.is_some() {
-            return !attempts.any(|attempt| attempt.pass().is_some_and(Pass::is_pruned));
-        }
         let is_usual = |attempt: Attempt| {
             planner::is_quick_search(attempt)
                 || recorded::sweeps(&self.rules, true).any(|(known, _)| known == attempt.with_pruning(true))
         };
-        history.certificates != Certificates::Every && attempts.all(is_usual)
+        let is_own_work = match self.options.no_prune {
+            Some(_) => !attempts.any(|attempt| attempt.pass().is_some_and(Pass::is_pruned)),
+            None => history.certificates != Certificates::Every && attempts.all(is_usual),
+        };
+        (!is_twin || !is_own_work).then(|| differences(self))
     }
 
     fn restore(&self, history: &mut History, record: &EngineRecord) -> std::result::Result<(), String> {
