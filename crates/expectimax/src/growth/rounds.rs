@@ -23,8 +23,8 @@ const LEAST_MERIT_IF_UNEVEN: f32 = 0.25;
 /// The forecast for an uneven round must come from a round with a guide, so these are wider than any scout.
 const WIDEST_EVEN_ROUND: u64 = 10_000;
 const WIDEST_EVEN_ROUND_IF_VERY_LONG: u64 = 30_000;
-/// The share of its width that an uneven round fills. It is from 0.25 to 0.6 on 4x4.
-const UNEVEN_FILL: f64 = 0.4;
+/// The share of its width that an uneven round fills. It is from 0.15 to 0.7 on 4x4.
+const UNEVEN_FILL: f64 = 0.3;
 /// The merit that the most crowded layer demands falls with this power of the width, as measured for 2048 on 4x4.
 const CUT_POWER: f64 = 2.5;
 

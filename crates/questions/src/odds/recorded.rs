@@ -40,7 +40,9 @@ mod tests {
     fn only_what_bears_on_the_question_is_quoted() {
         let quote = |setup: &Setup| quote(&setup.clone().try_into().unwrap());
         let classic = |target| Setup { target: Some(target), ..Setup::default() };
-        assert!(quote(&classic(1024)).unwrap().contains("2048 is reached with probability at least 0.99998"));
+        assert!(
+            quote(&classic(1024)).unwrap().contains("2048 is reached with probability at least 0.999997")
+        );
         assert!(quote(&classic(128)).unwrap().contains("256 is always"));
         assert!(quote(&classic(4096)).unwrap().contains("4096 is reached with probability at least 0.99965"));
         assert!(quote(&classic(8192)).unwrap().contains("8192 is reached with probability at least 0.875"));
