@@ -18,7 +18,7 @@ pub const SPARE_TABLE: &str = "round.table";
 /// That ends the layers soon after nearly all games are won.
 const LEAST_MERIT: f32 = 1.0 / 256.0;
 /// The same in an *uneven* round. A wide region of a long game loses most of its games in the few layers where a merge of
-/// large tiles has emptied the board. So only those get the round's whole width.
+/// large tiles has emptied the board. So only those come near the round's width.
 const LEAST_MERIT_IF_UNEVEN: f32 = 0.25;
 /// The forecast for an uneven round must come from a round with a guide, so these are wider than any scout.
 const WIDEST_EVEN_ROUND: u64 = 10_000;

@@ -257,7 +257,7 @@ impl Askable for OddsQuestion {
         } else if history.is_solved() {
             Some(format!("{}, and a finished run keeps its width", differences(self)))
         } else if !growth.can_change_width(planned) {
-            Some(differences(self))
+            Some(format!("{}, and it must be finished as it began", differences(self)))
         } else {
             let best = growth.best_width().filter(|&best| best > width)?;
             Some(format!("its best round is {best} wide, so it takes only a --grow of {best} or more"))
