@@ -45,7 +45,7 @@ mod tests {
         );
         assert!(quote(&classic(128)).unwrap().contains("256 is always"));
         assert!(quote(&classic(4096)).unwrap().contains("4096 is reached with probability at least 0.99965"));
-        assert!(quote(&classic(8192)).unwrap().contains("8192 is reached with probability at least 0.875"));
+        assert!(quote(&classic(8192)).unwrap().contains("8192 is reached with probability at least 0.994"));
         assert_eq!(quote(&classic(16384)), None);
         assert_eq!(quote(&Setup { spawn: Some("2:1,4:1".into()), ..classic(2048) }), None);
         assert_eq!(quote(&Setup::default()), None);
