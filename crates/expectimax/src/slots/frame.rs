@@ -9,6 +9,13 @@ use super::parts::{Digits, Members, Moves, slides};
 pub const NEAR: usize = 0;
 pub const MIDDLE: usize = 1;
 pub const FAR: usize = 2;
+pub const PARTS: [usize; 3] = [NEAR, MIDDLE, FAR];
+
+/// The two other parts, in order.
+#[inline(always)]
+pub fn others(part: usize) -> [usize; 2] {
+    [if part == NEAR { MIDDLE } else { NEAR }, if part == FAR { MIDDLE } else { FAR }]
+}
 
 /// The code of each part of a board.
 pub type Codes = [u32; 3];
@@ -59,7 +66,7 @@ impl Frame {
         let first_full_class = members[0].classes.partition_point(|class| !class.is_full) as u32;
         let mut frame =
             Self { ways, lines, digits, first_full_class, members, moves: None, units: Default::default() };
-        frame.units = [NEAR, MIDDLE, FAR]
+        frame.units = PARTS
             .map(|part| (0..frame.members(part).cells()).map(|cell| frame.find_units(part, cell)).collect());
         if purpose != Purpose::Counting {
             let has_gains = purpose == Purpose::Score;
@@ -83,10 +90,6 @@ impl Frame {
             };
             classes.iter_mut().for_each(|class| class.members.sort_by_cached_key(sums_across));
         }
-    }
-
-    pub fn has_middle(&self) -> bool {
-        self.lines % 2 == 1
     }
 
     pub fn members(&self, part: usize) -> &Members {
@@ -118,7 +121,7 @@ impl Frame {
 
     /// Of a board that has not won, with its lines read towards this wall.
     pub fn codes(&self, board: &Grid, towards: Move) -> Codes {
-        [NEAR, MIDDLE, FAR].map(|part| {
+        PARTS.map(|part| {
             (0..self.members(part).cells()).rev().fold(0, |code, cell| {
                 let (line, place) = self.locate(part, cell);
                 let tile = board.get(board.shape().cell(towards, line, place));

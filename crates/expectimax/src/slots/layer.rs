@@ -1,7 +1,7 @@
 //! Gives a *slot* to every afterstate of one tile sum, whether or not play reaches it.
 //!
 //! A *block* is all the boards whose three parts are of three given classes. A board and its flip are the same
-//! to the player, so only the one whose near part comes no later than its far part is looked up:
+//! to the player, so only the blocks whose near class comes no later than their far class have slots:
 //!
 //! ```text
 //!   slot = start of the block + (near place x middle members + middle place) x far members + far place
@@ -10,7 +10,7 @@
 use std::collections::BTreeMap;
 
 use super::frame::{FAR, Frame, MIDDLE, NEAR};
-use super::parts::Class;
+use super::parts::{Class, PLACE_BITS};
 use crate::value::Objective;
 
 /// The first slots of each layer hold what a move is worth when it leads to no board of the layer.
@@ -28,7 +28,8 @@ pub struct Block {
 /// `| far members: 16 bits | middle members: 16 bits | first slot: 32 bits |`
 pub type BlockStart = u64;
 /// A look-up in a block that the layer lacks falls outside its values, and so cannot pass for a loss.
-const NO_BLOCK: BlockStart = u32::MAX as u64;
+/// There is room above this slot for any place in the far part.
+pub const NO_BLOCK: BlockStart = (1 << 32) - (1 << PLACE_BITS);
 
 pub type Value = [u64; 1];
 

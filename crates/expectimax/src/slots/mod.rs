@@ -7,11 +7,14 @@
 mod frame;
 mod group;
 mod kernel;
+mod lanes;
 mod layer;
 mod look_up;
 mod parts;
 mod pass;
+mod roster;
 mod space;
+mod totals;
 
 pub use pass::{SlotSnapshot, solve_by_slots};
 pub use space::SlotSpace;

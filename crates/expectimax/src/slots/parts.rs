@@ -14,13 +14,16 @@ use std::collections::BTreeMap;
 
 use rules::Tile;
 
-/// What one move does to a part: `| class | place in the class | won | changed |`.
+/// What one move does to a part: `| class | won | changed | place in the class |`.
 pub type Landing = u32;
-pub const CHANGED: Landing = 1;
-pub const WON: Landing = 2;
-pub const FLAG_BITS: u32 = 2;
+pub const CHANGED: Landing = 1 << PLACE_BITS;
+pub const WON: Landing = 2 << PLACE_BITS;
 /// Six cells have one sum in fewer ways than these bits can count.
 pub const PLACE_BITS: u32 = 14;
+pub const CLASS_SHIFT: u32 = PLACE_BITS + 2;
+
+/// Those of the two moves along one axis.
+pub type Landings = [Landing; 2];
 
 /// The tiles that a board can hold. The digit 0 is an empty cell, 1 the smallest tile, 2 the next.
 #[derive(Clone, Copy)]
@@ -67,7 +70,7 @@ fn slide(line: &[u32], base: u32) -> Slid {
             digit += 1;
             slid.gain += Digits::weight(digit);
         }
-        slid.flags |= if digit == base { WON | CHANGED } else { Landing::from(digit != before) };
+        slid.flags |= if digit == base { WON | CHANGED } else { CHANGED * Landing::from(digit != before) };
         slid.code += digit % base * power;
         power *= base;
     }
@@ -133,7 +136,7 @@ impl Members {
 
 /// What the two moves along its lines do to each code of a part.
 pub struct Moves {
-    pub landings: Vec<[Landing; 2]>,
+    pub landings: Vec<Landings>,
     /// Both moves make the same merges. It is empty unless the score is wanted.
     pub gains: Vec<u32>,
 }
@@ -144,9 +147,9 @@ impl Moves {
         let codes = line_codes.pow(members.lines as u32);
         let mut landing_of = vec![0; codes];
         for (number, class) in (0..).zip(&members.classes) {
-            assert!(class.members.len() <= 1 << PLACE_BITS && number < 1 << (32 - PLACE_BITS - FLAG_BITS));
+            assert!(class.members.len() <= 1 << PLACE_BITS && number < 1 << (32 - CLASS_SHIFT));
             for (place, &code) in (0..).zip(&class.members) {
-                landing_of[code as usize] = (number << PLACE_BITS | place) << FLAG_BITS;
+                landing_of[code as usize] = number << CLASS_SHIFT | place;
             }
         }
         let slid = |code: usize, way: usize| {

@@ -12,10 +12,12 @@ use runtime::error::Result;
 use serde::{Deserialize, Serialize};
 use store::{Folder, Part};
 
-use super::frame::{FAR, Frame, MIDDLE, NEAR, Purpose};
+use super::frame::{FAR, Frame, MIDDLE, NEAR, PARTS, Purpose};
 use super::kernel::{Above, Scratch};
+use super::lanes::{ByMove, Places, Width};
 use super::layer::{FIRST_SLOT, Layer, Value};
-use super::look_up::{Blocks, ByMove, LANES, Slots};
+use super::look_up::{Blocks, Slots};
+use super::roster::{Roster, roster};
 use super::space::SlotSpace;
 use crate::per_thread::PerThread;
 use crate::problem::{Goal, Problem};
@@ -23,7 +25,7 @@ use crate::value::{Objective, Probability, Score, Sum, Worth, better};
 
 /// A thread takes about this many slots at a time, so that their sums stay in its second cache.
 const SLOTS_A_TASK: usize = 1 << 15;
-/// Each task lists the members of the middle and far parts, which must be repaid.
+/// Each task makes groups of the middle and far parts, which must be repaid.
 const LEAST_ROWS_A_TASK: usize = 64;
 /// A checkpoint can be gigabytes, so the next waits until this many times as long has gone into work.
 const WORK_PER_SAVE: u32 = 30;
@@ -71,18 +73,9 @@ pub fn solve_by_slots(
     control.progress.begin("solving every board".into(), snapshot.slots_done, Some(space.slots()));
     let purpose = if problem.goal == Goal::Score { Purpose::Score } else { Purpose::Probability };
     let frames = Frame::all(problem.rules.shape, space.digits, purpose);
-    let open_cells = frames.iter().map(|frame| open_cells(problem, frame)).collect();
-    let pass = Pass {
-        problem,
-        space,
-        folder,
-        control,
-        vectors,
-        frames,
-        open_cells,
-        snapshot,
-        held: BTreeMap::new(),
-    };
+    let rosters = frames.iter().map(|frame| roster(frame, open_cells(problem, frame))).collect();
+    let pass =
+        Pass { problem, space, folder, control, vectors, frames, rosters, snapshot, held: BTreeMap::new() };
     if problem.goal == Goal::Score { pass.run::<Score>(commit) } else { pass.run::<Probability>(commit) }
 }
 
@@ -93,7 +86,7 @@ struct Pass<'a> {
     control: &'a Control,
     vectors: Vectors,
     frames: Vec<Frame>,
-    open_cells: Vec<[u32; 3]>,
+    rosters: Vec<Roster>,
     snapshot: SlotSnapshot,
     /// By their sums. A layer that has no slots is not among them.
     held: BTreeMap<u64, Layer>,
@@ -178,7 +171,7 @@ impl Pass<'_> {
         let winning = rules.spawn.tiles_at(sum)[tiles.len()..].iter().map(|&tile| rules.spawn.share(tile));
         let above = Above {
             frames: &self.frames,
-            open_cells: &self.open_cells,
+            rosters: &self.rosters,
             spawns: tiles.iter().map(spawn).collect(),
             winning: winning.reduce(|a, b| a + b),
             loses_when_full: rules.loss == Loss::BoardFull,
@@ -238,15 +231,19 @@ impl Pass<'_> {
             let after = state.slide(towards).filter(|_| !rules.is_lost_by_filling(state))?;
             let frame = self.frames.iter().position(|frame| frame.ways.contains(&towards)).unwrap_or(0);
             let codes = self.frames[frame].codes(state, towards);
-            let landings = [NEAR, MIDDLE, FAR]
-                .map(|part| [self.frames[frame].moves(part).landings[codes[part] as usize]; LANES]);
-            let mut slots = ByMove::default();
+            let landings = PARTS.map(|part| {
+                let mut landings = ByMove::default();
+                landings.fill(self.frames[frame].moves(part).landings[codes[part] as usize]);
+                landings
+            });
+            let mut slots = Places::default();
             Slots::new(&self.frames, frame, layer).find(
+                Width::holding(1),
                 landings.each_ref(),
                 &mut Blocks::default(),
                 &mut slots,
             );
-            let value = layer.values[slots[0][0] as usize];
+            let value = layer.values[slots.of_lane(0)[0] as usize];
             Some(O::with_gain(value, state.gain(&after) as f64))
         };
         let values = Vec::from_iter(Move::ALL.into_iter().filter_map(value));
@@ -285,9 +282,9 @@ impl Pass<'_> {
 }
 
 /// For each part, the cells in which a tile can appear, a bit for each.
-fn open_cells(problem: &Problem, frame: &Frame) -> [u32; 3] {
+fn open_cells(problem: &Problem, frame: &Frame) -> [u8; 3] {
     let rules = &problem.rules;
-    [NEAR, MIDDLE, FAR].map(|part| {
+    PARTS.map(|part| {
         let is_open = |&cell: &usize| {
             let (line, place) = frame.locate(part, cell);
             rules.may_spawn_in(rules.shape.cell(frame.ways[0], line, place))

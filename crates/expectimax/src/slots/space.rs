@@ -4,8 +4,9 @@ use rules::{Player, Tile};
 use runtime::control::base_bytes;
 
 use super::frame::{Frame, MIDDLE, NEAR, Purpose};
-use super::layer::{FIRST_SLOT, Value, slots_by_sum, starts_bytes};
+use super::layer::{FIRST_SLOT, NO_BLOCK, Value, slots_by_sum, starts_bytes};
 use super::parts::Digits;
+use super::roster::roster_bytes;
 use crate::problem::{Goal, Problem};
 
 const MOST_CELLS: usize = 12;
@@ -61,7 +62,7 @@ impl SlotSpace {
         // No game gets to twice the largest tile that it can make.
         let end = rules.tile_ceiling().doubled().value().min(rules.region.horizon.unwrap_or(u64::MAX));
         let slots = slots_by_sum(&frames, end.div_ceil(unit).try_into().unwrap_or(u32::MAX));
-        if slots.iter().any(|&count| count + u64::from(FIRST_SLOT) >= u32::MAX.into()) {
+        if slots.iter().any(|&count| count + u64::from(FIRST_SLOT) >= NO_BLOCK) {
             return Err("a layer holds at most 4 billion boards, and this game has larger ones".into());
         }
 
@@ -80,7 +81,7 @@ impl SlotSpace {
         let codes = |cells: usize| u64::from(digits.base).pow(cells as u32);
         let tables = |frame: &Frame| {
             let parts: u64 = [NEAR, MIDDLE].iter().map(|&part| codes(frame.members(part).cells())).sum();
-            BYTES_A_CODE * parts + BYTES_A_LINE * codes(frame.members(NEAR).length)
+            BYTES_A_CODE * parts + BYTES_A_LINE * codes(frame.members(NEAR).length) + roster_bytes(frame)
         };
         Ok(Self {
             digits,

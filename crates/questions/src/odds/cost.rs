@@ -15,7 +15,7 @@ use crate::cost::{Cost, Machine};
 /// CPU seconds on the machine in `docs/performance.md`, for a 3x3 board in a layer that fits the cache.
 const A_BOARD: f64 = 1.1e-7;
 /// The same for a slot of 3x4.
-const A_SLOT: f64 = 3.8e-8;
+const A_SLOT: f64 = 1.5e-8;
 /// What [`slowness`] takes on that machine.
 const REFERENCE_SECONDS: f64 = 0.15;
 const CACHED_LAYER: f64 = 1e5;
