@@ -52,7 +52,7 @@ impl<'a, const N: usize> Dense<'a, N> {
         best: &mut [[[u64; N]; LANES]],
     ) -> bool {
         let (words, values, mut has_all) = (&self.bitmap.words[..], &self.values[..], -1);
-        let places = self.bitmap.ordinals.of_moves(groups, buffer);
+        let places = self.bitmap.ordinals.of_moves(groups, words, buffer);
         for place in places.iter_mut() {
             let word = words[(*place / WORD_BITS) as usize];
             // The key's own bit becomes the sign.

@@ -14,6 +14,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use rules::board::Word;
+use runtime::prefetch;
 
 use crate::moves::{Group, KeyCells, LANES, take_lane};
 
@@ -194,8 +195,14 @@ impl Ordinals<'_> {
     }
 
     /// Lists the ordinals of a batch's open moves, in the order of its groups, moves and lanes.
+    /// It asks for their words of the bitmap, which are seldom in the cache.
     #[inline(always)]
-    pub fn of_moves<'b, W: Word>(&self, groups: &[Group<W>], buffer: &'b mut Vec<u32>) -> &'b mut [u32] {
+    pub fn of_moves<'b, W: Word, T>(
+        &self,
+        groups: &[Group<W>],
+        bitmap: &[T],
+        buffer: &'b mut Vec<u32>,
+    ) -> &'b mut [u32] {
         buffer.resize(buffer.len().max(4 * LANES * groups.len()), 0);
         let (ordinal, mut count) = (self.function(), 0);
         for group in groups {
@@ -205,6 +212,7 @@ impl Ordinals<'_> {
                 let mut rest = open;
                 for slot in ordinals {
                     *slot = ordinal(keys[take_lane(&mut rest)].into() as u64);
+                    prefetch(bitmap, (*slot / WORD_BITS) as usize);
                 }
             }
         }

@@ -48,7 +48,10 @@ impl<W: Word> Sink<'_, W> {
         match self {
             Self::Dense(marks) => marks.vectors.run(
                 #[inline(always)]
-                || mark(&mut marks.words, marks.ordinals.of_moves(moves.groups(), &mut marks.batch)),
+                || {
+                    let ordinals = marks.ordinals.of_moves(moves.groups(), &marks.words, &mut marks.batch);
+                    mark(&mut marks.words, ordinals)
+                },
             ),
             Self::Sifted(sieve) => sieve.take_moves(moves),
         }

@@ -135,25 +135,20 @@ impl Upright {
         [is_in_place, made.simd_eq(target)]
     }
 
-    /// What [`Self::key`] does, but for the phase. It spoils the board.
+    /// What [`Self::key`] does, but for the phase.
     #[inline(always)]
-    pub(super) fn normalise<S: Simd, W: Word>(
-        &self,
-        simd: S,
-        board: &mut Cells<S>,
-        key_cells: &mut Cells<S>,
-    ) {
+    pub(super) fn normalise<S: Simd, W: Word>(&self, simd: S, board: &Cells<S>, key_cells: &mut Cells<S>) {
+        let code_bits = Cell::<S>::splat(simd, large_code::<W>() as i8);
         for (code, &cell) in key_cells.iter_mut().zip(&self.free_cells) {
-            board[cell] &= large_code::<W>() as i8;
-            *code = board[cell];
+            *code = board[cell] & code_bits;
         }
         for image in &self.images {
             let mut is_less = Mask::<S>::splat(simd, false);
             for (&least, &cell) in key_cells.iter().zip(image) {
-                is_less = compare::<S>(is_less, board[cell], least);
+                is_less = compare::<S>(is_less, board[cell] & code_bits, least);
             }
             for (least, &cell) in key_cells.iter_mut().zip(image) {
-                *least = is_less.select(board[cell], *least);
+                *least = is_less.select(board[cell] & code_bits, *least);
             }
         }
     }
