@@ -29,7 +29,7 @@ const ANSWERS: [&str; 7] = [
 ];
 
 /// A name, and a command. The cases marked `long` run only when they are asked for.
-const CASES: [(&str, &str); 29] = [
+const CASES: &[(&str, &str)] = &[
     ("verdict 1x16", "verdict --board 1x16 --no-certificate"),
     (
         "verdict 1x16, only 2s, any player",
@@ -66,6 +66,7 @@ const CASES: [(&str, &str); 29] = [
     ("odds 1x16 to 2048", "odds --board 1x16"),
     ("odds L3 to 256, one thread", "odds --formation L3 --target 256 --threads 1"),
     ("odds L3 to 256, all threads", "odds --formation L3 --target 256"),
+    ("odds 3x4 to 128, no table, one thread", "odds --board 3x4 --target 128 --no-table --threads 1"),
     ("odds 4x4 to 512, grown", "odds --target 512 --grow 5000"),
     ("long: L3 to 2048 in 2G", "odds --formation L3 --target 2048 --memory 2G"),
 ];
@@ -163,7 +164,7 @@ fn main() {
         "{:34} {:>12} {:>8} {:>8} {:>6} {:>8} {:>10} {:>8}  layers",
         "case", "answer", "wall s", "CPU s", "MiB", "disk MB", "work", "M/CPU s"
     );
-    for (name, line) in CASES {
+    for &(name, line) in CASES {
         case(name, &[], line);
     }
     let sweep = "verdict --target 64 --prune --horizon 104 --past-horizon safe --quiet --out swept";
