@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use runtime::{CACHE_LINE_BYTES, prefetch};
+
 use super::frame::{Frame, PARTS, others};
 use super::lanes::{ByMove, Lanes, Places, Width};
+use super::layer::Value;
 use super::parts::{CHANGED, Landings};
 use super::roster::Member;
 
@@ -85,6 +88,13 @@ impl Group {
     #[inline(always)]
     pub fn slots(&self) -> &[u32] {
         &self.slots[..self.pairs]
+    }
+
+    /// A value that is written to memory outside the cache holds up every write after it.
+    #[inline(always)]
+    pub fn ask_for_slots(&self, values: &[Value]) {
+        let step = CACHE_LINE_BYTES / size_of::<Value>();
+        self.slots().iter().step_by(step).for_each(|&slot| prefetch(values, slot as usize));
     }
 }
 

@@ -81,7 +81,7 @@ impl Above<'_> {
         sums.resize(sums.len().max(values.len()), Sum::ZERO);
         let strides = [block.sizes[MIDDLE] * block.sizes[FAR], block.sizes[FAR], 1];
         let won = self.winning.map_or(Sum::ZERO, |share| Sum::of::<O>(O::WON, share));
-        let has_gap = |&part: &usize| members[part][0].gaps > 0;
+        let has_gap = |&part: &usize| !frame.members(part).classes[block.classes[part]].is_full;
         for fixed in PARTS.into_iter().filter(has_gap) {
             let is_first = !PARTS[..fixed].iter().any(has_gap);
             let is_last = !PARTS[fixed + 1..].iter().any(has_gap);
@@ -96,6 +96,10 @@ impl Above<'_> {
                 group.fill(frame, members, fixed, strides, first..pairs.min(first + lanes), O::HAS_GAIN);
                 let (mut found, mut valued) = (0, 0);
                 for (place, member) in members[fixed].iter().enumerate() {
+                    let first_slot = place * strides[fixed];
+                    if is_last {
+                        group.ask_for_slots(&values[first_slot..]);
+                    }
                     totals.start(group.width, won.times(f64::from(member.free_cells)));
                     for _ in 0..usize::from(member.free_cells) * self.spawns.len() {
                         while found < spawned.len().min(valued + states.len()) {
@@ -112,7 +116,6 @@ impl Above<'_> {
                         totals.add::<O>(group.width, &best[0], share);
                         valued += 1;
                     }
-                    let first_slot = place * strides[fixed];
                     if !is_first {
                         totals.take_up(group, &sums[first_slot..]);
                     }

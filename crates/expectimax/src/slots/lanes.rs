@@ -98,6 +98,7 @@ impl<const N: usize> Places<N> {
         let ask_for = |vector: &[u32; STEP]| vector.iter().for_each(|&at| prefetch(values, at as usize));
         let vectors = self.places.as_flattened_mut().as_chunks_mut::<STEP>().0;
         let count = N * width.lanes() / STEP;
+        // With a maximum for each position, the inner loop becomes single vector instructions. Without, it did not.
         let mut greatest = [0; STEP];
         for vector in 0..count {
             let mut places = [0; STEP];

@@ -25,7 +25,7 @@ pub struct Member {
     pub across: Codes,
     /// What the moves along its lines do to it.
     pub along: Landings,
-    pub gaps: u8,
+    gaps: u8,
     /// Its gaps in which a tile can appear, a bit for each, and their number.
     free: u8,
     pub free_cells: u8,
