@@ -181,6 +181,20 @@ fn the_two_runs_for_512_have_the_same_layers() {
 }
 
 #[test]
+fn each_pruned_layer_for_256_is_a_part_of_the_whole_one() {
+    let [pruned, whole] = ["4x4-to-256", "4x4-to-256-first-run"]
+        .map(|name| layer_facts(&read_json(&project_file(&format!("results/recorded/{name}/result.json")))));
+    assert_eq!((pruned.len(), whole.len()), (222, 222));
+    for (pruned, whole) in pruned.iter().zip(&whole) {
+        let counts = |layer: &Value| ["sum", "boards", "safe"].map(|key| layer[key].as_u64().unwrap());
+        let [[sum, boards, safe], [whole_sum, whole_boards, whole_safe]] = [pruned, whole].map(counts);
+        let (lost, whole_lost) = (boards - safe, whole_boards - whole_safe);
+        assert!(sum == whole_sum && safe <= whole_safe && lost <= whole_lost, "{sum}");
+        assert!(sum > 62 || lost == whole_lost, "{sum}");
+    }
+}
+
+#[test]
 #[ignore = "slow"]
 fn the_end_of_the_proof_for_512_follows_from_its_saved_layers() {
     let line = format!("repeat '{}' --last-layers", project_file("results/recorded/4x4-to-512").display());

@@ -14,8 +14,9 @@ use crate::cost::{Cost, Machine};
 
 /// CPU seconds on the machine in `docs/performance.md`, for a 3x3 board in a layer that fits the cache.
 const A_BOARD: f64 = 1.1e-7;
-/// The same for a slot of 3x4.
-const A_SLOT: f64 = 1.5e-8;
+/// The same for a slot of 3x4, and how many times as long it takes for the score, which also looks up what merges gain.
+const A_SLOT: f64 = 2.4e-8;
+const SCORE_SLOWDOWN: f64 = 1.25;
 /// What [`slowness`] takes on that machine.
 const REFERENCE_SECONDS: f64 = 0.15;
 const CACHED_LAYER: f64 = 1e5;
@@ -57,7 +58,8 @@ pub fn of_problem(problem: &Problem, machine: &Machine) -> Cost {
     }
 }
 
-pub fn of_slots(space: &SlotSpace, machine: &Machine) -> Cost {
+pub fn of_slots(space: &SlotSpace, goal: Goal, machine: &Machine) -> Cost {
+    let a_slot = if goal == Goal::Score { A_SLOT * SCORE_SLOWDOWN } else { A_SLOT };
     let memory_bytes = space.memory_bytes(machine.threads as u64);
     Cost {
         method: "slots".into(),
@@ -65,7 +67,7 @@ pub fn of_slots(space: &SlotSpace, machine: &Machine) -> Cost {
         memory_bytes,
         least_memory_bytes: memory_bytes,
         disk_bytes: space.disk_bytes(),
-        seconds: space.slots() as f64 * A_SLOT * if machine.is_measured { slowness() } else { 1.0 } / machine.cores(),
+        seconds: space.slots() as f64 * a_slot * if machine.is_measured { slowness() } else { 1.0 } / machine.cores(),
         is_exact: true,
         basis: "The boards are counted. The disk is for checkpoints: no table is kept, so the run gives the answer \
             alone, and `best` cannot look positions up in it."

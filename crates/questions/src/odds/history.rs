@@ -91,7 +91,7 @@ impl History {
     pub fn method(&self, problem: &Problem, machine: &Machine) -> Result<(Option<SlotSpace>, Cost)> {
         if self.slots.is_some() {
             let space = SlotSpace::new(problem).map_err(Error::Usage)?;
-            let cost = cost::of_slots(&space, machine);
+            let cost = cost::of_slots(&space, problem.goal, machine);
             Ok((Some(space), cost))
         } else if self.is_unstarted() && !self.wants_outcomes {
             method::choose(problem, self.drops_table, machine).map_err(Error::Usage)

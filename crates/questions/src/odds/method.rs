@@ -16,7 +16,7 @@ pub fn choose(
     machine: &Machine,
 ) -> Result<(Option<SlotSpace>, Cost), String> {
     let by_slots = |space: SlotSpace| {
-        let cost = cost::of_slots(&space, machine);
+        let cost = cost::of_slots(&space, problem.goal, machine);
         (Some(space), cost)
     };
     let rules = &problem.rules;

@@ -73,7 +73,8 @@ fn implies(recorded: &Recorded, target: Tile) -> bool {
 
 /// The options that ask for the recorded sweep of these rules and their target.
 pub(super) fn options(asked: &Rules) -> Option<Options> {
-    let game = results_for(asked).find(|recorded| recorded.rules.target == asked.target)?.answer.game?;
+    let recorded = results_for(asked).find(|recorded| recorded.rules.target == asked.target)?;
+    let game = recorded.answer.game?;
     Some(Options {
         threshold: game.threshold,
         horizon: Some(game.horizon?),
@@ -81,7 +82,8 @@ pub(super) fn options(asked: &Rules) -> Option<Options> {
         max_small_sum: game.max_small_sum,
         corner: game.corner,
         max_rest: game.max_rest,
-        prune: game.pruned.then_some(true),
+        // Pruning is the default, but a run that names it has a folder of its own.
+        prune: recorded.command.contains(" --prune").then_some(true),
         ..Options::default()
     })
 }
