@@ -286,7 +286,7 @@ impl<const N: usize> Sum<N> {
     }
 }
 
-/// For a checkpoint.
+/// For a checkpoint, and for lists that hold the two terms apart.
 impl Sum<1> {
     pub fn from_terms(terms: [f64; 2]) -> Self {
         Self([terms])

@@ -10,7 +10,7 @@ use super::layer::Value;
 use super::parts::{CHANGED, Landings};
 use super::roster::Member;
 
-/// On 3x4 the members of one class add fewer codes than this to any part of the other frame.
+/// The most lists of landings that a part holds. When it needs another, it forgets them all.
 const MOST_REMEMBERED: usize = 48;
 
 #[derive(Default)]

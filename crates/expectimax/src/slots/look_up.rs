@@ -87,12 +87,7 @@ impl<'a> Slots<'a> {
         slots: &mut Places<2>,
     ) {
         classes[fixed] = class(landings[0]);
-        let (first, strides) = self.starts.map_or((LOST_SLOT, [0; 3]), |starts| {
-            let start = starts[self.block_number(classes) as usize];
-            let [middles, fars] = [start >> 32 & 0xffff, start >> 48].map(|size| size as u32);
-            let is_flipped = classes[NEAR] > classes[FAR];
-            (start as u32, if is_flipped { [1, fars, middles * fars] } else { [middles * fars, fars, 1] })
-        });
+        let (first, strides) = self.block(classes);
         let firsts = landings.map(|landing| first + place(landing) * strides[fixed]);
         let [slow_stride, fast_stride] = others(fixed).map(|part| strides[part]);
         let [slow, fast] = [slow.as_flattened(), fast.as_flattened()];
@@ -108,6 +103,26 @@ impl<'a> Slots<'a> {
                 or_outcome(of_move(firsts).wrapping_add(within), of_move(landings) | slow[at] | fast[at])
             },
         );
+    }
+
+    /// The slot of a single move.
+    pub fn find_one(&self, [near, middle, far]: [Landing; 3]) -> u32 {
+        let landings = [near.min(far), middle, near.max(far)];
+        let (first, strides) = self.block(landings.map(class));
+        let within: u32 =
+            landings.into_iter().zip(strides).map(|(landing, stride)| place(landing) * stride).sum();
+        or_outcome(first + within, near | middle | far)
+    }
+
+    /// The first slot of the block with these classes, and what a step of each part's place adds to it.
+    #[inline(always)]
+    fn block(&self, classes: [u32; 3]) -> (u32, [u32; 3]) {
+        self.starts.map_or((LOST_SLOT, [0; 3]), |starts| {
+            let start = starts[self.block_number(classes) as usize];
+            let [middles, fars] = [start >> 32 & 0xffff, start >> 48].map(|size| size as u32);
+            let is_flipped = classes[NEAR] > classes[FAR];
+            (start as u32, if is_flipped { [1, fars, middles * fars] } else { [middles * fars, fars, 1] })
+        })
     }
 
     #[inline(always)]

@@ -14,9 +14,8 @@ use store::{Folder, Part};
 
 use super::frame::{FAR, Frame, MIDDLE, NEAR, PARTS, Purpose};
 use super::kernel::{Above, Scratch};
-use super::lanes::{ByMove, Places, Width};
 use super::layer::{FIRST_SLOT, Layer, Value};
-use super::look_up::{Blocks, Slots};
+use super::look_up::Slots;
 use super::roster::{Roster, roster};
 use super::space::SlotSpace;
 use crate::per_thread::PerThread;
@@ -231,19 +230,8 @@ impl Pass<'_> {
             let after = state.slide(towards).filter(|_| !rules.is_lost_by_filling(state))?;
             let frame = self.frames.iter().position(|frame| frame.ways.contains(&towards)).unwrap_or(0);
             let codes = self.frames[frame].codes(state, towards);
-            let landings = PARTS.map(|part| {
-                let mut landings = ByMove::default();
-                landings.fill(self.frames[frame].moves(part).landings[codes[part] as usize]);
-                landings
-            });
-            let mut slots = Places::default();
-            Slots::new(&self.frames, frame, layer).find(
-                Width::holding(1),
-                landings.each_ref(),
-                &mut Blocks::default(),
-                &mut slots,
-            );
-            let value = layer.values[slots.of_lane(0)[0] as usize];
+            let landings = PARTS.map(|part| self.frames[frame].moves(part).landings[codes[part] as usize][0]);
+            let value = layer.values[Slots::new(&self.frames, frame, layer).find_one(landings) as usize];
             Some(O::with_gain(value, state.gain(&after) as f64))
         };
         let values = Vec::from_iter(Move::ALL.into_iter().filter_map(value));

@@ -2,6 +2,7 @@
 
 use super::frame::{Codes, Frame, PARTS};
 use super::parts::Landings;
+use crate::moves::lanes_of;
 
 /// The members of one frame, by part, class and place.
 pub type Roster = [Vec<Vec<Member>>; 3];
@@ -71,10 +72,8 @@ impl Member {
         digits: impl Iterator<Item = u32> + Clone,
         list: &mut Vec<Spawned>,
     ) {
-        let mut free = self.free;
-        while free != 0 {
-            let units = frame.units(part, free.trailing_zeros() as usize);
-            free &= free - 1;
+        for cell in lanes_of(self.free.into()) {
+            let units = frame.units(part, cell);
             for (tile, digit) in digits.clone().enumerate() {
                 let code = self.code + digit * units.own;
                 let across = PARTS.map(|other| {
