@@ -73,7 +73,6 @@ impl Problem {
         } else if matches!(goal, Goal::Count { .. }) && rules.player != Player::Best {
             return Err("player: a count is of all the moves".into());
         }
-        let too_large = |why: String| Err(format!("these rules are too large to list: {why}"));
         let mut limit = if rules.formation.is_some() { rules.target } else { rules.tile_ceiling().doubled() };
         if has_target {
             limit = limit.min(rules.target);
@@ -83,7 +82,7 @@ impl Problem {
         }
         if limit.exponent() > WIDEST_EXPONENT {
             let ceiling = rules.tile_ceiling();
-            return too_large(format!("its tiles might reach {ceiling}, and a board holds at most 2^30"));
+            return too_large(&format!("its tiles might reach {ceiling}, and a board holds at most 2^30"));
         }
         let mut openings = 0;
         let flow = rules.for_each_start(|_| {
@@ -91,20 +90,27 @@ impl Problem {
             if openings > MOST_OPENINGS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         if flow.is_break() {
-            return too_large(format!(
+            return too_large(&format!(
                 "they have more than {MOST_OPENINGS} openings. Give fewer start-tiles"
             ));
         }
-        let problem = Self {
-            rules: rules.with_target(limit),
-            goal,
-            solves_every_move: false,
-            layout: layout(rules, goal),
-        };
-        if problem.key_bits(5) > 128 {
-            return too_large("on a board of 25 cells, a list holds at most 8 keys".into());
+        Self { rules: rules.with_target(limit), goal, solves_every_move: false, layout: layout(rules, goal) }
+            .if_keys_fit()
+    }
+
+    fn if_keys_fit(self) -> Result<Self, String> {
+        if self.key_bits(5) > 128 {
+            return too_large("on a board of 25 cells, a list holds at most 8 keys");
         }
-        Ok(problem)
+        Ok(self)
+    }
+
+    /// The same game with keys that forget no tile. `rules` have its own target, and not a cap on a line.
+    pub(crate) fn with_real_tiles(&self, rules: &Rules) -> Result<Self, String> {
+        if !self.forgets_dead_tiles() {
+            return Ok(self.clone());
+        }
+        Self { layout: real_layout(rules), ..Self::new(rules, true, self.goal)? }.if_keys_fit()
     }
 
     /// Whether the answer needs no table: in every start state the game is over, or is won in one move.
@@ -226,9 +232,14 @@ fn layout(rules: &Rules, goal: Goal) -> Layout {
     }
     // A count, a horizon and every choice among boards need the values of dead tiles.
     let may_forget = matches!(goal, Goal::Probability | Goal::Score) && rules.region.is_whole_game();
-    match rules.shape.is_line() && may_forget {
-        true => Layout::Line,
-        false if rules.symmetries() == Symmetry::of(rules.shape) => Layout::Frames,
-        false => Layout::Upright,
-    }
+    if rules.shape.is_line() && may_forget { Layout::Line } else { real_layout(rules) }
+}
+
+/// For a game with no kept or large tiles, and with none forgotten.
+fn real_layout(rules: &Rules) -> Layout {
+    if rules.symmetries() == Symmetry::of(rules.shape) { Layout::Frames } else { Layout::Upright }
+}
+
+fn too_large(why: &str) -> Result<Problem, String> {
+    Err(format!("these rules are too large to list: {why}"))
 }

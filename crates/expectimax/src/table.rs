@@ -26,9 +26,6 @@ pub enum Lookup {
     Worth(Worth),
 }
 
-/// Keys, and for each the place of its move among all moves, with that move's score.
-type Wanted<W> = (Vec<W>, Vec<(usize, u64)>);
-
 pub struct Table {
     /// As the user gave them. In those of `problem`, the target may be a lower tile that play cannot reach.
     rules: Rules,
@@ -45,6 +42,10 @@ impl Table {
 
     pub fn gives_lower_bounds(&self) -> bool {
         self.problem.gives_lower_bounds()
+    }
+
+    pub(crate) fn problem(&self) -> &Problem {
+        &self.problem
     }
 
     /// For each state, its moves in the order of `Move::ALL`. Each block of the file is read at most once.
@@ -94,7 +95,8 @@ impl Table {
             worth.map_or(Lookup::NotCovered, Lookup::Worth)
         };
         let (mut all, reach) = (vec![[Lookup::Illegal; 4]; states.len()], rules.spawn.largest().value());
-        let mut wanted: BTreeMap<LayerId, Wanted<W>> = BTreeMap::new();
+        // For each key that is wanted: the place of its move among all moves, and that move's score.
+        let (mut wanted, mut moves) = (Vec::new(), Vec::new());
         for (place, found) in all.as_flattened_mut().iter_mut().enumerate() {
             let (state, towards) = (&states[place / 4], Move::ALL[place % 4]);
             let is_won = |grid: &Grid| !O::HAS_GAIN && rules.is_won(grid);
@@ -110,24 +112,16 @@ impl Table {
                 () => Lookup::NotCovered,
             };
             if *found == Lookup::NotCovered && self.problem.has_key_for(&after) {
-                for (layer, key) in phases.into_iter().map(|phase| spawner.locate(&after, phase)) {
-                    wanted.entry(layer).or_default().extend([(key, (place, state.gain(&after)))]);
+                for phase in phases {
+                    wanted.push(spawner.locate(&after, phase));
+                    moves.push((place, state.gain(&after) as f64));
                 }
             }
         }
-        let mut values = Vec::new();
-        for (layer, (keys, moves)) in wanted {
-            let (places, mut found) = (Vec::from_iter(0..keys.len() as u32), vec![[0; N]; keys.len()]);
-            let stored = Stored::load(&self.log, self.snapshot.layer(layer))?;
-            let mut is_present = vec![true; keys.len()];
-            stored
-                .look_up(&self.log, &keys, &places, &mut found)?
-                .into_iter()
-                .for_each(|at| is_present[at as usize] = false);
-            let present = moves.into_iter().zip(found).zip(is_present).filter(|(_, is_present)| *is_present);
-            values
-                .extend(present.map(|(((place, gain), value), _)| (place, O::with_gain(value, gain as f64))));
-        }
+        let found = moves.into_iter().zip(self.stored::<W, N>(wanted.into_iter())?);
+        let mut values = Vec::from_iter(
+            found.filter_map(|((place, gain), value)| Some((place, O::with_gain(value?, gain)))),
+        );
         // A position does not show the place in a list of keys, so all the places that play has for it must agree.
         values.sort_unstable();
         values.dedup();
@@ -137,6 +131,61 @@ impl Table {
             }
         }
         Ok(all)
+    }
+
+    /// The worth of each of these afterstates of the best player, where the run has it.
+    pub(crate) fn worths_of_boards(
+        &self,
+        afterstates: impl Iterator<Item = Grid>,
+    ) -> Result<Vec<Option<Worth>>> {
+        if self.problem.fits_nibbles() {
+            let spawner = Spawner::<u64>::new(&self.problem, Vectors::PORTABLE);
+            self.worths(afterstates.map(|after| spawner.locate(&after, 0)))
+        } else {
+            let spawner = Spawner::<u128>::new(&self.problem, Vectors::PORTABLE);
+            self.worths(afterstates.map(|after| spawner.locate(&after, 0)))
+        }
+    }
+
+    /// The same by their layers and keys.
+    pub(crate) fn worths<W: Word>(
+        &self,
+        keys: impl Iterator<Item = (LayerId, W)>,
+    ) -> Result<Vec<Option<Worth>>> {
+        match (self.problem.goal, self.snapshot.cap) {
+            (Goal::Bounds { .. }, _) => self.stored_worths::<W, Bounds, 2>(keys),
+            (Goal::Grown { .. }, _) => self.stored_worths::<W, LowerBound, 1>(keys),
+            (Goal::Score, None) => self.stored_worths::<W, Score, 1>(keys),
+            (Goal::Score, Some(_)) => self.stored_worths::<W, CappedScore, 2>(keys),
+            _ => self.stored_worths::<W, Probability, 1>(keys),
+        }
+    }
+
+    fn stored_worths<W: Word, O: Objective<N>, const N: usize>(
+        &self,
+        keys: impl Iterator<Item = (LayerId, W)>,
+    ) -> Result<Vec<Option<Worth>>> {
+        Ok(self.stored(keys)?.into_iter().map(|value| O::worth(value?, &self.rules)).collect())
+    }
+
+    /// The value of each key, if its layer has it.
+    fn stored<W: Word, const N: usize>(
+        &self,
+        keys: impl Iterator<Item = (LayerId, W)>,
+    ) -> Result<Vec<Option<[u64; N]>>> {
+        let (mut by_layer, mut values) = (BTreeMap::<LayerId, (Vec<W>, Vec<u32>)>::new(), Vec::new());
+        for (place, (layer, key)) in (0..).zip(keys) {
+            by_layer.entry(layer).or_default().extend([(key, place)]);
+            values.push([0; N]);
+        }
+        let mut missing = Vec::new();
+        for (layer, (keys, places)) in by_layer {
+            let stored = Stored::load(&self.log, self.snapshot.layer(layer))?;
+            missing.extend(stored.look_up(&self.log, &keys, &places, &mut values)?);
+        }
+        let mut values = Vec::from_iter(values.into_iter().map(Some));
+        missing.into_iter().for_each(|place| values[place as usize] = None);
+        Ok(values)
     }
 }
 

@@ -5,6 +5,7 @@
 mod counts;
 mod games;
 mod limits;
+mod outcomes;
 mod plain;
 mod slots;
 mod values;

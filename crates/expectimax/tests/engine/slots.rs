@@ -11,7 +11,7 @@ use store::Folder;
 
 use super::plain::{Fractions, assert_close};
 use super::{classic, rules_of, run, tiny_rules};
-use solve2048_expectimax::{Goal, Problem, SlotSnapshot, SlotSpace, Worth, largest_tiles, solve_by_slots};
+use solve2048_expectimax::{Goal, Problem, SlotSnapshot, SlotSpace, Worth, solve_by_slots};
 
 /// The answer and its rounding bound. With `stops`, the pass is stopped and taken up at each checkpoint.
 fn by_slots(
@@ -107,21 +107,5 @@ fn threads_instructions_and_stops_change_no_bit_of_the_slots() {
     let expected = by_slots(&rules, Goal::Probability, plainly());
     for (vectors, threads) in Vectors::all().into_iter().zip(2..) {
         assert_eq!(by_slots(&rules, Goal::Probability, (threads, vectors, threads == 2)), expected);
-    }
-}
-
-#[test]
-fn the_endings_of_games_add_up_and_give_the_odds() {
-    let random = &mut Rng::with_seed(30);
-    for _ in 0..150 {
-        let rules = tiny_rules(random, 6);
-        let solved = run(&rules, Goal::Probability);
-        let (Some(Worth::Probability(chance)), Some(table)) = (solved.snapshot.answer, solved.table) else {
-            continue;
-        };
-        let endings = step_of(largest_tiles(&rules, &table, &Control::unlimited())).unwrap().unwrap();
-        let won: f64 = endings.range(rules.target..).map(|(_, chance)| chance).sum();
-        assert!((endings.values().sum::<f64>() - 1.0).abs() < 1e-12, "{:?}", rules.setup());
-        assert!((won - chance.to_win()).abs() < 1e-12, "{:?}", rules.setup());
     }
 }
