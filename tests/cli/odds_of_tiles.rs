@@ -39,12 +39,71 @@ fn every_tile_has_the_odds_of_its_own_run() {
     assert!(
         bounds["tiles"][0]["probability_at_least"].is_number() && bounds["tiles"][0]["probability"].is_null()
     );
-    assert!(workspace.run("report results").stdout.contains("report"));
-    assert!(
-        std::fs::read_to_string(workspace.path("results/report.html")).unwrap().contains("2x2, random play")
-    );
     workspace.assert_fails("odds --board 2x2 --largest --objective score", 2, "largest");
     assert!(workspace.json("plan --board 2x2 --largest", 0)["command"].as_str().unwrap().contains("verdict"));
+}
+
+#[test]
+fn the_report_shows_each_tile_of_each_variant_and_how_games_end() {
+    let workspace = Workspace::new();
+    let grid = "question = 'odds'\nboard = '2x2'\nspawn = ['2:9,4:1', '2,4']\nplayer = ['best', 'random']";
+    workspace.write("grid.toml", &format!("{grid}\nlargest = true"));
+    workspace.json("survey grid.toml", 0);
+    workspace.json("odds --board 2x2 --objective score --outcomes", 0);
+    workspace.json("report results --svg plots", 0);
+    let read = |name| std::fs::read_to_string(workspace.path(name)).unwrap();
+    for plot in ["plots/tiles.svg", "plots/tiles-2.svg"].map(read) {
+        assert!(
+            ["2x2, best play", "2x2, random play", "\n32\n"].iter().all(|text| plot.contains(text)),
+            "{plot}"
+        );
+    }
+    let page = read("results/report.html");
+    let table =
+        |id: &str| page.split(&format!("id=\"{id}\"")).nth(1).unwrap().split("</table>").next().unwrap();
+    assert!(
+        table("chances").contains(">0.962511<") && table("chances").matches("<tr>").count() == 5,
+        "{page}"
+    );
+    assert!(
+        table("endings").contains("2x2, for the score") && table("endings").contains(">0.0828873<"),
+        "{page}"
+    );
+
+    let result = workspace.path("results/odds-2x2-score/result.json");
+    std::fs::write(&result, read("results/odds-2x2-score/result.json").replace("0.0828", "0.5828")).unwrap();
+    assert_eq!(workspace.json("report results", 0)["skipped"], json!(["odds-2x2-score"]));
+}
+
+/// Yamashita, Kaneko and Nakayashiki solved this game for the score.
+#[test]
+#[ignore = "slow"]
+fn play_for_the_score_on_3x3_reaches_512_as_published() {
+    let result = Workspace::new().json("odds --board 3x3 --objective score --outcomes", 0);
+    let endings = result["largest_tiles"].as_array().unwrap().iter();
+    let reaching =
+        endings.filter(|each| number(&each["tile"]) >= 512.0).map(|each| number(&each["probability"]));
+    assert_near(&json!(reaching.sum::<f64>()), 0.736_648, 1e-6);
+}
+
+#[test]
+fn outcomes_that_a_limit_cuts_short_are_no_answer() {
+    let workspace = Workspace::new();
+    let line = "odds --board 2x3 --target 64 --out run";
+    workspace.json(line, 0);
+    let stopped = workspace.json(&format!("{line} --outcomes --time-limit 0.000001"), 3);
+    assert!(stopped["probability"].is_number() && stopped["largest_tiles"].is_null(), "{stopped}");
+    assert!(workspace.run("resume run").stdout.contains("no move is better than another"));
+    workspace.assert_fails("odds --board 2x3 --outcomes", 2, "2048 is out of reach");
+}
+
+#[test]
+fn a_plan_is_for_the_command_that_it_names() {
+    let workspace = Workspace::new();
+    for flags in ["--target 16 --outcomes", "--target 16 --no-table", "--target 16 --player random"] {
+        let plan = workspace.json(&format!("plan --board 2x2 {flags}"), 0);
+        assert_eq!(plan["command"], format!("solve2048 odds --board 2x2 {flags}"));
+    }
 }
 
 #[test]
@@ -65,6 +124,9 @@ fn outcomes_can_be_added_to_a_run_and_fit_its_simulated_games() {
     let [least, median, most] = ["0", "0.5", "1"].map(|share| number(&played["score_quantiles"][share]));
     let mean = number(&played["points"]) / 4000.0;
     assert!(least < median.min(mean) && median.max(mean) < most, "{played}");
+    assert!(
+        workspace.run("simulate run --games 40").stdout.contains("The run says 480.258271776. The standard")
+    );
     workspace.assert_fails("odds --board 2x3 --target 32 --grow 9 --outcomes", 2, "outcomes");
 }
 

@@ -124,7 +124,7 @@ fn a_region_with_no_width_grows_until_its_time_is_up_and_can_be_used() {
 
     let reason = stopped["reason"].as_str().unwrap();
     let width =
-        reason.strip_prefix("The bound is that of the round with ").unwrap().split(' ').next().unwrap();
+        reason.strip_prefix("The bound is that of the round of width ").unwrap().split('.').next().unwrap();
     assert_eq!(&workspace.json(&format!("{line} --grow {width}"), 0)["probability_at_least"], bound);
 }
 
@@ -134,8 +134,9 @@ fn a_stopped_region_takes_another_width_and_gives_what_that_width_gives() {
     for factor in [1, 3] {
         let workspace = Workspace::new();
         let best_width = |stopped: Value| {
-            let rest = stopped["reason"].as_str()?.strip_prefix("The bound is that of the round with ")?;
-            rest.split(' ').next()?.parse::<u64>().ok().filter(|&width| width >= 20)
+            let rest =
+                stopped["reason"].as_str()?.strip_prefix("The bound is that of the round of width ")?;
+            rest.split('.').next()?.parse::<u64>().ok().filter(|&width| width >= 20)
         };
         let stop = |_| workspace.json(&format!("{line} --grow --time-limit 50ms --out run"), 3);
         let best = (0..).map(stop).find_map(best_width).unwrap();

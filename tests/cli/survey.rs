@@ -33,6 +33,9 @@ fn rows_take_the_options_of_odds_and_can_be_planned() {
     let alone = workspace.json("odds --board 2x2 --objective score --outcomes", 0);
     assert_eq!(ends["rows"][0]["largest_tiles"], alone["largest_tiles"]);
     assert_eq!(ends["command"], "solve2048 survey tiles.toml --question score --outcomes");
+    assert_eq!(workspace.json("resume runs/ends", 0)["rows"], ends["rows"]);
+    workspace.write("both.toml", "question = 'odds'\nboard = '2x2'\ntarget = 16\nlargest = [true, false]");
+    assert_eq!(column(&workspace.json("survey both.toml", 0), "status"), json!(["answered", "answered"]));
     assert_eq!(workspace.json("report runs", 0)["skipped"], json!([]));
 
     let plan = workspace.json("plan survey grid.toml", 0);

@@ -134,6 +134,15 @@ impl Simulation {
         self.by_score.iter().find(is_enough).map(|(&score, _)| score)
     }
 
+    /// The standard error of the mean score. `None` for fewer than two games.
+    pub fn error_of_mean_score(&self) -> Option<f64> {
+        let games = self.games as f64;
+        let mean = self.points as f64 / games;
+        let squares =
+            self.by_score.iter().map(|(&score, &count)| (score as f64 - mean).powi(2) * count as f64);
+        (self.games > 1).then(|| (squares.sum::<f64>() / (games - 1.0) / games).sqrt())
+    }
+
     fn plus(self, other: Self) -> Self {
         let added = |mut counts: BTreeMap<u64, u64>, more: BTreeMap<u64, u64>| {
             more.into_iter().for_each(|(key, count)| *counts.entry(key).or_default() += count);

@@ -69,7 +69,7 @@ impl Problem {
                 "player: odds are for the best player, a random one or a list of keys, not `any`".into()
             );
         } else if !is_for_target && !rules.region.is_whole_game() {
-            return Err("a region or a formation is for the probability of a target".into());
+            return Err("--horizon, --keep and --formation go only with the probability of a target".into());
         } else if matches!(goal, Goal::Count { .. }) && rules.player != Player::Best {
             return Err("player: a count is of all the moves".into());
         }

@@ -129,7 +129,7 @@ impl Journal<'_, '_> {
         held: u64,
     ) -> Work<()> {
         let (progress, held) = (&context.control.progress, held + arrivals.bytes());
-        let task = format!("growing the region to {} boards a layer", self.snapshot.growth.width);
+        let task = format!("growing the region to the width {}", self.snapshot.growth.width);
         progress.begin(task, self.snapshot.listed_boards(), None);
         let mut grower = Grower::new(context, lookahead, self.folder.path(), self.snapshot)?;
         while let Some(id) = next_layer(context.problem, &self.snapshot.layers, arrivals) {

@@ -44,6 +44,11 @@ impl Table {
         self.problem.gives_lower_bounds()
     }
 
+    /// What the run has proved of the whole game.
+    pub fn answer(&self) -> Option<Worth> {
+        self.snapshot.answer.map(|worth| self.snapshot.proved(&self.problem, worth))
+    }
+
     pub(crate) fn problem(&self) -> &Problem {
         &self.problem
     }

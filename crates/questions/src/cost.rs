@@ -87,6 +87,7 @@ impl Cost {
         let boards = match self.boards {
             u64::MAX => "over 1.8e19".into(),
             boards if self.is_exact => boards.separate_with_commas(),
+            boards @ ..1000 => format!("an estimated {boards}"),
             boards => format!("an estimated {:.1e}", boards as f64),
         };
         let (memory, disk) = (bytes_in_words(self.memory_bytes), bytes_in_words(self.disk_bytes));

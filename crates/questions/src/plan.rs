@@ -53,6 +53,7 @@ impl Plan {
         }
         let (machine, mut history) = (Machine { ranks, ..runner.machine(folder) }, Q::History::default());
         question.prefer(&mut history, preferences)?;
+        let command = question.command(&history);
         let cost = runner.run(move |_| question.cost(&history, &machine))?;
         let cost =
             cost.ok_or_else(|| Error::Usage(format!("the cost of `{}` cannot be foreseen", Q::COMMAND)))?;
@@ -74,7 +75,7 @@ impl Plan {
             threads: machine.threads,
             ranks,
             rules: question.asked_rules(),
-            command: question.spelling().command(),
+            command,
         })
     }
 }

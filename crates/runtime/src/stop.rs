@@ -92,7 +92,8 @@ impl Pause {
 
 pub fn bytes_in_words(bytes: u64) -> String {
     match NumberPrefix::binary(bytes as f64) {
-        _ if bytes == u64::MAX => "an impossible amount".into(),
+        // Estimates stop at the largest number that they can hold.
+        _ if bytes == u64::MAX => "over 16 EiB".into(),
         NumberPrefix::Standalone(_) => format!("{bytes} B"),
         NumberPrefix::Prefixed(prefix, number) => format!("{number:.2} {prefix}B"),
     }

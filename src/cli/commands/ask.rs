@@ -60,5 +60,5 @@ pub fn print<Q: Words>(report: &Report<Q>, folder: &Path, printing: &Printing) -
     } else {
         output::print_paragraphs(common::answer::<Q>(report, folder))?;
     }
-    Ok(output::exit_code(report.is_settled()))
+    Ok(output::exit_code(Q::is_answered(report)))
 }

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use library::runs::{OddsQuestion, Runner, VerdictQuestion, odds};
-use library::{Plan, Result};
+use library::{Plan, Player, Result};
 
 use super::ask::{Ask, open_with_the_record};
 use super::count::Count;
@@ -48,9 +48,12 @@ struct WithRanks<A: clap::Args> {
 }
 
 impl PlanArgs {
-    /// Whether it names no command, and has an option that only `odds` takes.
+    /// Whether it names no command, and has an option or a player that only `odds` takes.
     pub fn implies_odds(&self) -> bool {
-        self.named.is_none() && odds::Options { largest: None, ..self.odds.0.clone() } != Default::default()
+        let has_option = odds::Options { largest: None, ..self.odds.0.clone() } != Default::default();
+        let player = self.unnamed.line.request.0.setup.player.as_deref();
+        let is_random = player.is_some_and(|player| player.parse() == Ok(Player::Random));
+        self.named.is_none() && (has_option || is_random)
     }
 
     pub fn run(self, invocation: &Invocation) -> Result<ExitCode> {

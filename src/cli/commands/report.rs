@@ -9,6 +9,7 @@ use serde_json::json;
 
 use crate::cli::output;
 use crate::cli::report::{self, Findings};
+use crate::cli::words::common::counted;
 
 #[derive(clap::Args)]
 pub struct Report {
@@ -48,7 +49,8 @@ impl Report {
                 &json!({ "path": path.display().to_string(), "results": findings.count, "skipped": skipped }),
             )?;
         } else {
-            output::print(&format!("Wrote {}, from {} results.\n", path.display(), findings.count))?;
+            let results = counted(findings.count as u64, "result");
+            output::print(&format!("Wrote {}, from {results}.\n", path.display()))?;
         }
         Ok(ExitCode::SUCCESS)
     }

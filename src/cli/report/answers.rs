@@ -9,10 +9,11 @@ use super::finding::{Finding, Found};
 use super::words;
 
 pub fn table(findings: &[Finding]) -> Option<Markup> {
-    // A survey's odds are in their plot, and would crowd the others out.
-    let listed = findings
-        .iter()
-        .filter(|finding| !matches!(&finding.found, Found::Row(row) if row.question == Subject::Odds));
+    // The odds of a survey and of every tile are in the table of tiles, and would crowd the others out.
+    let listed = findings.iter().filter(|finding| match &finding.found {
+        Found::Row(row) => row.question != Subject::Odds,
+        _ => !finding.is_one_of_every_tile,
+    });
     let mut rows = Vec::from_iter(listed.filter_map(|finding @ Finding { rules, command, .. }| {
         let game = words::game(rules, &words::variant(rules, &[]));
         Some((rules.shape.cells(), game, rules.given_target(), sentence(finding)?, command))

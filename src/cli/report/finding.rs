@@ -5,7 +5,7 @@
 
 use library::answers::{
     AskedRules, BestCaseAnswer, CountAnswer, Decision, Line, Odds, OddsAnswer, Report, RowReport, Start,
-    Subject, TileOdds, VerdictAnswer,
+    Subject, TileChance, TileOdds, VerdictAnswer,
 };
 use library::settings::Setup;
 use library::{Tile, Verdict};
@@ -26,6 +26,8 @@ pub struct Finding {
     pub seconds: Option<f64>,
     pub start: Option<Start>,
     pub found: Found,
+    /// Whether it is one tile's part of a run that has the odds of every tile.
+    pub is_one_of_every_tile: bool,
 }
 
 pub enum Found {
@@ -56,8 +58,16 @@ impl Finding {
     /// This and `of_row` fail with the reason if the result cannot be as the program wrote it.
     pub fn of_run<A>(name: &str, report: Report<A>, kind: fn(A) -> Found) -> Result<Self, String> {
         let Report { answer, rules, command, seconds, start, .. } = report;
-        Self { name: name.into(), rules, command, seconds: Some(seconds), start, found: kind(answer) }
-            .checked()
+        Self {
+            name: name.into(),
+            rules,
+            command,
+            seconds: Some(seconds),
+            start,
+            found: kind(answer),
+            is_one_of_every_tile: false,
+        }
+        .checked()
     }
 
     /// One finding, or one for each tile of a run that has the odds of every tile.
@@ -76,6 +86,7 @@ impl Finding {
                 seconds: None,
                 start: None,
                 found,
+                is_one_of_every_tile: true,
             }
             .checked()
         };
@@ -106,7 +117,16 @@ impl Finding {
         let rules = AskedRules::try_from(row.rules.clone()).map_err(|why| why.to_string())?;
         let command = row.command.clone().ok_or("a row has no `command`")?;
         let RowReport { seconds, start, .. } = row;
-        Self { name: name.into(), rules, command, seconds, start, found: Found::Row(row.into()) }.checked()
+        Self {
+            name: name.into(),
+            rules,
+            command,
+            seconds,
+            start,
+            found: Found::Row(row.into()),
+            is_one_of_every_tile: false,
+        }
+        .checked()
     }
 
     /// `None` for a result that is no verdict.
@@ -170,6 +190,15 @@ impl Finding {
         if let Odds::Score { expected_score } = self.odds()? { expected_score } else { None }
     }
 
+    /// The chance that a game ends with each tile as its largest.
+    pub fn endings(&self) -> Option<&[TileChance]> {
+        match &self.found {
+            Found::Odds(answer) => answer.largest_tiles.as_deref(),
+            Found::Row(row) => row.largest_tiles.as_deref(),
+            _ => None,
+        }
+    }
+
     pub fn lost_game(&self) -> Option<&Line> {
         if let Found::Verdict(answer) = &self.found { answer.line.as_ref() } else { None }
     }
@@ -222,6 +251,11 @@ impl Finding {
     }
 
     fn check_odds(&self) -> Result<(), String> {
+        if let Some(endings) = self.endings() {
+            endings.iter().try_for_each(|ending| check_chances(Some(ending.probability), None))?;
+            let sum: f64 = endings.iter().map(|ending| ending.probability).sum();
+            require((sum - 1.0).abs() < ROUNDING, "the chances of its largest tiles do not add up to 1")?;
+        }
         match self.odds() {
             Some(Odds::Exact { probability, probability_of_losing }) => {
                 check_chances(probability, probability_of_losing)

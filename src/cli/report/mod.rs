@@ -14,6 +14,7 @@ mod plot;
 mod plots;
 mod stepper;
 mod style;
+mod tiles;
 mod words;
 
 use library::{Error, Result};
@@ -28,7 +29,16 @@ pub fn page(Findings { list, count, skipped }: &Findings) -> Result<(String, Vec
     let guarantees = Guarantees::new(list).map_err(Error::Usage)?;
     let (ladder, odds, score, layers) =
         (ladder::plot(&guarantees), plots::odds(list), plots::score(), plots::layers(list));
-    let tiles = plots::tiles(list);
+    let (tiles, chances) = (tiles::plots(list), tiles::chance_table(list));
+    let each_tile = chances.map(|chances| {
+        html! {
+            @for (index, plot) in tiles.iter().enumerate() {
+                details open[index == 0] { summary { (plot.title) } (explained(plot, tiles::CURVES)) }
+            }
+            @if tiles.len() == tiles::MOST_PLOTS { p { "At most " (tiles.len()) " plots are shown." } }
+            (chances)
+        }
+    });
     let layer_plots = (!layers.is_empty()).then(|| html! {
         @for (index, (plot, explanation)) in layers.iter().enumerate() {
             details open[index == 0] { summary { (plot.title) } (explained(plot, explanation)) }
@@ -56,8 +66,9 @@ pub fn page(Findings { list, count, skipped }: &Findings) -> Result<(String, Vec
                 (headline::cards(list, &guarantees))
                 (section("The largest tile that is always reached", guarantees.table()))
                 @if let Some(ladder) = &ladder { (ladder.markup()) }
-                (section("How likely is each tile?", tiles.as_ref().map(|plot| explained(plot, plots::TILES))))
-                (section("Do more 4s help?", odds.as_ref().map(|plot| explained(plot, plots::ODDS))))
+                (section("How likely is each tile?", each_tile))
+                (section("How do games end?", tiles::ending_table(list)))
+                (section("Do more 4s help?", odds.as_ref().map(|(plot, explanation)| explained(plot, explanation))))
                 (section("Odds, scores, counts and single positions", answers::table(list)))
                 (section("Lost games", stepper::games(list)))
                 (section("Inside the runs", layer_plots))
@@ -69,7 +80,13 @@ pub fn page(Findings { list, count, skipped }: &Findings) -> Result<(String, Vec
     let layers = layers.into_iter().map(|(plot, _)| plot);
     Ok((
         page.into_string(),
-        ladder.into_iter().chain(tiles).chain(odds).chain([score]).chain(layers).collect(),
+        ladder
+            .into_iter()
+            .chain(tiles)
+            .chain(odds.map(|(plot, _)| plot))
+            .chain([score])
+            .chain(layers)
+            .collect(),
     ))
 }
 

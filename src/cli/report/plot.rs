@@ -7,10 +7,15 @@ use super::words::power_of_ten;
 
 /// What every file of a report starts with.
 pub const MARK: &str = "<!-- solve2048 report -->\n";
-const SIZE: (u32, u32) = (860, 400);
-const LEGEND_WIDTH: u32 = 200;
+/// Without the legend.
+const SIZE: (u32, u32) = (660, 400);
+const LEAST_LEGEND_WIDTH: u32 = 200;
+/// In the legend: the stroke of a curve's colour, and each letter of its name.
+const STROKE_WIDTH: u32 = 30;
+const LETTER_WIDTH: u32 = 9;
+pub const MOST_CURVES: usize = 8;
 /// Told apart on white and on near black.
-const COLOURS: [RGBColor; 8] = [
+const COLOURS: [RGBColor; MOST_CURVES] = [
     RGBColor(46, 134, 222),
     RGBColor(230, 126, 34),
     RGBColor(39, 174, 96),
@@ -29,6 +34,8 @@ pub enum Scale {
     /// From 0 to 1.
     Share,
     Log,
+    /// Marked at the powers of two.
+    Tile,
 }
 
 pub struct Series {
@@ -53,7 +60,11 @@ impl Series {
 
 impl Scale {
     fn place(self, value: f64) -> f64 {
-        if self == Self::Log { value.log10() } else { value.clamp(-1e18, 1e18) }
+        match self {
+            Self::Log => value.log10(),
+            Self::Tile => value.log2(),
+            Self::Linear | Self::Share => value.clamp(-1e18, 1e18),
+        }
     }
 
     fn range(self, values: impl Iterator<Item = f64>) -> std::ops::Range<f64> {
@@ -69,7 +80,8 @@ impl Scale {
 
     fn label(self, place: f64) -> String {
         match self {
-            Self::Log if place.fract() != 0.0 => String::new(),
+            Self::Log | Self::Tile if place.fract() != 0.0 => String::new(),
+            Self::Tile => place.exp2().round().to_string(),
             Self::Log if place > 3.0 => power_of_ten(place as i32),
             Self::Log => 10f64.powf(place).round().to_string(),
             Self::Share => format!("{place:.1}"),
@@ -81,7 +93,10 @@ impl Scale {
 impl Plot {
     pub fn new(name: &str, title: &str, axes: [(&str, Scale); 2], series: &[Series]) -> Self {
         let mut svg = String::new();
-        draw(SVGBackend::with_string(&mut svg, SIZE), axes, series).expect("a string can be drawn on");
+        let letters = series.iter().map(|series| series.name.chars().count() as u32).max().unwrap_or(0);
+        let width = SIZE.0 + LEAST_LEGEND_WIDTH.max(STROKE_WIDTH + LETTER_WIDTH * letters);
+        draw(SVGBackend::with_string(&mut svg, (width, SIZE.1)), axes, series)
+            .expect("a string can be drawn on");
         Self::drawn(name, title, svg)
     }
 
@@ -105,7 +120,7 @@ fn draw(
 ) -> Result<(), Box<dyn std::error::Error>> {
     let (whole, font) = (backend.into_drawing_area(), ("sans-serif", 17));
     whole.fill(&WHITE)?;
-    let (area, legend) = whole.split_horizontally(SIZE.0 - LEGEND_WIDTH);
+    let (area, legend) = whole.split_horizontally(SIZE.0);
     let points = || series.iter().flat_map(|series| &series.points);
     let mut chart = ChartBuilder::on(&area)
         .margin(16)
@@ -127,7 +142,7 @@ fn draw(
         let marks = if series.points.len() > MOST_MARKS { 0 } else { 3 };
         chart.draw_series(LineSeries::new(points, colour.filled().stroke_width(2)).point_size(marks))?;
         legend.draw(&PathElement::new([(4, 24 * row + 6), (24, 24 * row + 6)], colour.stroke_width(3)))?;
-        legend.draw(&Text::new(series.name.as_str(), (30, 24 * row), font))?;
+        legend.draw(&Text::new(series.name.as_str(), (STROKE_WIDTH as i32, 24 * row), font))?;
     }
     Ok(whole.present()?)
 }

@@ -8,19 +8,18 @@ use library::games::Spawn;
 use library::{Method, Player, Tile, Verdict};
 
 use super::finding::{Finding, Found};
-use super::plot::{Plot, Scale, Series};
+use super::plot::{MOST_CURVES, Plot, Scale, Series};
 use super::words;
 use crate::cli::formulas::score::Mix;
+use crate::cli::words::common::counted;
 
-const MOST_CURVES: usize = 8;
 pub const MOST_LAYER_PLOTS: usize = 24;
 /// More than a plot has room to show.
 const MOST_POINTS: usize = 2500;
 
-pub const ODDS: &str = "Each curve is one board and one tile to reach. It gives a perfect player's chance when new \
-    tiles are random, from only 2s on the left to only 4s on the right. The real game is at 0.1.";
-pub const TILES: &str = "Each curve is one board, under the usual rules. A perfect player plays for the tile in \
-    question. A random one makes each legal move with the same chance.";
+const ODDS: &str = "Each curve is one board and one tile to reach. It gives the chance of that tile when new tiles are \
+    random, from only 2s on the left to only 4s on the right. The real game is at 0.1. The player is perfect, unless \
+    the curve's name says otherwise.";
 pub const SCORE: &str = "The score at which a tile is first made, if it is the only tile. The real game, with a 4 \
     one time in ten, lies between the curves for only 2s and only 4s. Near 2048 the tile is about a tenth of the \
     score. This plot comes from a formula, and from none of the results.";
@@ -33,7 +32,8 @@ const COARSE: &str = " This run solved a simpler game that favours the player, s
 const COUNT: &str = "How many boards can occur with each sum of tiles, not counting turned or mirrored ones. The \
     sum grows as a game goes on. The dips are at sums that take many different tiles, and so leave little room.";
 
-pub fn odds(findings: &[Finding]) -> Option<Plot> {
+/// With the words that explain it.
+pub fn odds(findings: &[Finding]) -> Option<(Plot, String)> {
     let (four, mut curves) = (Tile::from_exponent(2), BTreeMap::new());
     for finding @ Finding { rules, .. } in findings {
         if let (Spawn::Weighted { .. }, Some(chance)) = (&rules.spawn, finding.chance())
@@ -42,45 +42,37 @@ pub fn odds(findings: &[Finding]) -> Option<Plot> {
         {
             let name =
                 format!("{} on {}", rules.target, words::game(rules, &words::variant(rules, &["spawn"])));
-            let curve = curves.entry((rules.shape.cells(), rules.target, name)).or_insert_with(Vec::new);
+            let is_perfect = rules.player == Player::Best;
+            let curve =
+                curves.entry((!is_perfect, rules.shape.cells(), rules.target, name)).or_insert_with(Vec::new);
             curve.push((rules.spawn.share(four), chance.least));
         }
     }
-    let series = curves.into_iter().map(|((.., name), points)| Series::new(&name, points));
-    let mut series = Vec::from_iter(series.filter(|series| series.points.len() > 1).enumerate());
-    // A curve that hugs 0 or 1 shows least.
+    let series = curves
+        .into_iter()
+        .map(|((is_imperfect, .., name), points)| (is_imperfect, Series::new(&name, points)));
+    let mut series = Vec::from_iter(series.filter(|(_, series)| series.points.len() > 1).enumerate());
+    // A curve that hugs 0 or 1 shows least. Of the others, a perfect player's come first.
     let spread =
         |series: &Series| series.points.iter().map(|&(_, chance)| chance * (1.0 - chance)).sum::<f64>();
-    series.sort_by(|(_, a), (_, b)| spread(b).total_cmp(&spread(a)));
-    let bent = series.iter().filter(|(_, series)| spread(series) > 0.0).count();
-    series.truncate(bent.clamp(1, MOST_CURVES));
+    series.sort_by(|(_, (_, a)), (_, (_, b))| spread(b).total_cmp(&spread(a)));
+    series.sort_by_key(|(_, (is_imperfect, series))| (spread(series) == 0.0, *is_imperfect));
+    let bent = series.iter().filter(|(_, (_, series))| spread(series) > 0.0).count();
+    let left_out = series.len().saturating_sub(bent.clamp(1, MOST_CURVES));
+    series.truncate(series.len() - left_out);
     series.sort_by_key(|&(place, _)| place);
-    let series = Vec::from_iter(series.into_iter().map(|(_, series)| series));
+    let series = Vec::from_iter(series.into_iter().map(|(_, (_, series))| series));
     let axes =
         [("share of 4s among the new tiles", Scale::Share), ("chance of reaching the tile", Scale::Share)];
-    (!series.is_empty())
-        .then(|| Plot::new("odds", "The chance of a tile against the share of 4s", axes, &series))
-}
-
-/// `None` unless some board has the exact odds of several tiles.
-pub fn tiles(findings: &[Finding]) -> Option<Plot> {
-    let mut curves = BTreeMap::new();
-    for finding @ Finding { rules, .. } in findings {
-        if let Some(chance) = finding.chance().filter(|chance| chance.least == chance.most)
-            && matches!(rules.player, Player::Best | Player::Random)
-            && words::variant(rules, &["player"]).is_empty()
-        {
-            let name = format!("{}, {} play", rules.shape, rules.player);
-            let curve = curves.entry((rules.shape.cells(), name)).or_insert_with(BTreeMap::new);
-            curve.insert(rules.target.value(), chance.least);
+    let explanation = match left_out {
+        0 => ODDS.into(),
+        _ => {
+            format!("{ODDS} It leaves out {}, which the table above has.", counted(left_out as u64, "curve"))
         }
-    }
-    let curves = curves.into_iter().rev().filter(|(_, points)| points.len() > 2).take(MOST_CURVES);
-    let series = Vec::from_iter(curves.map(|((_, name), points)| {
-        Series::new(&name, points.into_iter().map(|(tile, chance)| (tile as f64, chance)).collect())
-    }));
-    let axes = [("tile", Scale::Log), ("chance of reaching the tile", Scale::Share)];
-    (!series.is_empty()).then(|| Plot::new("tiles", "The chance of each tile", axes, &series))
+    };
+    (!series.is_empty()).then(|| {
+        (Plot::new("odds", "The chance of a tile against the share of 4s", axes, &series), explanation)
+    })
 }
 
 pub fn score() -> Plot {

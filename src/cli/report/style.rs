@@ -14,6 +14,9 @@ td { text-align: center; padding: .25rem .5rem; border-radius: 4px; white-space:
 .list th, .list td { text-align: left; white-space: normal; vertical-align: top; padding: .2rem .8rem .2rem 0; }
 #heat-map a { color: inherit; text-decoration: none; display: block; }
 #runs tr:target { outline: 2px solid var(--soft); }
+.figures td + td { white-space: nowrap; min-width: 0; }
+.figures td:first-child { min-width: 12rem; }
+.figures td { border-top: 1px solid var(--faint); border-radius: 0; }
 #answers td, #runs td { border-top: 1px solid var(--faint); border-radius: 0; min-width: 7rem; }
 .cards { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(20rem, 100%), 1fr)); gap: 1rem; margin: 1.5rem 0; }
 .card { border: 1px solid var(--faint); border-radius: 8px; padding: 0 1rem; }

@@ -11,7 +11,7 @@ use maud::{Markup, html};
 use super::finding::{Chance, Guarantee};
 
 /// Of a probability.
-const DIGITS: usize = 6;
+pub const DIGITS: usize = 6;
 /// `odds` gives any smaller chance as this one.
 const SMALLEST: f64 = 1e-300;
 

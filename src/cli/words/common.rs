@@ -18,6 +18,11 @@ pub trait Words: Askable {
     /// What a run that has its answer, but is not finished, has yet to do.
     const LAST_STEP: &str = "write the certificate";
 
+    /// Whether the command has done what it was asked, for its exit status.
+    fn is_answered(report: &Report<Self>) -> bool {
+        report.is_settled()
+    }
+
     /// The answer itself.
     fn headline(report: &Report<Self>) -> String;
 

@@ -5,6 +5,7 @@ pub mod common;
 mod count;
 pub mod moves;
 mod odds;
+pub mod simulation;
 pub mod study;
 pub mod survey;
 mod verdict;

@@ -11,11 +11,18 @@ use super::common::{Words, number};
 use crate::cli::draw;
 use crate::cli::output::quoted;
 
-const NO_TABLE: &str =
-    "No table was kept, so `best`, `play`, `review`, `simulate` and `export` cannot use this run.";
+const NO_TABLE: &str = "No table was kept, so `best`, `play`, `review`, `simulate` and `export` cannot use this run. For a table, ask \
+    again with another --out, and without --no-table.";
+const TIES: &str = "Once a game can no longer reach the target, no move is better than another, and one is taken \
+    blindly. So the smaller tiles say little of good play. For that, use --objective score.";
 
 impl Words for OddsQuestion {
     const LAST_STEP: &str = "find how games end";
+
+    /// How games end is part of the answer, where it is asked for.
+    fn is_answered(report: &Report<Self>) -> bool {
+        report.finished
+    }
 
     fn headline(report: &Report<Self>) -> String {
         let answer = &report.answer;
@@ -62,9 +69,10 @@ impl Words for OddsQuestion {
                 format!("{play}, the expected score is {}.", number(score))
             }
             Odds::Tiles { ref tiles } if !tiles.is_empty() => {
-                let for_each = if report.rules.player == Player::Best { " for each tile" } else { "" };
+                let for_each = if report.rules.player == Player::Best { " for that tile" } else { "" };
                 format!(
-                    "{play}{for_each}, the probability of reaching it:{}",
+                    "The probability of reaching each tile, {}{for_each}:{}",
+                    play.to_lowercase(),
                     String::from_iter(tiles.iter().map(tile_row))
                 )
             }
@@ -104,9 +112,12 @@ impl Words for OddsQuestion {
                 String::from_iter(rows)
             )
         });
-        let has_table = folder.join(library::files::TABLE).exists();
+        let has_ties = report.rules.player == Player::Best
+            && matches!(report.answer.odds, Odds::Exact { probability: Some(..1.0), .. });
+        let ties = (endings.is_some() && has_ties).then(|| TIES.into());
         let lacks = report.command.ends_with(" --no-table").then(|| NO_TABLE.into());
-        vec![seed, endings, if has_table { Some(uses) } else { lacks }.filter(|_| report.is_settled())]
+        let table = lacks.or(folder.join(library::files::TABLE).exists().then_some(uses));
+        vec![seed, endings, ties, table.filter(|_| report.is_settled())]
     }
 }
 

@@ -77,9 +77,19 @@ pub fn plan(plan: &SurveyPlan) -> [String; 2] {
     [join(plan.rows.iter().map(row), "\n"), all]
 }
 
+/// Close to 1, only the chance of losing has the digits.
+fn exact(chance: f64, losing: Option<f64>) -> String {
+    match losing {
+        Some(losing) if losing > 0.0 && losing < digits::SMALL => format!("1 - {}", number(losing)),
+        _ => number(chance),
+    }
+}
+
 fn odds_of_tile(odds: &Odds) -> String {
     match *odds {
-        Odds::Exact { probability: Some(chance), .. } => number(chance),
+        Odds::Exact { probability: Some(chance), probability_of_losing } => {
+            exact(chance, probability_of_losing)
+        }
         Odds::LowerBound { probability_at_least: Some(least), .. } => {
             digits::between(least, 1.0, digits::ALL)
         }
@@ -95,10 +105,13 @@ fn value(row: &RowReport) -> String {
                 row.tiles.iter().flatten().map(|each| format!("{}: {}", each.tile, odds_of_tile(&each.odds)));
             join(tiles.chain((row.status == RowStatus::Unknown).then(|| "the rest unknown".into())), ", ")
         }
-        (RowStatus::Answered, Some(least), Some(most)) if least == most => {
-            least.as_f64().map_or(String::new(), number)
+        (status, Some(least), Some(most)) if least == most => {
+            let rest = if status == RowStatus::Unknown { "  (how games end is unknown)" } else { "" };
+            least.as_f64().map_or(String::new(), |value| exact(value, row.probability_of_losing)) + rest
         }
-        (RowStatus::Answered, Some(least), Some(most)) => format!("{least} to {most}"),
+        (RowStatus::Answered, Some(least), Some(_)) => {
+            least.as_f64().map_or(String::new(), |least| digits::between(least, 1.0, digits::ALL))
+        }
         (_, Some(least), Some(most)) => format!("unknown: {least} to {most}"),
         _ => "unknown".into(),
     }

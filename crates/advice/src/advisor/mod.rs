@@ -102,6 +102,11 @@ impl Advisor {
         matches!(&self.source, Source::Odds(_, table) if table.gives_lower_bounds())
     }
 
+    /// What the whole game is worth, if this is a run of odds.
+    pub fn worth_of_the_game(&self) -> Option<Worth> {
+        if let Source::Odds(_, table) = &self.source { table.answer() } else { None }
+    }
+
     /// What its values mean.
     pub fn measure(&self) -> Measure {
         match self.source {

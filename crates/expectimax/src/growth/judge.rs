@@ -2,6 +2,7 @@
 //! rests on it.
 
 use lookahead::Lookahead;
+use rules::Rules;
 use rules::board::Word;
 use rules::formation::large_cells;
 
@@ -15,6 +16,19 @@ const LEAST_OUTLOOK: f32 = 1e-3;
 /// By this width the ways through an endgame have been found, and wider rounds only fill in around them.
 const WIDEST_WITH_DEEP_LOOK: u64 = 1000;
 
+/// How many moves ahead a round of this width looks.
+///
+/// A crowded endgame has few ways through, which a glance misses. A long game has many, and loses most by leaving the
+/// region, so there the time is better spent on a wider one.
+pub fn depth(rules: &Rules, width: u64) -> u8 {
+    let has_large_tiles = rules.first_seed().is_some_and(|seed| large_cells(&seed) != 0);
+    match () {
+        () if has_large_tiles || scouting::is_long(rules) => 0,
+        () if width <= WIDEST_WITH_DEEP_LOOK => 2,
+        () => 1,
+    }
+}
+
 pub struct Judge<'a, W> {
     spawner: &'a Spawner<W>,
     lookahead: &'a Lookahead,
@@ -25,16 +39,8 @@ pub struct Judge<'a, W> {
 impl<'a, W: Word> Judge<'a, W> {
     /// For a round of this width.
     pub fn new(problem: &Problem, spawner: &'a Spawner<W>, lookahead: &'a Lookahead, width: u64) -> Self {
-        let has_large_tiles = problem.rules.first_seed().is_some_and(|seed| large_cells(&seed) != 0);
-        // A crowded endgame has few ways through, which a glance misses. A long game has many, and loses most by
-        // leaving the region, so there the time is better spent on a wider one.
-        let depth = match () {
-            () if has_large_tiles || scouting::is_long(&problem.rules) => 0,
-            () if width <= WIDEST_WITH_DEEP_LOOK => 2,
-            () => 1,
-        };
         let chains = scouting::is_very_long(&problem.rules).then(|| Chains::new(problem.rules.shape));
-        Self { spawner, lookahead, depth, chains }
+        Self { spawner, lookahead, depth: depth(&problem.rules, width), chains }
     }
 
     /// Of each board of a layer.

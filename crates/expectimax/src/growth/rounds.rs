@@ -1,12 +1,13 @@
 //! The order of the rounds, and how far a grown region is. [`Growth`] is part of the checkpoint's format.
 //!
 //! Every run takes the same rounds, and the width that was asked for only says where to stop. The answer is the best
-//! round's. So a larger width never gives a lower bound.
+//! round's. So a larger width never gives a worse bound.
 
 use rules::Rules;
 use serde::{Deserialize, Serialize};
 use store::Extent;
 
+use super::judge;
 use super::scouting::{is_long, is_scout, is_very_long};
 use crate::snapshot::{Layer, TABLE};
 use crate::value::{Chance, Worth};
@@ -99,6 +100,11 @@ impl Growth {
     pub fn work_left(&self, most: u64, rules: &Rules) -> f64 {
         let all: f64 = self.widths_left(most).map(|width| Self::mean_width(width, rules)).sum();
         all / Self::mean_width(Self::last_width(most), rules)
+    }
+
+    /// The rounds, up to this width, whose time goes mostly to the look-ahead.
+    pub fn widths_with_deep_look(most: u64, rules: &Rules) -> impl Iterator<Item = u64> {
+        widths().take_while(move |&width| width <= most && judge::depth(rules, width) > 1)
     }
 
     /// The boards of the rounds after the one in hand, for each one of that.

@@ -80,13 +80,13 @@ pub fn listing(problem: &Problem, snapshot: &Snapshot) -> Listing {
     };
     if let Goal::Grown { width: most } = goal {
         let growth = &snapshot.growth;
-        let best = |width| format!("The bound is that of the round with {width} boards a layer. ");
+        let best = |width| format!("The bound is that of the round of width {width}. ");
         reason = match is_solved {
             true if growth.width < most && !layers.is_empty() => best(growth.width) + &reason,
             true => reason,
             false => {
                 let best = growth.best_width().map_or(String::new(), best);
-                format!("{best}The round in hand has {}. {reason}", growth.width)
+                format!("{best}The round in hand has the width {}. {reason}", growth.width)
             }
         };
     }

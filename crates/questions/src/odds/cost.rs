@@ -29,6 +29,14 @@ const REACHED_PART: f64 = 0.16;
 const LONG_LINE: (f64, f64) = (34_619.0, 3.72);
 /// For each afterstate of a line, what the values of moves that kill a tile take in memory.
 const LINE_BYTES: f64 = 20.0;
+/// How many times as long a run takes if it also finds how games end.
+const OUTCOMES_SLOWDOWN: f64 = 2.5;
+/// The CPU seconds for which the look-ahead judges the moves into one board of a narrow round. That goes by the
+/// cells times the square of the empty ones. On 4x4 it has tables, which make it this many times as fast.
+const A_DEEP_LOOK: f64 = 2.5e-7;
+const TABLE_SPEEDUP: f64 = 12.0;
+/// About so many cells hold a tile during a short game.
+const TAKEN_CELLS: f64 = 6.0;
 
 /// The formula knows nothing of how crowded a position is, or of how few boards a list of keys reaches.
 /// So before such a run is said not to fit the disk, its first boards are listed.
@@ -76,6 +84,15 @@ pub fn of_slots(space: &SlotSpace, goal: Goal, machine: &Machine) -> Cost {
     }
 }
 
+pub fn with_outcomes(cost: Cost, problem: &Problem) -> Cost {
+    let more = if problem.forgets_dead_tiles() {
+        " On a line, to find how games end can take many times as long as planned, since no tile can be forgotten."
+    } else {
+        ""
+    };
+    Cost { seconds: cost.seconds * OUTCOMES_SLOWDOWN, basis: cost.basis + more, ..cost }
+}
+
 pub fn fits_disk(problem: &Problem, machine: &Machine) -> bool {
     machine.disk_shortage(by_formula(problem, machine).disk_bytes).is_none()
 }
@@ -92,6 +109,25 @@ fn layer_count(problem: &Problem) -> f64 {
     ((last_sum - *rules.start_sums().start() as f64) / rules.spawn.smallest().value() as f64).max(1.0)
 }
 
+/// A grown region ends soon after the tiles are enough for the target.
+fn grown_layers(problem: &Problem) -> f64 {
+    let rules = &problem.rules;
+    let sums = (rules.target.value() as f64 + 128.0 - *rules.start_sums().start() as f64).max(128.0);
+    (sums / rules.spawn.smallest().value() as f64).min(layer_count(problem))
+}
+
+/// The CPU seconds of the deep look-ahead in the narrow rounds of a grown region, where play reaches `all` boards.
+fn looking_ahead(problem: &Problem, all: f64) -> f64 {
+    let Goal::Grown { width } = problem.goal else { return 0.0 };
+    let (shape, layers) = (problem.rules.shape, grown_layers(problem));
+    let boards: f64 = Growth::widths_with_deep_look(width, &problem.rules)
+        .map(|width| all.min(width as f64 * layers))
+        .sum();
+    let cells = shape.cells() as f64;
+    let speedup = if (shape.rows(), shape.columns()) == (4, 4) { TABLE_SPEEDUP } else { 1.0 };
+    boards * A_DEEP_LOOK * cells * (cells - TAKEN_CELLS).max(1.0).powi(2) / speedup
+}
+
 /// For a game in which play reaches `all` afterstates, and `widest` of them in one layer.
 fn of_boards(problem: &Problem, all: f64, widest: f64, machine: &Machine) -> Cost {
     let least_memory_bytes = base_bytes(1) + (8 << 20);
@@ -101,14 +137,10 @@ fn of_boards(problem: &Problem, all: f64, widest: f64, machine: &Machine) -> Cos
         return Cost { method, memory_bytes, least_memory_bytes, is_exact: true, basis, ..Cost::default() };
     }
     let (rules, cells) = (&problem.rules, problem.rules.shape.cells() as f64);
-    let layers = layer_count(problem);
     let (boards, widest, bytes_on_disk, effort) = match problem.goal {
         // Each board of each round takes five times the usual work.
         Goal::Grown { width } => {
-            let layers = ((rules.target.value() as f64 + 128.0 - *rules.start_sums().start() as f64)
-                .max(128.0)
-                / rules.spawn.smallest().value() as f64)
-                .min(layers);
+            let layers = grown_layers(problem);
             let (last, rounds) = (Growth::last_width(width), Growth::default().work_left(width, rules));
             // The best round so far stays on the disk until a better one is solved.
             (
@@ -126,6 +158,7 @@ fn of_boards(problem: &Problem, all: f64, widest: f64, machine: &Machine) -> Cos
         * (cells / 9.0).max(1.0)
         * if widest > CACHED_LAYER && rules.formation.is_none() { 1.5 } else { 1.0 }
         * if problem.fits_nibbles() || problem.forgets_dead_tiles() { 1.0 } else { 4.0 };
+    let cpu_seconds = boards * A_BOARD * effort + looking_ahead(problem, all);
     let least_memory_bytes = least_memory_bytes.saturating_add(if problem.forgets_dead_tiles() {
         (boards * LINE_BYTES) as u64
     } else {
@@ -141,7 +174,7 @@ fn of_boards(problem: &Problem, all: f64, widest: f64, machine: &Machine) -> Cos
         memory_bytes: (wanted as u64).min(machine.memory.max(least_memory_bytes)),
         least_memory_bytes,
         disk_bytes: (boards * bytes_on_disk) as u64,
-        seconds: boards * A_BOARD * effort * if machine.is_measured { slowness() } else { 1.0 } / machine.cores(),
+        seconds: cpu_seconds * if machine.is_measured { slowness() } else { 1.0 } / machine.cores(),
         is_exact: false,
         basis: "The boards are not known until they are listed. This is an estimate from the number of ways to fill \
             the board, and the part of them that play reaches in the games solved so far."

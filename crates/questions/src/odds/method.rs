@@ -9,6 +9,11 @@ use crate::cost::{Cost, Machine};
 /// From this many cells on, play reaches so many of the boards that slots are faster than a table.
 const CELLS_FOR_SLOTS: usize = 11;
 
+/// `why` is the reason that the slots do not take a problem.
+pub fn not_for_random_moves(why: &str) -> String {
+    format!("player: random moves need the method `slots`, and {why}")
+}
+
 /// The slots of the problem, if they are the way to solve it. Either way, what that costs.
 pub fn choose(
     problem: &Problem,
@@ -21,9 +26,7 @@ pub fn choose(
     };
     let rules = &problem.rules;
     if rules.player == Player::Random {
-        return SlotSpace::new(problem)
-            .map(by_slots)
-            .map_err(|why| format!("player: for random moves, {why}"));
+        return SlotSpace::new(problem).map(by_slots).map_err(|why| not_for_random_moves(&why));
     }
     let of_table = cost::of_problem(problem, machine);
     let is_faster = drops_table && rules.shape.cells() >= CELLS_FOR_SLOTS && rules.from.is_none();

@@ -14,7 +14,7 @@ use store::Folder;
 
 use super::answer::answer;
 use super::history::{self, History};
-use super::{cost, largest};
+use super::{cost, largest, method};
 use crate::askable::{Alternative, Askable, Context};
 use crate::checkpoint::Checkpoint;
 use crate::cost::{Cost, Machine};
@@ -83,6 +83,21 @@ impl OddsQuestion {
         self.rules.with_target(if self.goal == Goal::Score { Tile::OUT_OF_REACH } else { self.rules.target })
     }
 
+    fn every_move_ties(&self) -> bool {
+        let rules = &self.rules;
+        rules.player == Player::Best && self.has_target() && rules.target > rules.tile_ceiling()
+    }
+
+    fn way_to_a_table(&self) -> String {
+        if self.rules.player == Player::Random {
+            "Random moves need none, so such a run never keeps one".into()
+        } else if self.is_for_largest {
+            "A table is for one tile: give --target in place of --largest".into()
+        } else {
+            format!("To make one, if the disk can hold it:\n  {} --out NEW_FOLDER", self.spelling().command())
+        }
+    }
+
     fn find_outcomes(&self, history: &mut History, context: &Context<History>) -> Work<()> {
         let started = Instant::now();
         let table = Table::open(context.folder, &self.rules, &self.problem()?, history.snapshot.clone())?;
@@ -112,9 +127,9 @@ impl Checkpoint<OddsQuestion> {
     pub fn into_table(self, folder: &Folder) -> Result<(Goal, Table)> {
         if self.history.drops_table || self.history.slots.is_some() {
             return Err(Error::Usage(format!(
-                "{} has its answer alone, and no table of moves. For one, ask for the best player's odds of one target \
-                 or of the score, without --no-table, in another folder and on a disk that holds it",
-                folder.path().display()
+                "{} has its answer alone, and no table of moves. {}",
+                folder.path().display(),
+                self.question.way_to_a_table()
             )));
         }
         let problem = self.question.problem()?;
@@ -144,7 +159,9 @@ impl Askable for OddsQuestion {
             (Objective::Probability, None, None) => Goal::Probability,
             (Objective::Score, None, None) => Goal::Score,
             (Objective::Score, ..) => {
-                return refuse("it bounds a probability, and a score has no value for a won game");
+                return refuse(
+                    "a region bounds the chance of a target, and not a score. Leave out --grow or --objective score",
+                );
             }
         };
         if setup.formation.is_some() && setup.target.is_none() && goal != Goal::Score {
@@ -162,8 +179,7 @@ impl Askable for OddsQuestion {
             Self { rules: setup.validate_for(Self::TOPIC).map_err(Error::usage)?, goal, is_for_largest };
         let problem = question.problem()?;
         if question.rules.player == Player::Random {
-            SlotSpace::check(&problem)
-                .map_err(|why| Error::Usage(format!("player: for random moves, {why}")))?;
+            SlotSpace::check(&problem).map_err(|why| Error::Usage(method::not_for_random_moves(&why)))?;
         }
         Ok(question)
     }
@@ -200,6 +216,12 @@ impl Askable for OddsQuestion {
                 return refuse(
                     "they need the whole game, and no region or formation. `simulate` counts how its games end",
                 );
+            } else if self.every_move_ties() {
+                return refuse(&format!(
+                    "{} is out of reach on this board, so no move is better than another. Give a smaller --target, \
+                     or --objective score",
+                    self.rules.target
+                ));
             } else if history.slots.is_some()
                 || history.drops_table && history.is_solved() && !history.wants_outcomes
             {
@@ -230,7 +252,9 @@ impl Askable for OddsQuestion {
         } else if history.is_solved() {
             return Ok(None);
         }
-        Ok(Some(history.method(&self.problem()?, machine)?.1))
+        let problem = self.problem()?;
+        let (_, cost) = history.method(&problem, machine)?;
+        Ok(Some(if history.wants_outcomes { cost::with_outcomes(cost, &problem) } else { cost }))
     }
 
     fn alternative(&self, machine: &Machine) -> Option<Alternative<Self>> {

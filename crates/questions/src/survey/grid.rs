@@ -112,5 +112,9 @@ fn axes(config: &Config) -> Result<Vec<Axis>> {
             None => axes.push((setting, values.collect())),
         }
     }
+    // Beside targets, `largest = false` asks for those, and not for one more row with the default target.
+    for (_, axis) in axes.iter_mut().filter(|(_, axis)| axis.iter().any(|&(key, _)| key == "target")) {
+        axis.retain(|(key, text)| *key != "largest" || on_or_off(text) != Ok(false));
+    }
     Ok(axes.into_iter().map(|(_, axis)| axis).filter(|axis| !axis.is_empty()).collect())
 }

@@ -48,7 +48,7 @@ struct SurveyOptions {
 #[serde(default)]
 struct SurveyHistory {
     is_finished: bool,
-    /// The commands of the rows that have an answer.
+    /// The questions of the rows that have an answer, each as a command.
     answered: Vec<String>,
     certifies: bool,
 }
@@ -138,8 +138,9 @@ impl Survey {
     fn save(&self, folder: &Folder, table: &mut SurveyReport, certifies: bool) -> Result<Instant> {
         let started = Instant::now();
         table.built_from = builds_of(&table.rows);
-        let answered = table.rows.iter().filter(|row| row.status == RowStatus::Answered);
-        let answered = answered.filter_map(|row| row.command.clone()).collect();
+        // A row's own command may have more flags than its question, such as `--no-table` where none would fit.
+        let answered = self.rows.iter().zip(&table.rows).filter(|(_, row)| row.status == RowStatus::Answered);
+        let answered = answered.filter_map(|(row, _)| Some(row.spelling()?.command())).collect();
         let stored = Stored {
             kind: Self::COMMAND.into(),
             rules: self.rows.iter().map(|row| json!(row.asked)).collect(),

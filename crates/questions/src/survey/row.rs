@@ -176,7 +176,9 @@ impl Row {
                 ..self.of_run(report)
             },
         };
-        RowReport { largest_tiles: report.answer.largest_tiles.clone(), ..row }
+        // How games end is part of the answer, where it is asked for.
+        let status = if report.finished { row.status } else { RowStatus::Unknown };
+        RowReport { largest_tiles: report.answer.largest_tiles.clone(), status, ..row }
     }
 
     fn of_run(&self, report: &results::Report<impl Answer>) -> RowReport {
