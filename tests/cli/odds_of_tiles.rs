@@ -87,6 +87,16 @@ fn play_for_the_score_on_3x3_reaches_512_as_published() {
 }
 
 #[test]
+fn outcomes_on_a_line_cut_no_game_off() {
+    let workspace = Workspace::new();
+    let line = "odds --board 1x10 --objective score";
+    let whole = workspace.json(&format!("{line} --outcomes --out whole"), 0);
+    assert_eq!(whole["largest_tiles"].as_array().unwrap().last().unwrap()["tile"], 2048);
+    assert_near(&workspace.json(line, 0)["expected_score"], number(&whole["expected_score"]), 1e-12);
+    workspace.assert_fails(&format!("{line} --outcomes"), 2, "cut games off at 2048");
+}
+
+#[test]
 fn outcomes_that_a_limit_cuts_short_are_no_answer() {
     let workspace = Workspace::new();
     let line = "odds --board 2x3 --target 64 --out run";

@@ -26,8 +26,10 @@ const LEAST_BATCH: usize = 1 << 12;
 const STATE_BYTES: usize = 400;
 
 /// The chance that a game ends with each tile as its largest. A game that reaches the target ends there.
-pub fn largest_tiles(rules: &Rules, table: &Table, control: &Control) -> Work<BTreeMap<Tile, f64>> {
-    let problem = table.problem().with_real_tiles(rules).map_err(Error::Usage)?;
+///
+/// The table must be exact, and for the whole game: with no region, and with no cap on a line.
+pub fn largest_tiles(table: &Table, control: &Control) -> Work<BTreeMap<Tile, f64>> {
+    let problem = table.problem().with_real_tiles().map_err(Error::Usage)?;
     match problem.fits_nibbles() {
         true => Play::<u64>::new(&problem, table).follow(control),
         false => Play::<u128>::new(&problem, table).follow(control),

@@ -57,6 +57,8 @@ pub struct Problem {
     pub goal: Goal,
     /// Whether to solve the other moves of a start that is won in one move. Its own value does not need them.
     pub solves_every_move: bool,
+    /// Whether to solve even the games that [`Self::first_cap`] would cut off.
+    pub solves_every_game: bool,
     pub(crate) layout: Layout,
 }
 
@@ -94,8 +96,14 @@ impl Problem {
                 "they have more than {MOST_OPENINGS} openings. Give fewer start-tiles"
             ));
         }
-        Self { rules: rules.with_target(limit), goal, solves_every_move: false, layout: layout(rules, goal) }
-            .if_keys_fit()
+        Self {
+            rules: rules.with_target(limit),
+            goal,
+            solves_every_move: false,
+            solves_every_game: false,
+            layout: layout(rules, goal),
+        }
+        .if_keys_fit()
     }
 
     fn if_keys_fit(self) -> Result<Self, String> {
@@ -105,12 +113,10 @@ impl Problem {
         Ok(self)
     }
 
-    /// The same game with keys that forget no tile. `rules` have its own target, and not a cap on a line.
-    pub(crate) fn with_real_tiles(&self, rules: &Rules) -> Result<Self, String> {
-        if !self.forgets_dead_tiles() {
-            return Ok(self.clone());
-        }
-        Self { layout: real_layout(rules), ..Self::new(rules, true, self.goal)? }.if_keys_fit()
+    /// The same game with keys that forget no tile.
+    pub(crate) fn with_real_tiles(&self) -> Result<Self, String> {
+        let layout = if self.forgets_dead_tiles() { real_layout(&self.rules) } else { self.layout };
+        Self { layout, ..self.clone() }.if_keys_fit()
     }
 
     /// Whether the answer needs no table: in every start state the game is over, or is won in one move.
@@ -182,7 +188,7 @@ impl Problem {
     pub fn first_cap(&self) -> Option<Tile> {
         let rules = &self.rules;
         let exponent = (rules.spawn.largest().exponent() + 9).max(rules.tile_at_start().exponent() + 3);
-        let is_wanted = (self.goal, self.layout) == (Goal::Score, Layout::Line);
+        let is_wanted = (self.goal, self.layout) == (Goal::Score, Layout::Line) && !self.solves_every_game;
         (is_wanted && exponent < rules.target.exponent()).then(|| Tile::from_exponent(exponent))
     }
 

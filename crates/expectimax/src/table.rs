@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rules::board::Word;
 use rules::{Grid, Move, Player, Rules, Symmetry};
 use runtime::Vectors;
-use runtime::error::Result;
+use runtime::error::{Error, Result};
 use store::{Folder, Log};
 
 use crate::layers::Stored;
@@ -138,7 +138,7 @@ impl Table {
         Ok(all)
     }
 
-    /// The worth of each of these afterstates of the best player, where the run has it.
+    /// The exact worth of each of these afterstates of the best player, where the run has it.
     pub(crate) fn worths_of_boards(
         &self,
         afterstates: impl Iterator<Item = Grid>,
@@ -157,20 +157,12 @@ impl Table {
         &self,
         keys: impl Iterator<Item = (LayerId, W)>,
     ) -> Result<Vec<Option<Worth>>> {
-        match (self.problem.goal, self.snapshot.cap) {
-            (Goal::Bounds { .. }, _) => self.stored_worths::<W, Bounds, 2>(keys),
-            (Goal::Grown { .. }, _) => self.stored_worths::<W, LowerBound, 1>(keys),
-            (Goal::Score, None) => self.stored_worths::<W, Score, 1>(keys),
-            (Goal::Score, Some(_)) => self.stored_worths::<W, CappedScore, 2>(keys),
-            _ => self.stored_worths::<W, Probability, 1>(keys),
-        }
-    }
-
-    fn stored_worths<W: Word, O: Objective<N>, const N: usize>(
-        &self,
-        keys: impl Iterator<Item = (LayerId, W)>,
-    ) -> Result<Vec<Option<Worth>>> {
-        Ok(self.stored(keys)?.into_iter().map(|value| O::worth(value?, &self.rules)).collect())
+        let worth = match (self.problem.goal, self.snapshot.cap) {
+            (Goal::Score, None) => Score::worth,
+            (Goal::Probability, _) => Probability::worth,
+            _ => return Err(Error::usage("the run has no exact values for the whole game")),
+        };
+        Ok(self.stored(keys)?.into_iter().map(|value| worth(value?, &self.rules)).collect())
     }
 
     /// The value of each key, if its layer has it.

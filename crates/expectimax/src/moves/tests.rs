@@ -140,7 +140,13 @@ fn every_layout_agrees_with_the_plain_rules_on_every_shape() {
             .chain(line(&keys))
             .chain(formation.map(|rules| (3, rules, Layout::Upright)))
         {
-            let mut problem = Problem { rules, goal: Goal::Score, solves_every_move: false, layout };
+            let mut problem = Problem {
+                rules,
+                goal: Goal::Score,
+                solves_every_move: false,
+                solves_every_game: false,
+                layout,
+            };
             if problem.fits_nibbles() {
                 tried[kind] += assert_plain::<u64>(&problem, random);
             }

@@ -76,7 +76,7 @@ fn ending_with(board: &Grid) -> Ranges {
 fn endings(rules: &Rules, goal: Goal, threads: usize) -> BTreeMap<Tile, f64> {
     let table = run(rules, goal).table.unwrap();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-    pool.install(|| step_of(largest_tiles(rules, &table, &Control::unlimited()))).unwrap().unwrap()
+    pool.install(|| step_of(largest_tiles(&table, &Control::unlimited()))).unwrap().unwrap()
 }
 
 #[test]

@@ -78,6 +78,13 @@ impl OddsQuestion {
         history::problem(&self.rules, self.goal != Goal::Score, self.goal)
     }
 
+    /// To find how games end, none may be cut off.
+    fn problem_to_solve(&self, history: &History) -> Result<Problem> {
+        let mut problem = self.problem()?;
+        problem.solves_every_game = history.wants_outcomes;
+        Ok(problem)
+    }
+
     /// The rules as its games are played. For the score, their target is out of reach.
     pub fn rules_in_play(&self) -> Rules {
         self.rules.with_target(if self.goal == Goal::Score { Tile::OUT_OF_REACH } else { self.rules.target })
@@ -102,8 +109,8 @@ impl OddsQuestion {
         let started = Instant::now();
         let table = Table::open(context.folder, &self.rules, &self.problem()?, history.snapshot.clone())?;
         context.control.progress.foresee(None);
-        let endings = expectimax::largest_tiles(&self.rules_in_play(), &table, context.control)
-            .map_err(|stop| stop.allowing_for_growth(0))?;
+        let endings =
+            expectimax::largest_tiles(&table, context.control).map_err(|stop| stop.allowing_for_growth(0))?;
         let chance = |(tile, probability): (Tile, f64)| TileChance {
             tile: tile.value(),
             probability: probability.min(1.0),
@@ -212,7 +219,10 @@ impl Askable for OddsQuestion {
                 return refuse(
                     "they follow the best play for one goal. For random moves, --largest gives each tile's chance",
                 );
-            } else if self.problem()?.gives_lower_bounds() || self.rules.formation.is_some() {
+            } else if !matches!(self.goal, Goal::Probability | Goal::Score)
+                || !self.rules.region.is_whole_game()
+                || self.rules.formation.is_some()
+            {
                 return refuse(
                     "they need the whole game, and no region or formation. `simulate` counts how its games end",
                 );
@@ -221,6 +231,10 @@ impl Askable for OddsQuestion {
                     "{} is out of reach on this board, so no move is better than another. Give a smaller --target, \
                      or --objective score",
                     self.rules.target
+                ));
+            } else if let Some(cap) = history.snapshot.cap {
+                return refuse(&format!(
+                    "they follow every game to its end, and this run cut games off at {cap}. Ask in another folder"
                 ));
             } else if history.slots.is_some()
                 || history.drops_table && history.is_solved() && !history.wants_outcomes
@@ -252,7 +266,7 @@ impl Askable for OddsQuestion {
         } else if history.is_solved() {
             return Ok(None);
         }
-        let problem = self.problem()?;
+        let problem = self.problem_to_solve(history)?;
         let (_, cost) = history.method(&problem, machine)?;
         Ok(Some(if history.wants_outcomes { cost::with_outcomes(cost, &problem) } else { cost }))
     }
@@ -310,7 +324,7 @@ impl Askable for OddsQuestion {
             return largest::work(&self.rules, self.goal, history, context);
         }
         if !history.is_solved() {
-            history.work(&self.problem()?, context.plan, context)?;
+            history.work(&self.problem_to_solve(history)?, context.plan, context)?;
         }
         if history.wants_outcomes {
             self.find_outcomes(history, context)?;
