@@ -47,7 +47,7 @@ fn every_tile_has_the_odds_of_its_own_run() {
 fn the_report_shows_each_tile_of_each_variant_and_how_games_end() {
     let workspace = Workspace::new();
     let grid = "question = 'odds'\nboard = '2x2'\nspawn = ['2:9,4:1', '2,4']\nplayer = ['best', 'random']";
-    workspace.write("grid.toml", &format!("{grid}\nlargest = true"));
+    workspace.write("grid.toml", format!("{grid}\nlargest = true"));
     workspace.json("survey grid.toml", 0);
     workspace.json("odds --board 2x2 --objective score --outcomes", 0);
     workspace.json("report results --svg plots", 0);
