@@ -45,6 +45,22 @@ fn rows_take_the_options_of_odds_and_can_be_planned() {
 }
 
 #[test]
+fn outcomes_are_added_to_the_rows_that_can_have_them() {
+    let workspace = Workspace::new();
+    let grid = "question = 'odds'\nboard = ['2x2', '2x3']\nspawn = 2\ntarget = 32\nlargest = true";
+    workspace.write("grid.toml", grid);
+    workspace.json("survey grid.toml", 0);
+    let table = workspace.json("survey grid.toml --outcomes", 0);
+    let certain = json!([{ "tile": 32, "probability": 1.0 }]);
+    assert_eq!(column(&table, "largest_tiles"), json!([null, null, certain, null]));
+    assert!(table["rows"][0]["reason"].as_str().unwrap().contains("32 is out of reach"), "{table}");
+
+    workspace.write("random.toml", "question = 'odds'\nboard = ['2x2', '6x1']\nplayer = 'random'");
+    workspace.assert_fails("survey random.toml", 2, "no row with board = 6x1 can be asked");
+    workspace.assert_fails("odds random.toml", 2, "`question` is for another command");
+}
+
+#[test]
 fn every_combination_is_answered_and_saved() {
     let workspace = Workspace::new();
     workspace.write("grid.toml", "board = ['1x5', '2x2']\nspawn = ['2:9,4:1', 2]\nspawn-sequence = [2, 4]");

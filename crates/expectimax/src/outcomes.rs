@@ -17,7 +17,7 @@ use crate::moves::{LANES, Spawner, Spawns};
 use crate::problem::Problem;
 use crate::snapshot::LayerId;
 use crate::table::Table;
-use crate::value::Worth;
+use crate::value::{FLOOR, Worth};
 
 /// Each batch may read a whole layer of the table, so a large layer is cut into only so many.
 const MOST_BATCHES: usize = 32;
@@ -148,7 +148,7 @@ impl<'a, W: Word> Play<'a, W> {
         spawns.owners.iter().for_each(|&owner| spots[owner as usize] += 1.0);
         for (group, owners) in spawns.moves.groups().iter().zip(spawns.owners.chunks(LANES)) {
             for (lane, owner) in owners.iter().map(|&owner| owner as usize).enumerate() {
-                let chance = share * chances[owner] / spots[owner];
+                let chance = (share * chances[owner] / spots[owner]).max(FLOOR);
                 let mut open = (0..4).filter(|&number| group.open[number] >> lane & 1 == 1).peekable();
                 if group.wins >> lane & 1 == 1 {
                     games.end(self.rules.target, chance);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 const HALF: u64 = 0.5f64.to_bits();
 /// A term that is not 0 never falls below this, so a chance is exactly 0 or 1 only when that is certain.
-const FLOOR: f64 = 1e-300;
+pub const FLOOR: f64 = 1e-300;
 /// The part of an expected score that cutting games off may hide. Rounding costs far more.
 pub const CAP_TOLERANCE: f64 = 1e-13;
 

@@ -20,7 +20,7 @@ const LEAST_POINTS: usize = 3;
 pub const CURVES: &str = "Each curve is one board. A perfect player plays for the tile in question. A random one \
     makes each legal move with the same chance.";
 const CHANCES: &str = "The chance of reaching each tile, when new tiles are random. An empty cell has not been \
-    computed. Point at a figure for its command.";
+    computed, or its tile cannot be made. Point at a figure for its command.";
 const ENDINGS: &str = "The chance that a game ends with each tile as its largest. A game for a tile ends when it has \
     that tile. Once it cannot get there, its moves are blind, so the smaller tiles then say little of good play.";
 
@@ -99,7 +99,9 @@ pub fn plots(findings: &[Finding]) -> Vec<Plot> {
     let plot = |((variant, series), number): ((&Vec<String>, &[Series]), usize)| {
         let name = if number == 1 { "tiles".into() } else { format!("tiles-{number}") };
         let rules = if variant.is_empty() { "the usual rules".into() } else { join(variant, "; ") };
-        let axes = [("tile", Scale::Tile), ("chance of reaching the tile", Scale::Share)];
+        // The plot's own file has no title.
+        let tile = format!("tile ({rules})");
+        let axes = [(tile.as_str(), Scale::Tile), ("chance of reaching the tile", Scale::Share)];
         Plot::new(&name, &format!("The chance of each tile: {rules}"), axes, series)
     };
     groups.zip(1..=MOST_PLOTS).map(plot).collect()

@@ -1,5 +1,7 @@
 //! A survey's table as text: the board, the rules that vary, and the answer.
 
+use std::collections::BTreeSet;
+
 use library::Plan;
 use library::answers::{Odds, RowReport, RowStatus, Subject, SurveyReport, TileChance};
 use library::runs::survey::SurveyPlan;
@@ -16,7 +18,12 @@ pub fn table(SurveyReport { rows, .. }: &SurveyReport) -> String {
     };
     let cells = Vec::from_iter(rows.iter().map(cells));
     let Some(first) = cells.first() else { return String::new() };
-    let varies = |column: usize| cells.iter().any(|row| row[column] != first[column]);
+    // A refused row has only the rules that were given, and not the defaults.
+    let varies = |column: usize| {
+        let known = rows.iter().zip(&cells).map(|(row, cells)| (row.status, &cells[column].1));
+        let known = known.filter(|(status, text)| *status != RowStatus::Refused || !text.is_empty());
+        BTreeSet::from_iter(known.map(|(_, text)| text)).len() > 1
+    };
     let columns =
         Vec::from_iter((0..first.len()).filter(|&column| first[column].0 == "board" || varies(column)));
 
@@ -46,7 +53,14 @@ pub fn advice(table: &SurveyReport) -> Option<String> {
         (0, uncertified) => (uncertified, "still lack a certificate"),
         (unknown, _) => (unknown, "are unknown"),
     };
-    Some(format!("{count} of {} rows {lack}. The same command gives them more time.", table.rows.len()))
+    let lacks_only_outcomes = |row: &RowReport| {
+        row.status == RowStatus::Unknown && row.probability.or(row.expected_score).is_some()
+    };
+    let remedy = match table.rows.iter().any(lacks_only_outcomes) {
+        true => "Give a larger --time-limit: the work on how games end starts afresh each time",
+        false => "The same command gives them more time",
+    };
+    Some(format!("{count} of {} rows {lack}. {remedy}.", table.rows.len()))
 }
 
 fn answer(row: &RowReport) -> String {
@@ -56,7 +70,10 @@ fn answer(row: &RowReport) -> String {
         .iter()
         .map(|tiles| format!("  (ends with {})", join(tiles.iter().map(ending), ", ")));
     let start = row.start.map(|start| format!(" (the start is already {start})"));
-    value(row) + &String::from_iter(start.into_iter().chain(endings))
+    let lack =
+        row.reason.iter().filter(|why| row.status == RowStatus::Answered && why.starts_with("outcomes"));
+    let lack = lack.map(|why| format!("  (no {why})"));
+    value(row) + &String::from_iter(start.into_iter().chain(endings).chain(lack))
 }
 
 /// The line of each row, and then their sums.

@@ -40,13 +40,19 @@ impl Config {
             config.fault(format!("{cause}Write each setting as key = \"value\", such as board = \"4x4\""))
         })?;
         for (typed, value) in table {
+            let is_named = |setting: &Setting| choose(&typed, &[setting.key]).is_ok();
             let is_idle = |setting: &Setting| {
-                choose(&typed, &[setting.key]).is_ok()
+                is_named(setting)
                     && setting.default.is_some_and(|default| as_flag(&value).eq_ignore_ascii_case(default))
             };
             let key = match choose(&typed, keys) {
                 Ok(index) => keys[index],
                 Err(_) if settings.iter().any(is_idle) => continue,
+                Err(_) if settings.iter().any(is_named) => {
+                    return Err(
+                        config.fault(format!("unknown key: `{typed}` is for another command than this one"))
+                    );
+                }
                 Err(why) => return Err(config.fault(format!("unknown key: {why}"))),
             };
             if config.entries.iter().any(|entry| entry.key == key) {

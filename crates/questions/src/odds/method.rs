@@ -11,7 +11,7 @@ const CELLS_FOR_SLOTS: usize = 11;
 
 /// `why` is the reason that the slots do not take a problem.
 pub fn not_for_random_moves(why: &str) -> String {
-    format!("player: random moves need the method `slots`, and {why}")
+    format!("player: random moves have a solver of their own, and {why}")
 }
 
 /// The slots of the problem, if they are the way to solve it. Either way, what that costs.

@@ -111,9 +111,11 @@ impl OddsQuestion {
         context.control.progress.foresee(None);
         let endings =
             expectimax::largest_tiles(&table, context.control).map_err(|stop| stop.allowing_for_growth(0))?;
+        // Rounding must neither hide a certainty nor feign one.
+        let is_certain = endings.len() == 1;
         let chance = |(tile, probability): (Tile, f64)| TileChance {
             tile: tile.value(),
-            probability: probability.min(1.0),
+            probability: if is_certain { 1.0 } else { probability.min(1f64.next_down()) },
         };
         history.outcomes = Some(endings.into_iter().map(chance).collect());
         history.seconds += started.elapsed().as_secs_f64();
@@ -217,7 +219,7 @@ impl Askable for OddsQuestion {
                 );
             } else if self.rules.player == Player::Random {
                 return refuse(
-                    "they follow the best play for one goal. For random moves, --largest gives each tile's chance",
+                    "they are not found for random moves. There --largest gives the chance of each tile",
                 );
             } else if !matches!(self.goal, Goal::Probability | Goal::Score)
                 || !self.rules.region.is_whole_game()
@@ -228,7 +230,7 @@ impl Askable for OddsQuestion {
                 );
             } else if self.every_move_ties() {
                 return refuse(&format!(
-                    "{} is out of reach on this board, so no move is better than another. Give a smaller --target, \
+                    "{} is out of reach under these rules, so no move is better than another. Give a smaller --target, \
                      or --objective score",
                     self.rules.target
                 ));

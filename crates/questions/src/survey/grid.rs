@@ -89,6 +89,11 @@ pub fn rows(config: &Config, fixed: &Axes) -> Result<Vec<Row>> {
     if let Some(why) = rows.iter().map(Row::idle_keys).reduce(Option::and).flatten() {
         return Err(config.fault(why));
     }
+    // Outcomes are found for the rows that can have them, but some row must.
+    let wanting = rows.iter().filter(|row| row.wants_outcomes() && row.question.is_ok());
+    if let Some(why) = wanting.map(|row| row.lack_of_outcomes(None)).reduce(Option::and).flatten() {
+        return Err(Error::Usage(why));
+    }
     let is_unused = |choice| !accepted.contains(choice);
     match refusals.iter().find(|(chosen, _)| chosen.is_empty() || chosen.iter().any(is_unused)) {
         // A flag's fault is not the file's.
@@ -97,7 +102,12 @@ pub fn rows(config: &Config, fixed: &Axes) -> Result<Vec<Row>> {
         {
             Err(Error::usage(why))
         }
-        Some((_, why)) => Err(config.fault(why)),
+        Some((chosen, why)) => Err(config.fault(match chosen.iter().find(|&choice| is_unused(choice)) {
+            Some((key, text)) if !accepted.is_empty() => {
+                format!("no row with {key} = {text} can be asked: {why}")
+            }
+            _ => why.clone(),
+        })),
         None => Ok(rows),
     }
 }

@@ -59,8 +59,7 @@ impl Row {
         let odds = |objective| {
             let OddsSettings { largest, grow, .. } = for_odds;
             let options = odds::Options { objective: Some(objective), largest, grow, ..Default::default() };
-            let question = OddsQuestion::new(&setup, &options)?;
-            question.prefer(&mut Default::default(), &for_odds.preferences()).map(|()| question)
+            OddsQuestion::new(&setup, &options)
         };
         let largest = verdict::Options { largest: Some(true), ..Default::default() };
         let question = match subject {
@@ -91,6 +90,28 @@ impl Row {
         }
     }
 
+    /// Why the row goes without the outcomes that the survey asks for. Its run in `survey` can be the cause.
+    pub fn lack_of_outcomes(&self, survey: Option<&Path>) -> Option<String> {
+        let Ok(RowQuestion::Odds(question)) = &self.question else { return None };
+        let path = survey
+            .filter(|_| self.wants_outcomes())
+            .map(|survey| survey.join(question.spelling().folder_name()));
+        let saved = path.and_then(|path| earlier_run(&Folder::look_at(&path), question).ok().flatten());
+        let history = &mut saved.map(|saved| saved.history).unwrap_or_default();
+        question.prefer(history, &self.asked.2.preferences()).err().map(|why| why.to_string())
+    }
+
+    pub fn wants_outcomes(&self) -> bool {
+        self.asked.2.outcomes == Some(true)
+    }
+
+    fn odds_preferences(&self, survey: &Path) -> odds::Preferences {
+        match self.lack_of_outcomes(Some(survey)) {
+            Some(_) => odds::Preferences::default(),
+            None => self.asked.2.preferences(),
+        }
+    }
+
     /// The row's question, or why it is refused. A run that the survey already holds is never refused.
     fn question_in(&self, survey: &Path) -> std::result::Result<&RowQuestion, String> {
         let has_run = || self.spelling().is_some_and(|own| survey.join(own.folder_name()).exists());
@@ -110,7 +131,7 @@ impl Row {
         }
         Ok(match self.question_in(survey) {
             Ok(RowQuestion::Tile(question)) => self.of_tile(&report(question, survey)?),
-            Ok(RowQuestion::Odds(question)) => self.of_odds(&report(question, survey)?),
+            Ok(RowQuestion::Odds(question)) => self.of_odds(&report(question, survey)?, survey),
             Err(why) => RowReport { reason: Some(why), ..self.blank() },
         })
     }
@@ -131,7 +152,7 @@ impl Row {
                 Ok(self.of_tile(&report(question, &preferences, survey, runner)?))
             }
             Ok(RowQuestion::Odds(question)) => {
-                Ok(self.of_odds(&report(question, &self.asked.2.preferences(), survey, runner)?))
+                Ok(self.of_odds(&report(question, &self.odds_preferences(survey), survey, runner)?, survey))
             }
             Err(_) => self.saved(survey),
         }
@@ -142,7 +163,7 @@ impl Row {
         Some(match self.question_in(survey).ok()? {
             RowQuestion::Tile(question) => Plan::new(question, &certifying(certifies), survey, runner, 1),
             RowQuestion::Odds(question) => {
-                Plan::new(question, &self.asked.2.preferences(), survey, runner, 1)
+                Plan::new(question, &self.odds_preferences(survey), survey, runner, 1)
             }
         })
     }
@@ -155,7 +176,7 @@ impl Row {
         RowReport { guaranteed_tile, at_least, at_most, ..self.of_run(report) }
     }
 
-    fn of_odds(&self, report: &Report<OddsQuestion>) -> RowReport {
+    fn of_odds(&self, report: &Report<OddsQuestion>, survey: &Path) -> RowReport {
         let between = |least: f64, most: f64| RowReport {
             at_least: Number::from_f64(least),
             at_most: Number::from_f64(most),
@@ -178,7 +199,8 @@ impl Row {
         };
         // How games end is part of the answer, where it is asked for.
         let status = if report.finished { row.status } else { RowStatus::Unknown };
-        RowReport { largest_tiles: report.answer.largest_tiles.clone(), status, ..row }
+        let reason = row.reason.clone().or_else(|| self.lack_of_outcomes(Some(survey)));
+        RowReport { largest_tiles: report.answer.largest_tiles.clone(), status, reason, ..row }
     }
 
     fn of_run(&self, report: &results::Report<impl Answer>) -> RowReport {

@@ -16,6 +16,10 @@ pub fn to_csv(rows: &[RowReport]) -> Vec<u8> {
             keys.push(key);
         }
     }
+    // The columns for tiles come last, each kind in the order of its tiles.
+    keys.sort_by_key(|key| {
+        key.rsplit_once('_').and_then(|(kind, tile)| Some((kind, tile.parse::<u64>().ok()?)))
+    });
 
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(&keys).expect("memory can be written to");
