@@ -50,6 +50,7 @@ fn the_report_shows_each_tile_of_each_variant_and_how_games_end() {
     workspace.write("grid.toml", format!("{grid}\nlargest = true"));
     workspace.json("survey grid.toml", 0);
     workspace.json("odds --board 2x2 --objective score --outcomes", 0);
+    workspace.json("odds --board 2x4 --target 256 --time-limit 0", 3);
     workspace.json("report results --svg plots", 0);
     let read = |name| std::fs::read_to_string(workspace.path(name)).unwrap();
     for plot in ["plots/tiles.svg", "plots/tiles-2.svg"].map(read) {
@@ -59,6 +60,7 @@ fn the_report_shows_each_tile_of_each_variant_and_how_games_end() {
         );
     }
     let page = read("results/report.html");
+    assert!(page.contains("The run has no answer yet."));
     let table =
         |id: &str| page.split(&format!("id=\"{id}\"")).nth(1).unwrap().split("</table>").next().unwrap();
     assert!(
@@ -104,6 +106,9 @@ fn outcomes_that_a_limit_cuts_short_are_no_answer() {
     let stopped = workspace.json(&format!("{line} --outcomes --time-limit 0.000001"), 3);
     assert!(stopped["probability"].is_number() && stopped["largest_tiles"].is_null(), "{stopped}");
     assert!(workspace.run("resume run").stdout.contains("no move is better than another"));
+    assert!(
+        workspace.run("odds --board 2x2 --objective score --target 8").stderr.contains("target is not used")
+    );
     workspace.assert_fails("odds --board 2x3 --outcomes", 2, "2048 is out of reach");
 }
 

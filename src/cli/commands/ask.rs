@@ -39,6 +39,9 @@ impl<Q: Words> Ask<Q> {
             (request.question()?, invocation.runner(&request.limits, self.printing.quiet)?);
         let folder = self.out.folder_for(&question);
         open_with_the_record(&question, &self.printing);
+        if request.setup.target.is_some() && !question.has_target() && !self.printing.quiet {
+            output::remark("The target is not used: this question plays every game to its end.");
+        }
         Ok((Run::open(&folder, question, &request.preferences)?.answer(&runner)?, folder))
     }
 }

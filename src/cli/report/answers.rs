@@ -43,6 +43,8 @@ fn sentence(finding @ Finding { rules, found, .. }: &Finding) -> Option<String> 
         Some(format!("The chance of {target}{place}{seed} is {}.{bound}", words::chance(chance)))
     } else if let Some(score) = finding.expected_score() {
         Some(format!("The expected score is {score:.4}."))
+    } else if let Found::Odds(_) = found {
+        Some("The run has no answer yet.".into())
     } else if let Found::Count(count) = found {
         let before = rules.given_target().map_or(String::new(), |target| format!(" before {target} is made"));
         let up_to =
