@@ -167,7 +167,7 @@ fn a_review_has_the_values_of_best_and_names_what_it_cannot_judge() {
     let worst = 1 + (0..ratios.len()).min_by(|&a, &b| ratios[a].total_cmp(&ratios[b])).unwrap();
     assert_eq!(review["mistakes"][0], worst);
 
-    let text = workspace.run("review run game.vrs").stdout;
+    let text = workspace.run("review run --threads 1 game.vrs").stdout;
     let won =
         format!("Not judged, as 32 was already reached: moves {} to {}.", ratios.len() + 1, moves.len());
     assert!(text.contains(&won) && text.contains(&format!("position\n  {worst:5}  ")), "{text}");

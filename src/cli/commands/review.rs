@@ -15,15 +15,18 @@ use crate::cli::output;
 const TARGET_HELP: &str = "Judge the moves only until this tile is reached [default: all of them]";
 
 #[derive(clap::Args)]
-#[command(allow_missing_positional = true)]
+// The first argument is the replay if it stands alone. With clap's `allow_missing_positional`, no flag could come
+// between the two.
+#[command(override_usage = "solve2048 review [OPTIONS] [RUN_DIR] <REPLAY>")]
 #[command(mut_args(no_run::describe(TARGET_HELP, &["from", "start-tiles", "board"])))]
 pub struct ReviewArgs {
     /// The folder of a run of `odds`. Without one, the look-ahead judges every move
-    run_dir: Option<PathBuf>,
+    #[arg(value_name = "RUN_DIR")]
+    first: PathBuf,
     /// A site's replay, a game saved by `play`, or anything else that `show` takes
-    replay: PathBuf,
+    replay: Option<PathBuf>,
     /// On 4x4, leave the moves unjudged that the run cannot judge
-    #[arg(long, requires = "run_dir", conflicts_with = "effort")]
+    #[arg(long, requires = "replay", conflicts_with = "effort")]
     no_look_ahead: bool,
     #[command(flatten)]
     page: PageFlags,
@@ -40,8 +43,8 @@ pub struct ReviewArgs {
 impl ReviewArgs {
     pub fn run(&self) -> Result<ExitCode> {
         self.no_run.refuse_from("a game has its own start")?;
-        let source = &self.replay;
-        let run = self.run_dir.as_deref().map(|run_dir| self.open(run_dir)).transpose()?;
+        let source = self.replay.as_ref().unwrap_or(&self.first);
+        let run = self.replay.is_some().then(|| self.open(&self.first)).transpose()?;
         let replay = read_replay(source)?;
         self.page.first_step(&replay)?;
         let runner = Runner::new(&Limits { threads: self.threads, ..Limits::default() })?;
