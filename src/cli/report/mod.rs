@@ -29,20 +29,17 @@ pub fn page(Findings { list, count, skipped }: &Findings) -> Result<(String, Vec
     let guarantees = Guarantees::new(list).map_err(Error::Usage)?;
     let (ladder, odds, score, layers) =
         (ladder::plot(&guarantees), plots::odds(list), plots::score(), plots::layers(list));
-    let (tiles, chances) = (tiles::plots(list), tiles::chance_table(list));
-    let each_tile = chances.map(|chances| {
+    let chances = tiles::chances(list);
+    let tiles = tiles::plots(&chances);
+    let each_tile = tiles::chance_table(&chances).map(|table| {
         html! {
-            @for (index, plot) in tiles.iter().enumerate() {
-                details open[index == 0] { summary { (plot.title) } (explained(plot, tiles::CURVES)) }
-            }
+            (folded(tiles.iter().map(|plot| (plot, tiles::CURVES))))
             @if tiles.len() == tiles::MOST_PLOTS { p { "At most " (tiles.len()) " plots are shown." } }
-            (chances)
+            (table)
         }
     });
     let layer_plots = (!layers.is_empty()).then(|| html! {
-        @for (index, (plot, explanation)) in layers.iter().enumerate() {
-            details open[index == 0] { summary { (plot.title) } (explained(plot, explanation)) }
-        }
+        (folded(layers.iter().map(|(plot, explanation)| (plot, explanation.as_str()))))
         @if layers.len() == plots::MOST_LAYER_PLOTS { p { "At most " (layers.len()) " runs are shown, the largest first." } }
     });
     let page = html! {
@@ -93,6 +90,15 @@ pub fn page(Findings { list, count, skipped }: &Findings) -> Result<(String, Vec
 /// Nothing, if no result gives the section anything to show.
 fn section(title: &str, content: Option<Markup>) -> Markup {
     html! { @if let Some(content) = content { h2 { (title) } (content) } }
+}
+
+/// Plots with their explanations, each under its title. Only the first is open.
+fn folded<'a>(plots: impl Iterator<Item = (&'a Plot, &'a str)>) -> Markup {
+    html! {
+        @for (index, (plot, explanation)) in plots.enumerate() {
+            details open[index == 0] { summary { (plot.title) } (explained(plot, explanation)) }
+        }
+    }
 }
 
 fn explained(plot: &Plot, explanation: &str) -> Markup {

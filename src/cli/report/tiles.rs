@@ -28,7 +28,7 @@ const ENDINGS: &str = "The chance that a game ends with each tile as its largest
 type Rows<'a, Cell> = BTreeMap<(usize, String), BTreeMap<u64, (Cell, &'a Finding)>>;
 
 /// For each game and tile, the narrowest bounds that a result gives.
-fn chances(findings: &[Finding]) -> Rows<'_, Chance> {
+pub fn chances(findings: &[Finding]) -> Rows<'_, Chance> {
     let mut rows = Rows::<Chance>::new();
     for finding @ Finding { rules, .. } in findings {
         let Some(chance) = finding.chance() else { continue };
@@ -42,8 +42,8 @@ fn chances(findings: &[Finding]) -> Rows<'_, Chance> {
     rows
 }
 
-pub fn chance_table(findings: &[Finding]) -> Option<Markup> {
-    table("chances", CHANCES, &chances(findings), words::chance)
+pub fn chance_table(chances: &Rows<Chance>) -> Option<Markup> {
+    table("chances", CHANCES, chances, words::chance)
 }
 
 pub fn ending_table(findings: &[Finding]) -> Option<Markup> {
@@ -83,12 +83,12 @@ fn table<Cell: Copy>(id: &str, caption: &str, rows: &Rows<Cell>, text: fn(Cell) 
 }
 
 /// The exact odds of the best player and the random one. Each plot is for one set of rules, the usual ones first.
-pub fn plots(findings: &[Finding]) -> Vec<Plot> {
+pub fn plots(chances: &Rows<Chance>) -> Vec<Plot> {
     let mut by_variant = BTreeMap::<Vec<String>, Vec<Series>>::new();
-    for cells in chances(findings).into_values().rev() {
+    for cells in chances.values().rev() {
         let exact = cells.iter().filter(|(_, (chance, _))| chance.least == chance.most);
         let points = Vec::from_iter(exact.map(|(&tile, (chance, _))| (tile as f64, chance.least)));
-        let Some((_, Finding { rules, .. })) = cells.into_values().next() else { continue };
+        let Some((_, Finding { rules, .. })) = cells.values().next() else { continue };
         if points.len() >= LEAST_POINTS && matches!(rules.player, Player::Best | Player::Random) {
             let series = Series::new(&format!("{}, {} play", rules.shape, rules.player), points);
             by_variant.entry(words::variant(rules, &["player"])).or_default().push(series);
