@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use rules::board::{Expander, Word};
+use rules::board::{Expander, Word, fits_nibbles};
 use rules::{Grid, Play, Rules, Tile};
 
 const SPAWNS_AHEAD: u32 = 3;
@@ -28,7 +28,14 @@ pub fn duel_reaching(rules: &Rules, tile: Tile) -> Option<Play> {
 
 /// While the board lacks `helped_to`, the adversary picks the spawn that looks best for the player.
 fn play(rules: &Rules, spawns_ahead: u32, helped_to: Option<Tile>) -> Option<Play> {
-    let sides = Expander::<u128>::new(rules);
+    match fits_nibbles(rules) {
+        true => play_on::<u64>(rules, spawns_ahead, helped_to),
+        false => play_on::<u128>(rules, spawns_ahead, helped_to),
+    }
+}
+
+fn play_on<W: Word>(rules: &Rules, spawns_ahead: u32, helped_to: Option<Tile>) -> Option<Play> {
+    let sides = Expander::<W>::new(rules);
     let unwon = |state: Grid| {
         if rules.is_won(&state) { ControlFlow::Continue(()) } else { ControlFlow::Break(state) }
     };
@@ -37,7 +44,7 @@ fn play(rules: &Rules, spawns_ahead: u32, helped_to: Option<Tile>) -> Option<Pla
     while play.turns.len() < MOST_TURNS {
         let danger = |after: &Grid, phase| match rules.is_won(after) {
             true => 0,
-            false => afterstate_cost(&sides, u128::pack(after), phase, spawns_ahead - 1, u32::MAX),
+            false => afterstate_cost(&sides, W::pack(after), phase, spawns_ahead - 1, u32::MAX),
         };
         let Some((towards, after, next)) =
             rules.replies(&state, phase).into_iter().min_by_key(|(_, after, next)| danger(after, *next))
@@ -45,7 +52,7 @@ fn play(rules: &Rules, spawns_ahead: u32, helped_to: Option<Tile>) -> Option<Pla
             return Some(play);
         };
         let spawns = rules.spawns(&after, after.sum()).filter(|state| !rules.is_won(state));
-        let cost = |state: &Grid| state_cost(&sides, u128::pack(state), next, spawns_ahead - 1, 0);
+        let cost = |state: &Grid| state_cost(&sides, W::pack(state), next, spawns_ahead - 1, 0);
         state = if after.largest() < helped_to { spawns.min_by_key(cost) } else { spawns.max_by_key(cost) }?;
         phase = next;
         play.push(towards, state);
@@ -54,7 +61,7 @@ fn play(rules: &Rules, spawns_ahead: u32, helped_to: Option<Tile>) -> Option<Pla
 }
 
 /// The player's best outcome, or any outcome of at most `enough`.
-fn state_cost(sides: &Expander<u128>, state: u128, phase: usize, spawns: u32, enough: u32) -> u32 {
+fn state_cost<W: Word>(sides: &Expander<W>, state: W, phase: usize, spawns: u32, enough: u32) -> u32 {
     let replies = sides.replies(state, phase);
     let mut best = if replies.can_win { 0 } else { DEAD + spawns };
     for reply in replies.as_slice() {
@@ -66,7 +73,13 @@ fn state_cost(sides: &Expander<u128>, state: u128, phase: usize, spawns: u32, en
 }
 
 /// The adversary's best outcome, or any outcome of at least `enough`.
-fn afterstate_cost(sides: &Expander<u128>, afterstate: u128, phase: usize, spawns: u32, enough: u32) -> u32 {
+fn afterstate_cost<W: Word>(
+    sides: &Expander<W>,
+    afterstate: W,
+    phase: usize,
+    spawns: u32,
+    enough: u32,
+) -> u32 {
     if spawns == 0 {
         return sides.cost(afterstate);
     }
