@@ -42,23 +42,10 @@ const CASES: &[(&str, &str)] = &[
     ("verdict 4x4 to 32768", "verdict --target 32768"),
     ("verdict 4x4 to 16384", "verdict --target 16384"),
     ("verdict 4x4, tidy endgame", "verdict tidy.toml"),
-    ("memory: 8192", "verdict --target 8192 --method coarse"),
-    ("memory: 8192 in 400M", "verdict --target 8192 --method coarse --memory 400M"),
-    ("memory: 3x4 to 64", "verdict --board 3x4 --target 64 --prune --threads 1"),
-    ("memory: 3x4 to 64 in 50M", "verdict --board 3x4 --target 64 --prune --threads 1 --memory 50M"),
-    ("memory: 3x4 to 64 in 100M", "verdict --board 3x4 --target 64 --prune --threads 1 --memory 100M"),
-    ("long: 128, pruned", "verdict --target 128 --horizon 224 --past-horizon lost --prune"),
-    (
-        "long: 128 in 600M",
-        "verdict --target 128 --horizon 224 --past-horizon lost --prune --memory 600M --threads 1",
-    ),
-    (
-        "long: 128 in 1200M",
-        "verdict --target 128 --horizon 224 --past-horizon lost --prune --memory 1200M --threads 1",
-    ),
+    ("verdict 4x4 to 8192", "verdict --target 8192 --method coarse"),
     ("verdict 4x4 to 64", "verdict --target 64 --no-certificate"),
     ("long: 4096", "verdict --target 4096 --method coarse --horizon 4160"),
-    ("long: 4096 in 1G", "verdict --target 4096 --method coarse --horizon 4160 --memory 1G"),
+    ("long: 128, pruned", "verdict --target 128 --horizon 224 --past-horizon lost --prune"),
     ("count 3x3", "count --board 3x3"),
     ("odds 3x3 to 1024, one thread", "odds --board 3x3 --target 1024 --threads 1"),
     ("odds 3x3 to 1024, all threads", "odds --board 3x3 --target 1024"),
@@ -70,6 +57,19 @@ const CASES: &[(&str, &str)] = &[
     ("odds 4x4 to 512, grown", "odds --target 512 --grow 5000"),
     ("long: L3 to 2048 in 2G", "odds --formation L3 --target 2048 --memory 2G"),
 ];
+
+/// Each is timed on one thread with ample memory, with twice the least that its plan states, and with the least.
+const IN_LITTLE_MEMORY: &[(&str, &str)] = &[
+    ("memory: 3x4 to 64", "--board 3x4 --target 64 --prune"),
+    ("memory: 4x4 to 64", "--target 64 --method sweep"),
+    ("memory: 16384", "--target 16384 --method coarse"),
+    ("long: memory: 8192", "--target 8192 --method coarse"),
+    ("long: memory: 128", "--target 128 --horizon 224 --past-horizon lost --prune"),
+];
+
+fn binary() -> String {
+    std::env::var("SOLVE2048").unwrap_or(env!("CARGO_BIN_EXE_solve2048").into())
+}
 
 fn is_wanted(name: &str) -> bool {
     let wanted = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-')));
@@ -94,7 +94,7 @@ fn peak_disk(folder: &Path, end: Receiver<()>) -> u64 {
 
 /// Prints a row. Of several ranks, the memory and the disk are those of the largest.
 fn measure(name: &str, launcher: &[&str], line: &str, folder: &Path) -> Value {
-    let binary = std::env::var("SOLVE2048").unwrap_or(env!("CARGO_BIN_EXE_solve2048").into());
+    let binary = binary();
     let mut words = launcher.iter().copied().chain([&*binary]).chain(line.split(' ')).chain(["--json"]);
     let (mut command, started) = (Command::new(words.next().expect("a program")), Instant::now());
     let mut child =
@@ -152,6 +152,25 @@ fn case(name: &str, launcher: &[&str], line: &str) -> Option<()> {
     Some(())
 }
 
+fn plan(flags: &str) -> Value {
+    let planned = Command::new(binary()).arg("plan").args(flags.split(' ')).arg("--json").output();
+    serde_json::from_slice(&planned.expect("it starts").stdout).expect("JSON")
+}
+
+/// Prints each run with its plan.
+fn memory_cases(name: &str, flags: &str) -> Option<()> {
+    let flags = is_wanted(name).then(|| format!("{flags} --threads 1"))?;
+    let least = plan(&flags)["least_memory_bytes"].as_u64()?.div_ceil(1 << 20);
+    for megabytes in [8192, 2 * least, least] {
+        let flags = format!("{flags} --memory {megabytes}M");
+        case(&format!("{name} in {megabytes}M"), &[], &format!("verdict {flags}"));
+        let planned = plan(&flags);
+        let (seconds, bytes) = (planned["seconds"].as_f64()?, planned["memory_bytes"].as_u64()?);
+        println!("{:47} {seconds:8.3} {:8} {:6}", "  its plan", "", bytes >> 20);
+    }
+    Some(())
+}
+
 /// Times the second solver on the result of a sweep.
 fn repeat_case(name: &str, result: impl FnOnce(&Path) -> String, flags: &str) -> Option<Value> {
     let folder = is_wanted(name).then(|| tempfile::tempdir().expect("a scratch folder"))?;
@@ -166,6 +185,9 @@ fn main() {
     );
     for &(name, line) in CASES {
         case(name, &[], line);
+    }
+    for &(name, flags) in IN_LITTLE_MEMORY {
+        memory_cases(name, flags);
     }
     let sweep = "verdict --target 64 --prune --horizon 104 --past-horizon safe --quiet --out swept";
     let swept = |folder: &Path| measure("  its sweep", &[], sweep, folder).to_string();

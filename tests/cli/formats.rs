@@ -33,6 +33,12 @@ fn assert_keeps(present: &Value, stored: &Value, place: &str) {
     }
 }
 
+/// The words that give a fresh run like a resumed one. Its sweep may have begun before pruning was the default.
+fn as_it_was_run(command: &Value, resumed: &Value) -> String {
+    let line = command.as_str().unwrap().strip_prefix("solve2048").unwrap();
+    format!("{line} {}", if resumed["pruned"] == false { "--no-prune" } else { "" })
+}
+
 #[test]
 fn unfinished_version_1_runs_resume_to_the_answer_of_a_fresh_run() {
     let workspace = Workspace::new();
@@ -41,7 +47,7 @@ fn unfinished_version_1_runs_resume_to_the_answer_of_a_fresh_run() {
         let status = workspace.json(&format!("status {name}"), 0);
         assert!(status["state"] == "stopped" && status["attempts"][0]["afterstates"].as_u64() > Some(0));
         let resumed = workspace.json(&format!("resume {name}"), 0);
-        let fresh = workspace.json(status["command"].as_str().unwrap().strip_prefix("solve2048").unwrap(), 0);
+        let fresh = workspace.json(&as_it_was_run(&status["command"], &resumed), 0);
         assert_eq!((&resumed["verdict"], layer_facts(&resumed)), (&fresh["verdict"], layer_facts(&fresh)));
     }
 }
@@ -92,9 +98,7 @@ fn unfinished_runs_of_the_second_release_resume_to_the_answer_of_a_fresh_run() {
         let (workspace, stored) = second_release(&name);
         assert_eq!(workspace.json(&format!("status {name}"), 0)["state"], "stopped");
         let resumed = workspace.json(&format!("resume {name}"), 0);
-        let line = stored["command"].as_str().unwrap().strip_prefix("solve2048").unwrap();
-        let as_it_was = if name == "stopped-sweep" { "--no-prune" } else { "" };
-        let fresh = workspace.json(&format!("{line} {as_it_was}"), 0);
+        let fresh = workspace.json(&as_it_was_run(&stored["command"], &resumed), 0);
         assert!(!resumed[answer].is_null(), "{name}");
         match name.as_str() {
             "stopped-sweep" => assert_eq!(layer_facts(&resumed), layer_facts(&fresh)),
@@ -140,8 +144,7 @@ fn runs_with_checkpoints_of_version_3_open_and_resume() {
             let [before, after] = [&stored, &resumed].map(|result| result["probability_at_least"].as_f64());
             assert!(before < after && after < exact, "{before:?} {after:?} {exact:?}");
         } else if name.starts_with("stopped") {
-            let fresh =
-                workspace.json(stored["command"].as_str().unwrap().strip_prefix("solve2048").unwrap(), 0);
+            let fresh = workspace.json(&as_it_was_run(&stored["command"], &resumed), 0);
             assert_eq!(layer_facts(&resumed), layer_facts(&fresh), "{name}");
             for field in ["verdict", "probability", "probability_at_least", "fewest_moves", "largest_tile"] {
                 assert_eq!(resumed[field], fresh[field], "{name}: {field}");

@@ -61,7 +61,10 @@ fn wide_boards_and_large_tiles() {
 }
 
 fn assert_reproduces_the_trial(target: &str) {
-    let result = Workspace::new().verdict(&format!("--target {target}"));
+    let [pruned, result] =
+        ["", "--no-prune"].map(|flag| Workspace::new().verdict(&format!("--target {target} {flag}")));
+    assert_eq!((&pruned["verdict"], &pruned["pruned"]), (&"not-always".into(), &true.into()));
+    assert!(lost_in_both(&pruned, &result).iter().any(|(_, lost)| lost[0] < lost[1]));
     let trial = &data("coarse-layers.toml")[target];
     assert_eq!((&result["verdict"], &result["method"]), (&"not-always".into(), &"coarse".into()));
     assert_eq!(result["horizon"].as_i64(), trial["horizon"].as_integer());
@@ -87,7 +90,8 @@ fn the_adversary_prevents_16384() {
 
 #[test]
 fn a_closed_top_part_settles_nothing() {
-    let result = Workspace::new().json("verdict --target 16384 --horizon 16384 --min-mass 16320", 3);
+    let result =
+        Workspace::new().json("verdict --target 16384 --horizon 16384 --min-mass 16320 --no-prune", 3);
     assert_eq!(result["verdict"], "unknown");
     let last = result["layers"].as_array().unwrap().last().unwrap();
     // The count is that of the trial program of `coarse-layers.toml`.
@@ -130,6 +134,16 @@ fn a_sweep_is_pruned_unless_told_not_to() {
     let boards = |result: &Value| result["attempts"][0]["afterstates"].as_u64().unwrap();
     assert!(boards(&whole) > boards(&released));
     assert_eq!(workspace.verdict("--board 1x6 --target 8 --method sweep")["pruned"], false);
+}
+
+#[test]
+fn naming_the_pruning_of_a_coarse_sweep_changes_nothing() {
+    let line = "verdict --board 2x4 --target 128 --threshold 16 --out run";
+    let workspace = Workspace::new();
+    let [plain, named] = ["", "--prune"].map(|flag| workspace.json(&format!("{line} {flag}"), 0));
+    assert!(plain["pruned"] == true && plain["command"] == named["command"]);
+    workspace.assert_fails(&format!("{line} --no-prune"), 2, "no-prune");
+    workspace.assert_fails("verdict --board 1x8 --target 64 --threshold 16 --prune", 2, "one line");
 }
 
 #[test]
@@ -183,15 +197,22 @@ fn the_two_runs_for_512_have_the_same_layers() {
 #[test]
 fn each_pruned_layer_for_256_is_a_part_of_the_whole_one() {
     let [pruned, whole] = ["4x4-to-256", "4x4-to-256-first-run"]
-        .map(|name| layer_facts(&read_json(&project_file(&format!("results/recorded/{name}/result.json")))));
-    assert_eq!((pruned.len(), whole.len()), (222, 222));
-    for (pruned, whole) in pruned.iter().zip(&whole) {
-        let counts = |layer: &Value| ["sum", "boards", "safe"].map(|key| layer[key].as_u64().unwrap());
+        .map(|name| read_json(&project_file(&format!("results/recorded/{name}/result.json"))));
+    let lost = lost_in_both(&pruned, &whole);
+    assert_eq!(lost.len(), 222);
+    assert!(lost.iter().all(|&(sum, [pruned, whole])| sum > 62 || pruned == whole), "{lost:?}");
+}
+
+/// Each sum with its lost boards in the two results. Fails unless each pruned layer can be a part of the whole one.
+fn lost_in_both(pruned: &Value, whole: &Value) -> Vec<(u64, [u64; 2])> {
+    let compare = |(pruned, whole): (Value, Value)| {
+        let counts = |layer: Value| ["sum", "boards", "safe"].map(|key| layer[key].as_u64().unwrap());
         let [[sum, boards, safe], [whole_sum, whole_boards, whole_safe]] = [pruned, whole].map(counts);
-        let (lost, whole_lost) = (boards - safe, whole_boards - whole_safe);
-        assert!(sum == whole_sum && safe <= whole_safe && lost <= whole_lost, "{sum}");
-        assert!(sum > 62 || lost == whole_lost, "{sum}");
-    }
+        let lost = [boards - safe, whole_boards - whole_safe];
+        assert!(sum == whole_sum && safe <= whole_safe && lost[0] <= lost[1], "{sum}");
+        (sum, lost)
+    };
+    layer_facts(pruned).into_iter().zip(layer_facts(whole)).map(compare).collect()
 }
 
 #[test]

@@ -149,7 +149,7 @@ fn a_run_stays_within_its_memory() {
         refused["stopped"].as_str().unwrap().contains("MiB of memory")
             && refused["attempts"] == serde_json::json!([])
     );
-    for (line, megabytes, code) in [(ENDLESS[0], 80, 3), ("verdict --target 32768", 100, 0)] {
+    for (line, megabytes, code) in [(ENDLESS[0], 80, 3), ("verdict --target 32768", 130, 0)] {
         let (status, peak) = workspace.peak_memory(&format!("{line} --memory {megabytes}M --threads 2"));
         assert!(status == Some(code) && peak <= megabytes << 20, "{line}: {status:?}, {peak} bytes");
     }

@@ -409,7 +409,7 @@ fn equal_neighbours_are_counted_within_each_half() {
     let solver = Solver::new(Game::classic(4, 2, 16)).unwrap();
     let place = Place { key: [2, 0b1111, 0b0111, 0, 4, 0, 3], row: 0, column: 0 };
     assert_eq!(solver.describe(14, place), "2 2 / 2 2 / 2 . / 2 2");
-    assert_eq!(solver.equal_neighbours(place), [Some(4), Some(2)]);
+    assert_eq!(solver.equal_neighbours(&place.key)([place.row, place.column]), [Some(4), Some(2)]);
 }
 
 #[test]

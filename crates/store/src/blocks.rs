@@ -21,7 +21,7 @@ use crate::sealed::{self, damaged};
 /// What a block takes in memory besides its words.
 const BOOKKEEPING_BYTES: u64 = 160;
 
-/// A large block is compressed only if a sample of this size shrinks by a quarter.
+/// Of a large block, a sample of this size is compressed first, to see whether that pays.
 const SAMPLE_BYTES: usize = 64 << 10;
 const LARGE_BYTES: usize = 4 * SAMPLE_BYTES;
 
@@ -125,6 +125,11 @@ impl BlockStore {
         Ok(words)
     }
 
+    /// Writes the blocks that no longer fit.
+    pub fn set_cache_bytes(&self, bytes: u64) -> Result<()> {
+        self.cache.set_quota(bytes).into_iter().try_for_each(|id| self.write(id))
+    }
+
     /// The block, if it is in memory.
     pub fn peek(&self, id: BlockId) -> Option<Words> {
         self.cache.peek(&id)
@@ -215,12 +220,11 @@ impl BlockStore {
     fn write(&self, id: BlockId) -> Result<()> {
         let Slot::Unwritten(words) = self.slot(id)? else { return Ok(()) };
         let (log, bytes) = (self.log(id.file)?, bytemuck::cast_slice(&words));
-        let written = match is_worth_compressing(bytes) {
-            true => Written {
-                record: log.append(&lz4_flex::block::compress(bytes).into())?,
-                decompressed_words: words.len() as u64,
-            },
-            false => Written { record: log.append_list(&words)?, decompressed_words: 0 },
+        let written = match compressed(bytes) {
+            Some(bytes) => {
+                Written { record: log.append(&bytes.into())?, decompressed_words: words.len() as u64 }
+            }
+            None => Written { record: log.append_list(&words)?, decompressed_words: 0 },
         };
         lock(&self.files).entry(id.file).or_default().slots[id.number as usize] = Slot::Written(written);
         Ok(())
@@ -239,15 +243,14 @@ impl BlockStore {
     }
 }
 
-/// Where about half of the boards are safe, LZ4 saves an eighth of the disk and takes a sixth of a sweep's time.
-fn is_worth_compressing(bytes: &[u8]) -> bool {
-    match bytes.len() {
-        0 => false,
-        1..LARGE_BYTES => true,
-        length => {
-            lz4_flex::block::compress(&bytes[length / 2..][..SAMPLE_BYTES]).len() < SAMPLE_BYTES / 4 * 3
-        }
+/// `None` unless it halves them. A block may be read many times, and LZ4 takes about as long as a fast disk.
+fn compressed(bytes: &[u8]) -> Option<Vec<u8>> {
+    let halved =
+        |bytes: &[u8]| Some(lz4_flex::block::compress(bytes)).filter(|packed| 2 * packed.len() < bytes.len());
+    if bytes.len() >= LARGE_BYTES {
+        halved(&bytes[bytes.len() / 2..][..SAMPLE_BYTES])?;
     }
+    halved(bytes)
 }
 
 #[cfg(test)]
@@ -282,11 +285,22 @@ mod tests {
     }
 
     #[test]
+    fn a_cache_that_shrinks_writes_what_it_drops() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = BlockStore::new(folder.path(), 30_000);
+        let ids = [1, 2, 3].map(|seed| store.put(7, block(seed)).unwrap());
+        store.set_cache_bytes(10_000).unwrap();
+        assert_eq!(ids.map(|id| store.peek(id).is_some()), [false, false, true]);
+        assert_eq!(BlockStore::files_in(folder.path()), [7]);
+        assert_eq!(ids.map(|id| store.get(id).unwrap()), [1, 2, 3].map(block));
+    }
+
+    #[test]
     fn a_large_block_that_hardly_shrinks_is_stored_as_it_is_and_verified() {
         let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(1));
         let store = BlockStore::new(folder.path(), 0);
-        let blocks = [8, 2].map(|period| {
-            let word = |index: usize| if (index / 64).is_multiple_of(period) { 0 } else { random.u64(..) };
+        let blocks = [3, 1].map(|quarters| {
+            let word = |index: usize| if index / 64 % 4 < quarters { random.u64(..) } else { 0 };
             Arc::new(Vec::from_iter((0..LARGE_BYTES / 8).map(word)))
         });
         let ids = blocks.clone().map(|words| store.put(0, words).unwrap());

@@ -12,7 +12,6 @@ const LOADING_LOCKS: usize = 256;
 
 /// Values are handed out as clones, so they should be cheap to clone, as an `Arc` is.
 pub struct Cache<K, V> {
-    quota: u64,
     held: Mutex<Held<K, V>>,
     loading: Vec<Mutex<()>>,
 }
@@ -20,13 +19,31 @@ pub struct Cache<K, V> {
 struct Held<K, V> {
     values: LruCache<K, (V, u64), FxBuildHasher>,
     bytes: u64,
+    quota: u64,
+}
+
+impl<K: Hash + Eq, V> Held<K, V> {
+    /// Gives the keys that had to go.
+    fn keep_to_quota(&mut self) -> Vec<K> {
+        let mut evicted = Vec::new();
+        while self.bytes > self.quota
+            && let Some((oldest, (_, bytes))) = self.values.pop_lru()
+        {
+            self.bytes -= bytes;
+            evicted.push(oldest);
+        }
+        evicted
+    }
 }
 
 impl<K: Hash + Eq + Copy, V: Clone> Cache<K, V> {
     pub fn new(quota: u64) -> Self {
         Self {
-            quota,
-            held: Mutex::new(Held { values: LruCache::unbounded_with_hasher(FxBuildHasher), bytes: 0 }),
+            held: Mutex::new(Held {
+                values: LruCache::unbounded_with_hasher(FxBuildHasher),
+                bytes: 0,
+                quota,
+            }),
             loading: (0..LOADING_LOCKS).map(|_| Mutex::default()).collect(),
         }
     }
@@ -48,16 +65,17 @@ impl<K: Hash + Eq + Copy, V: Clone> Cache<K, V> {
             return Ok(found);
         }
         let (value, bytes) = load()?;
-        let (mut held, mut evicted) = (lock(&self.held), Vec::new());
+        let mut held = lock(&self.held);
         held.values.put(key, (value.clone(), bytes));
         held.bytes += bytes;
-        while held.bytes > self.quota
-            && let Some((oldest, (_, bytes))) = held.values.pop_lru()
-        {
-            held.bytes -= bytes;
-            evicted.push(oldest);
-        }
-        Ok((value, evicted))
+        Ok((value, held.keep_to_quota()))
+    }
+
+    /// Gives the keys that no longer fit.
+    pub fn set_quota(&self, quota: u64) -> Vec<K> {
+        let mut held = lock(&self.held);
+        held.quota = quota;
+        held.keep_to_quota()
     }
 
     /// The value, if it is held. This does not count as a use.

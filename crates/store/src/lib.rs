@@ -16,7 +16,6 @@ mod folder;
 mod log;
 pub mod numbers;
 mod sealed;
-mod shelf;
 mod whole_file;
 
 pub use blocks::{BlockId, BlockStore, Seal, Words};
@@ -25,5 +24,4 @@ pub use cache::Cache;
 pub use folder::{CHECKPOINT, Folder, Part, RESULT};
 pub use log::{Extent, Log, Record};
 pub use sealed::{Magic, Sealed, damaged, is_whole};
-pub use shelf::Shelf;
 pub use whole_file::Destination;

@@ -15,6 +15,8 @@ mod layers;
 mod moves;
 mod numbering;
 
+use std::ops::Range;
+
 use game::Material;
 pub use game::{Game, Horizon, LargeTiles, Spawns, Start};
 pub use layers::{FewSafe, Layer, Layers, Layout, SafeBoards, Size, Sizes, Strike};
@@ -116,15 +118,20 @@ impl Solver {
         );
     }
 
-    /// False for a board that is pruned away, or has left its corner. It has a place all the same.
-    pub fn holds(&self, place: Place) -> bool {
-        !self.game.is_pruned || {
-            let (rules, board) = self.board(place);
-            self.keeps(rules.frame, board)
+    /// The boards in some rows of a block. Those that are pruned away have a place all the same, and are left out.
+    pub fn boards_in_rows(&self, key: Key, rows: Range<u64>) -> Vec<Place> {
+        let frame = self.rules_of(&key).frame;
+        let (nears, fars) =
+            (self.numbering.halves(frame, Half::Near, &key), self.kept_halves(&key, Half::Far));
+        let mut places = Vec::new();
+        for (row, near) in rows.map_while(|row| Some((row, nears.get(row)?))) {
+            let kept = fars.iter().filter(|&&(_, far)| self.keeps(frame, near | far));
+            places.extend(kept.map(|&(column, _)| Place { key, row, column }));
         }
+        places
     }
 
-    /// The same for a board, or a half of one, that is packed against its wall.
+    /// False for a board, or a half of one, that is pruned away or has left its corner. It is packed against its wall.
     fn keeps(&self, frame: Frame, board: Board) -> bool {
         let has_source = |line| self.has_source(frame.line(board, line), frame.length);
         !self.game.is_pruned || self.keeps_to_a_corner(board) && (0..frame.lines).all(has_source)
@@ -160,18 +167,22 @@ impl Solver {
         (count(Half::Near), count(Half::Far))
     }
 
-    /// How many pairs of neighbouring tiles are equal within the near half, and within the far one.
-    /// `None` for a half that is pruned away.
-    pub fn equal_neighbours(&self, place: Place) -> [Option<usize>; 2] {
-        let frame = self.rules_of(&place.key).frame;
-        self.halves(frame, place).map(|half| {
-            let are_equal =
-                |cell, other| code_at(half, cell) > 0 && code_at(half, cell) == code_at(half, other);
-            let beside =
-                (0..frame.cells()).filter(|&cell| cell % frame.length > 0 && are_equal(cell, cell - 1));
-            let below = (frame.length..frame.cells()).filter(|&cell| are_equal(cell, cell - frame.length));
-            self.keeps(frame, half).then(|| beside.count() + below.count())
-        })
+    /// For a row and a column of a block: how many pairs of neighbouring tiles are equal within the near half, and
+    /// within the far one. `None` for a half that is pruned away.
+    pub fn equal_neighbours(&self, key: &Key) -> impl Fn([u64; 2]) -> [Option<usize>; 2] {
+        let frame = self.rules_of(key).frame;
+        let halves = [Half::Near, Half::Far].map(|half| self.numbering.halves(frame, half, key));
+        let has_left_neighbour = (0..frame.cells()).filter(|cell| cell % frame.length > 0);
+        let has_left_neighbour: Board = has_left_neighbour.map(|cell| moves::with_code(1, cell)).sum();
+        move |numbers| {
+            [0, 1].map(|side| {
+                let half = halves[side].get(numbers[side]).filter(|&half| self.keeps(frame, half))?;
+                let equal_to_earlier =
+                    |cells: usize| occupied(half) & !occupied(half ^ half.unbounded_shl(4 * cells as u32));
+                let beside = equal_to_earlier(1) & has_left_neighbour;
+                Some((beside.count_ones() + equal_to_earlier(frame.length).count_ones()) as usize)
+            })
+        }
     }
 
     /// The board with its wall on the left, such as `X 4 . / 2 . .`, and in the coarse game its mass.

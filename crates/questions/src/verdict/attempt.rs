@@ -7,7 +7,7 @@ use rules::Tile;
 use search::SearchSnapshot;
 use serde::{Deserialize, Serialize};
 use store::Part;
-use sweep::{CoarsePass, ExactPass, Finding, LargeTiles, LayerRecord, Pass};
+use sweep::{CoarsePass, Finding, LargeTiles, LayerRecord, Pass};
 
 use crate::storage::EngineRecord;
 
@@ -55,16 +55,15 @@ impl Attempt {
         }
     }
 
-    /// The same attempt, pruned or not if it is an exact sweep.
+    /// The same attempt, pruned or not if it is a sweep.
     pub fn with_pruning(self, is_pruned: bool) -> Self {
-        let Engine::Sweep(Pass::Exact(pass)) = self.engine else { return self };
-        Self { engine: Engine::Sweep(Pass::Exact(ExactPass { is_pruned, ..pass })), ..self }
+        self.pass().map_or(self, |pass| Self { engine: Engine::Sweep(pass.with_pruning(is_pruned)), ..self })
     }
 
     /// Whether `other` can prove nothing that this one cannot.
     pub fn covers(self, other: Self) -> bool {
         let (Some(Pass::Exact(own)), Some(Pass::Exact(weaker))) = (self.pass(), other.pass()) else {
-            return self == other;
+            return self.with_pruning(true) == other.with_pruning(true);
         };
         let reaches_as_far = match (own.horizon, weaker.horizon) {
             (Some((sum, past)), Some((other_sum, other_past))) => sum >= other_sum && past == other_past,
@@ -133,9 +132,10 @@ impl fmt::Display for Attempt {
             Engine::Search { budget: Some(budget) } => {
                 write!(f, "search for {target} (at most {budget} afterstates)")
             }
-            Engine::Sweep(Pass::Coarse(CoarsePass { threshold, horizon, .. })) => {
+            Engine::Sweep(Pass::Coarse(CoarsePass { threshold, horizon, is_pruned, .. })) => {
+                let pruned = if is_pruned { "pruned " } else { "" };
                 let horizon = horizon.map_or(String::new(), |sum| format!(", horizon {sum}"));
-                write!(f, "coarse sweep for {target} (threshold {threshold}{horizon})")
+                write!(f, "{pruned}coarse sweep for {target} (threshold {threshold}{horizon})")
             }
             Engine::Sweep(Pass::Exact(pass)) => {
                 let horizon = pass.horizon.map(|(sum, past)| format!("sums from {sum} count as {past}"));

@@ -22,6 +22,8 @@ pub struct Workplace<'a> {
     pub control: &'a Control,
     pub plan: Option<&'a Cost>,
     pub wants_proof: bool,
+    /// Whether a search for the same target has given up.
+    pub was_searched: bool,
     /// Puts news in the run's checkpoint.
     pub commit: &'a mut dyn FnMut(News) -> Result<()>,
 }
@@ -116,8 +118,8 @@ impl Attempt {
         let last_safe_boards =
             matches!(finding, Finding::EmptyLayer(_)).then(|| sweep.last_safe_boards()).transpose()?;
         let held = sweep.shrink(control)?;
-        let line =
-            (verdict == Verdict::NotAlways).then(|| line::find(rules, control.memory.saturating_sub(held)));
+        let line = (verdict == Verdict::NotAlways)
+            .then(|| line::find(rules, control.memory.saturating_sub(held), place.was_searched));
         let (afterstates, layers) = (sweep.decided, sweep.records().to_vec());
         let outcome = AttemptOutcome {
             verdict,

@@ -29,8 +29,8 @@ pub fn line_to_show(line: &Line, rules: &Rules, certain: Option<Tile>) -> Option
 }
 
 /// A line for a loss that the sweep has proved. The sweep has dropped its layers by then, so
-/// this is a forced line only where a short search finds one.
-pub fn find(rules: &Rules, memory: u64) -> Option<Line> {
+/// this is a forced line only where a short search finds one, which it will not if one `has_given_up` already.
+pub fn find(rules: &Rules, memory: u64, has_given_up: bool) -> Option<Line> {
     let search = |rules: &Rules, budget| match Search::new(rules, Some(budget)).advance(&Control::new(
         memory,
         None,
@@ -39,7 +39,7 @@ pub fn find(rules: &Rules, memory: u64) -> Option<Line> {
         Ok(Conclusion::NotAlways(play)) => Some(play),
         _ => None,
     };
-    if let Some(play) = search(rules, BUDGET) {
+    if !has_given_up && let Some(play) = search(rules, BUDGET) {
         return Some(Line { forced: true, play });
     }
     let careless = rules.with_player(Player::Any);

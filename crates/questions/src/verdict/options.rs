@@ -31,9 +31,9 @@ rules::settings! {
         "max-rest" max_rest: u64 = whole_number, Setting::value("SUM").for_sweeps();
         /// Exact game: tiles from this one up are large [default: 64]
         "large-tile" large_tile: Tile = str::parse, Setting::value("TILE").for_sweeps();
-        /// Exact game: leave out the boards that no move can give [default: on, unless the board is one line]
+        /// Sweep: leave out the boards that no move can give [default: on, unless the board is one line]
         "prune" prune: bool = on_or_off, Setting::SWITCH.for_sweeps();
-        /// Exact game: keep those boards. It is slower, and the layers have other counts and digests
+        /// Sweep: keep those boards. It is slower, and the layers have other counts and digests
         "no-prune" no_prune: bool = on_or_off, Setting::SWITCH.instead_of("prune").for_sweeps();
     }
 }

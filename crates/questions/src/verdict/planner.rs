@@ -17,8 +17,8 @@ const QUICK_BUDGET: u64 = 100_000;
 const LONG_BUDGET: u64 = 30_000_000;
 /// Settling an afterstate by search takes as long as sweeping this many.
 const BOARDS_A_SEARCHED_AFTERSTATE: u64 = 1000;
-/// A sweep of fewer boards is not worth shortening by a horizon.
-const FEW_BOARDS: u64 = 30_000_000;
+/// A sweep of fewer boards is not worth shortening by a horizon. On a narrow board they take a quarter of a second.
+const FEW_BOARDS: u64 = 5_000_000;
 /// Some seconds. While the lowest open target takes no more, it does not pay to plan or try the higher ones.
 const SHORT_WORK: u64 = 10_000_000_000;
 
@@ -220,8 +220,9 @@ impl<'a> Planner<'a> {
             return Ok(Vec::new());
         };
         let min_mass = self.question.options.min_mass.unwrap_or(0);
+        let whole = self.question.coarse_pass(threshold);
         let pass =
-            |horizon, floor| Pass::Coarse(CoarsePass { threshold, horizon: Some(horizon), min_mass, floor });
+            |horizon, floor| Pass::Coarse(CoarsePass { horizon: Some(horizon), min_mass, floor, ..whole });
         if let Some(horizon) = self.question.options.horizon {
             return self.sweeps(target, [pass(horizon, 0)]);
         }
@@ -248,7 +249,7 @@ impl<'a> Planner<'a> {
     fn shortage(&self, estimate: &Estimate) -> Option<Pause> {
         let Machine { memory, threads, ranks, .. } = self.machine;
         let least_memory = estimate.least_memory(threads as u64);
-        let of_disk = self.machine.disk_shortage(estimate.disk_bytes(memory, threads as u64, ranks));
+        let of_disk = self.machine.disk_shortage(estimate.disk_bytes(threads as u64, ranks));
         of_disk.or((least_memory > memory).then_some(Pause::Memory(least_memory)))
     }
 

@@ -4,7 +4,7 @@ use results::Method;
 use rules::setting::{Settings, Topic};
 use rules::{Player, Rules, Setup, Tile};
 use runtime::error::{Error, Result};
-use sweep::{Corner, ExactPass, Game, LargeTiles, Pass, PastHorizon};
+use sweep::{CoarsePass, Corner, ExactPass, Game, LargeTiles, Pass, PastHorizon};
 
 use super::options::Options;
 
@@ -44,12 +44,16 @@ impl VerdictQuestion {
         if keeps_every_board && question.options.prune.is_some() {
             return refuse("give prune or no-prune, not both");
         }
-        let is_exact = is_exact || question.options.prune.is_some();
+        let is_coarse = threshold.is_some() || question.method() == Method::Coarse;
+        let is_exact = is_exact || question.options.prune.is_some() && !is_coarse;
         question.options.method = Some(match question.method() {
             Method::Auto | Method::Sweep if is_exact && threshold.is_none() => Method::Sweep,
+            Method::Search if question.options.prune.is_some() => {
+                return refuse("prune: it belongs to the sweeps: use --method sweep or coarse");
+            }
             _ if is_exact => {
                 return refuse(
-                    "past-horizon, large-tile, prune and the limits on the player's tiles belong to the exact sweep: use --method sweep, with no threshold",
+                    "past-horizon, large-tile and the limits on the player's tiles belong to the exact sweep: use --method sweep, with no threshold",
                 );
             }
             Method::Auto if threshold.is_some() || min_mass.is_some() => Method::Coarse,
@@ -61,7 +65,7 @@ impl VerdictQuestion {
             }
             method => method,
         });
-        let may_prune = matches!(question.method(), Method::Auto | Method::Sweep) && !rules.shape.is_line();
+        let may_prune = question.method() != Method::Search && !rules.shape.is_line();
         question.options.no_prune = (keeps_every_board && may_prune).then_some(true);
         question.options.min_mass = min_mass.filter(|&mass| mass > 0);
         let (method, start) = (question.method(), *rules.start_sums().start());
@@ -72,11 +76,15 @@ impl VerdictQuestion {
         }
         if method == Method::Coarse {
             question.validate_coarse()?;
+            // It is the default, so naming it does not make another question.
+            question.options.prune = None;
         } else if method == Method::Sweep || horizon.is_some() {
             let lowest =
                 if question.is_for_largest() { rules.tile_at_start().doubled() } else { rules.target };
             let rules = rules.with_target(lowest);
-            let coarse = question.auto_threshold(&rules).map(Pass::coarse);
+            let coarse = question
+                .auto_threshold(&rules)
+                .map(|threshold| Pass::Coarse(question.coarse_pass(threshold)));
             Game::new(&rules, coarse.unwrap_or(Pass::Exact(question.exact_pass(&rules))))
                 .map_err(|why| Error::Usage(format!("the sweep cannot take these rules: {why}")))?;
         }
@@ -104,7 +112,7 @@ impl VerdictQuestion {
         }
         let rules = self.rules.with_target(if self.is_for_largest() { Tile::MAX } else { self.rules.target });
         let threshold = *self.options.threshold.get_or_insert(usual_threshold(&rules));
-        Game::new(&rules, Pass::coarse(threshold)).map_err(refuse)?;
+        Game::new(&rules, Pass::Coarse(self.coarse_pass(threshold))).map_err(refuse)?;
         match self.options.min_mass {
             Some(mass) if mass % threshold.value() != 0 || mass >= rules.target.value() => {
                 Err(Error::Usage(format!(
@@ -135,6 +143,10 @@ impl VerdictQuestion {
             corner: corner.map(|least| Corner { least, max_rest: self.options.max_rest }),
         });
         ExactPass { large, is_pruned: self.prunes(), ..ExactPass::WHOLE }
+    }
+
+    pub(super) fn coarse_pass(&self, threshold: Tile) -> CoarsePass {
+        CoarsePass { is_pruned: self.prunes(), ..CoarsePass::whole(threshold) }
     }
 
     pub(super) fn prunes(&self) -> bool {

@@ -89,7 +89,7 @@ pub(super) fn options(asked: &Rules) -> Option<Options> {
 }
 
 /// The sweeps that settled these rules or [similar ones](guides), with their verdicts. They guide the planner and its
-/// estimates, and no answer. The exact ones are pruned or not as asked, whichever they were.
+/// estimates, and no answer. They are pruned or not as asked, whichever they were.
 ///
 /// A player who reaches a tile within some limits has reached every smaller one within them. So such a sweep also
 /// serves the targets that lie between its own and the one that is recorded before it.

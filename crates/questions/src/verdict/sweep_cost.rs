@@ -24,13 +24,6 @@ const REFERENCE_SECONDS: f64 = 0.55;
 const PRUNED_SLOWDOWN: f64 = 1.5;
 /// The time of a sweep in which only one tile can appear, against one with the two classic spawns.
 const SHARE_OF_ONE_SPAWN: f64 = 0.55;
-/// How many times as long a sweep takes if its layers do not fit in memory: whole, and pruned, which needs fewer copies.
-const DISK_SLOWDOWN: f64 = 2.0;
-const PRUNED_DISK_SLOWDOWN: f64 = 1.4;
-/// What each slice of a material adds to those, by reading the layers above again.
-const A_SLICE: f64 = 0.16;
-/// CPU seconds to build a byte of move tables again.
-const A_TABLE_BYTE: f64 = 2.0e-9;
 /// What writing a certificate takes for each board of its sweep: in memory, and on disk with its table.
 const CERTIFIED_BYTES: (f64, f64) = (0.3, 0.1);
 /// A rank fetches the neighbouring materials of two layers, once for each axis: about a byte for each board that it decides.
@@ -50,11 +43,7 @@ pub fn cost(game: &Game, estimate: &Estimate, machine: &Machine, slowness: f64) 
     if game.rules.spawn.tiles_at(*game.rules.start_sums().start()).len() == 1 {
         deciding *= SHARE_OF_ONE_SPAWN;
     }
-    if !estimate.fits_in_memory(memory, threads, ranks) {
-        let on_disk = if is_pruned { PRUNED_DISK_SLOWDOWN } else { DISK_SLOWDOWN };
-        deciding *= on_disk + A_SLICE * estimate.slices(memory, threads, ranks);
-    }
-    deciding += estimate.rebuilt_table_bytes(memory, threads, ranks) * dense_share(game) * A_TABLE_BYTE;
+    deciding += estimate.seconds_lost(memory, threads, ranks) * dense_share(game);
     // Each rank builds its own move tables, and short memory leaves threads idle.
     let working = Machine { threads: estimate.budget(memory, threads, ranks).threads, ..*machine };
     let computing = slowness * (deciding + estimate.halves as f64 * A_HALF) / working.cores();
@@ -76,7 +65,7 @@ pub fn cost(game: &Game, estimate: &Estimate, machine: &Machine, slowness: f64) 
         boards: estimate.boards,
         memory_bytes: estimate.likely_memory(memory, threads, ranks),
         least_memory_bytes,
-        disk_bytes: estimate.disk_bytes(memory, threads, ranks),
+        disk_bytes: estimate.disk_bytes(threads, ranks),
         seconds: computing + fetching,
         is_exact: true,
         basis: match least_memory_bytes {
@@ -106,7 +95,7 @@ pub fn certified(cost: Cost, machine: &Machine, slowness: f64) -> Cost {
 /// fewer cells the tiles just below the target leave free.
 pub fn dense_share(game: &Game) -> f64 {
     let rules = &game.rules;
-    if !game.is_coarse() || rules.from.is_some() || game.pass.min_mass() > 0 {
+    if !game.is_likely_to_die_out() {
         return 1.0;
     }
     let walls = i32::from(rules.target.exponent() - game.top.exponent());

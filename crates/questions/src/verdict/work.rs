@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use results::Verdict;
 use runtime::control::{Pause, Stop, Work};
 use runtime::error::Result;
 
@@ -103,6 +104,11 @@ fn finish(
             Engine::Search { .. } if history.has_ended(attempt) => Engine::Search { budget: None },
             engine => engine,
         };
+        let was_searched = history.ended.iter().any(|Ended { attempt: earlier, outcome, .. }| {
+            earlier.target == attempt.target
+                && earlier.pass().is_none()
+                && outcome.verdict == Verdict::Unknown
+        });
         let commit = &mut |news| {
             let seconds = in_hand.seconds + started.elapsed().as_secs_f64();
             match news {
@@ -121,7 +127,7 @@ fn finish(
             }
             save(history)
         };
-        let workplace = Workplace { folder, control, plan, wants_proof, commit };
+        let workplace = Workplace { folder, control, plan, wants_proof, was_searched, commit };
         match (Attempt { engine, ..attempt }).run(&question.rules, in_hand.snapshot.as_ref(), workplace) {
             // A certificate that nobody asked for does not hold the run up.
             Err(Stop::Paused(pause @ (Pause::Memory(_) | Pause::Outgrown(_))))

@@ -3,12 +3,13 @@
 mod budget;
 mod counted;
 mod needs;
+mod split;
 
 #[cfg(test)]
 pub use budget::BOARDS_OF_A_SHARP_AUDIT;
 pub use budget::Budget;
 
-use crate::game::Game;
+use crate::game::{Census, Game};
 use counted::Counted;
 use needs::Needs;
 
@@ -21,8 +22,6 @@ const BOARDS_A_HALF: u64 = 100;
 const BOARDS_A_PRUNED_BOARD: u64 = 2;
 /// Layers with as many safe boards as lost ones do not shrink on disk. A board and its flip then share one bit.
 const DISK_BITS_A_BOARD: f64 = 0.5;
-/// The landings of two of the three layers that are held.
-const SHELF_BITS_A_BOARD: f64 = 0.2;
 /// One thread decides at most so many boards between two checkpoints that are 40 s apart.
 const BOARDS_BETWEEN_CHECKPOINTS: u64 = 40_000_000_000;
 
@@ -47,6 +46,7 @@ pub struct Estimate {
     keeps_layers: bool,
     is_pruned: bool,
     is_coarse: bool,
+    dies_out: bool,
     needs: Needs,
 }
 
@@ -95,7 +95,31 @@ impl Estimate {
             keeps_layers,
             is_pruned: game.pass.is_pruned(),
             is_coarse: game.is_coarse(),
+            dies_out: game.is_likely_to_die_out(),
             needs,
+        }
+    }
+
+    /// A layer that is narrower than the widest may fit in memory that the widest does not. The layers of a coarse
+    /// pass count many lost boards that take no room, so their sizes say little.
+    pub fn gains_by_a_budget_a_layer(&self, memory: u64, threads: u64, ranks: u64) -> bool {
+        !self.is_coarse && !self.keeps_layers && self.seconds_lost(memory, threads, ranks) > 0.0
+    }
+
+    /// For the budget of the layer with this sum. It never needs more than the pass was found to need.
+    pub fn of_layer(&self, game: &Game, census: &Census, sum: u64) -> Self {
+        let materials =
+            |sum| game.materials(sum).into_iter().map(|material| census.listed_boards(material.weight));
+        let held = game.sums_below(game.last_needed(sum) + 1).take_while(|&held| held >= sum);
+        let held = Vec::from_iter(held.map(|sum| total(materials(sum))));
+        let widest_boards = held.iter().copied().max().unwrap_or(0);
+        let largest_material = materials(sum).max().unwrap_or(0).min(self.needs.largest_material);
+        Self {
+            boards: widest_boards,
+            widest_boards,
+            held_boards: total(held).saturating_add(largest_material),
+            needs: Needs { largest_material, ..self.needs.clone() },
+            ..self.clone()
         }
     }
 
@@ -103,19 +127,24 @@ impl Estimate {
         self.keeps_layers
     }
 
+    /// The halves that the kernel goes through. Each counts once for each material that has it.
+    pub fn visited_halves(&self) -> f64 {
+        self.large_materials() * self.needs.material_halves as f64
+    }
+
+    /// The pass has the boards of so many materials like its largest.
+    fn large_materials(&self) -> f64 {
+        self.boards as f64 / self.needs.largest_material.max(1) as f64
+    }
+
     /// For one rank. The files of the last checkpoint stay until the next is whole.
-    pub fn disk_bytes(&self, memory: u64, threads: u64, ranks: u64) -> u64 {
+    pub fn disk_bytes(&self, threads: u64, ranks: u64) -> u64 {
         let newer = if self.keeps_layers {
             0
         } else {
             self.held_boards.min(BOARDS_BETWEEN_CHECKPOINTS.saturating_mul(threads * ranks))
         };
-        let shelved = match self.budget(memory, threads, ranks).shelves_landings {
-            true => self.held_boards.min(self.widest_boards.saturating_mul(3)) as f64 * SHELF_BITS_A_BOARD,
-            false => 0.0,
-        };
-        ((self.held_boards.saturating_add(newer) as f64 * DISK_BITS_A_BOARD + shelved) / 8.0 / ranks as f64)
-            as u64
+        (self.held_boards.saturating_add(newer) as f64 * DISK_BITS_A_BOARD / 8.0 / ranks as f64) as u64
     }
 }
 

@@ -24,8 +24,6 @@ const FAMILY_TABLE_BYTES: u64 = 60_000;
 const COARSE_TABLE_DIVISOR: u64 = 4;
 /// A pruned layout notes of every half whether it is kept.
 const HALVES_A_BYTE: u64 = 4;
-/// What the cache takes for a half's move tables, over all its spawns.
-pub const TABLE_BYTES: u64 = 16;
 
 #[derive(Clone, Default)]
 pub struct Needs {

@@ -124,6 +124,11 @@ impl Game {
         2 * usize::from(self.rules.target.exponent()) <= self.rules.shape.cells()
     }
 
+    /// Whether the safe boards are likely to run out long before the start. This guides estimates, and no verdict.
+    pub fn is_likely_to_die_out(&self) -> bool {
+        self.is_coarse() && self.rules.from.is_none() && self.pass.min_mass() == 0
+    }
+
     pub fn is_safe_past_horizon(&self) -> bool {
         matches!(self.pass.horizon(), Some((_, PastHorizon::Safe)))
     }

@@ -58,8 +58,17 @@ pub struct CoarsePass {
     pub horizon: Option<u64>,
     /// Boards of less mass are left out.
     pub min_mass: u64,
+    /// The layers hold only the boards that a move of this game can give.
+    pub is_pruned: bool,
     /// The pass gives up below this sum.
     pub floor: u64,
+}
+
+impl CoarsePass {
+    /// With no horizon, and every board.
+    pub fn whole(threshold: Tile) -> Self {
+        Self { threshold, horizon: None, min_mass: 0, is_pruned: false, floor: 0 }
+    }
 }
 
 impl ExactPass {
@@ -75,11 +84,6 @@ impl LargeTiles {
 impl Pass {
     /// The exact game, with no horizon.
     pub const WHOLE: Self = Self::Exact(ExactPass::WHOLE);
-
-    /// The coarse game, with no horizon.
-    pub fn coarse(threshold: Tile) -> Self {
-        Self::Coarse(CoarsePass { threshold, horizon: None, min_mass: 0, floor: 0 })
-    }
 
     pub fn horizon(self) -> Option<(u64, PastHorizon)> {
         match self {
@@ -109,7 +113,15 @@ impl Pass {
     }
 
     pub fn is_pruned(self) -> bool {
-        matches!(self, Self::Exact(ExactPass { is_pruned: true, .. }))
+        let (Self::Exact(ExactPass { is_pruned, .. }) | Self::Coarse(CoarsePass { is_pruned, .. })) = self;
+        is_pruned
+    }
+
+    pub fn with_pruning(self, is_pruned: bool) -> Self {
+        match self {
+            Self::Exact(exact) => Self::Exact(ExactPass { is_pruned, ..exact }),
+            Self::Coarse(coarse) => Self::Coarse(CoarsePass { is_pruned, ..coarse }),
+        }
     }
 
     pub fn corner(self) -> Option<Corner> {
@@ -189,7 +201,7 @@ impl TryFrom<SweptGame> for Pass {
     type Error = String;
 
     fn try_from(game: SweptGame) -> Result<Self, String> {
-        let SweptGame { horizon, past_horizon, min_mass, .. } = game;
+        let SweptGame { horizon, past_horizon, min_mass, pruned: is_pruned, .. } = game;
         let has_maximum = game.limits_the_player();
         let large = game.large_tile.map(|least| LargeTiles {
             least,
@@ -206,24 +218,18 @@ impl TryFrom<SweptGame> for Pass {
             _ if game.max_rest.is_some() && game.corner.is_none() => {
                 Err("it has a `max_rest`, but no corner".into())
             }
-            Some(_)
-                if large.is_some()
-                    || has_maximum
-                    || game.pruned
-                    || past_horizon == Some(PastHorizon::Lost) =>
-            {
+            Some(_) if large.is_some() || has_maximum || past_horizon == Some(PastHorizon::Lost) => {
                 Err("it has a threshold, and also a field that belongs to the exact game".into())
             }
-            Some(threshold) => Ok(Self::Coarse(CoarsePass { threshold, horizon, min_mass, floor: 0 })),
+            Some(threshold) => {
+                Ok(Self::Coarse(CoarsePass { threshold, horizon, min_mass, is_pruned, floor: 0 }))
+            }
             None if large.is_none() && (has_maximum || min_mass > 0) => {
                 Err("limits on the large tiles need to know which tiles are large".into())
             }
-            None => Ok(Self::Exact(ExactPass {
-                horizon: horizon.zip(past_horizon),
-                large,
-                is_pruned: game.pruned,
-                floor: 0,
-            })),
+            None => {
+                Ok(Self::Exact(ExactPass { horizon: horizon.zip(past_horizon), large, is_pruned, floor: 0 }))
+            }
         }
     }
 }

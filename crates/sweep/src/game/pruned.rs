@@ -116,9 +116,10 @@ struct Ending {
 
 impl Ending {
     /// With one tile more. `None` if that takes more tiles than a line has cells.
-    fn then(self, code: u8, length: usize) -> Option<Self> {
-        // A tile that was kept would have merged with an equal one after it.
-        let before = |next: u8| if next == self.code { self.if_made } else { self.if_kept.min(self.if_made) };
+    fn then(self, code: u8, game: &Game, length: usize) -> Option<Self> {
+        // A tile that was kept would have merged with an equal one after it, unless both are X's of a coarse game.
+        let must_merge = |next: u8| next == self.code && next != game.code(game.top);
+        let before = |next: u8| if must_merge(next) { self.if_made } else { self.if_kept.min(self.if_made) };
         let too_many = length + 1;
         let if_kept = too_many.min(before(code) + 1);
         let if_made = if code > 1 { too_many.min(before(code - 1) + 2) } else { too_many };
@@ -135,7 +136,9 @@ fn slid_lines(game: &Game, length: usize, corner_cells: Range<usize>, sums: usiz
         let fits = |&code: &u8| corner_cells.contains(&cell) || !game.needs_corner(game.weight_of(code));
         let mut longer = FxHashMap::<Ending, Counts>::default();
         for (ending, lines) in &by_ending {
-            for next in (1..=game.greatest_code()).filter(fits).filter_map(|code| ending.then(code, length)) {
+            for next in
+                (1..=game.greatest_code()).filter(fits).filter_map(|code| ending.then(code, game, length))
+            {
                 longer.entry(next).or_default().add(lines, game.weight_of(next.code), 1, sums);
             }
         }

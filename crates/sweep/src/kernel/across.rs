@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use runtime::control::Work;
-use runtime::prefetch;
+use runtime::{prefetch, prefetch_all};
 
 use super::product::{Buffers, Fetched, Found, Product};
 use super::regroup::Source;
@@ -112,9 +112,19 @@ impl CrossFamily {
             ));
         }
         let mut fetched = vec![Fetched::default(); probes.len()];
-        for (combination, part) in
-            self.parts.iter_mut().enumerate().filter(|(_, part)| !part.strips.is_empty())
-        {
+        let mut parts =
+            self.parts.iter_mut().enumerate().filter(|(_, part)| !part.strips.is_empty()).peekable();
+        while let Some((combination, part)) = parts.next() {
+            // Most combinations are small, and would otherwise wait as long for their routes as they work.
+            if let Some(&(next, _)) = parts.peek() {
+                for (lanes, open) in &moves {
+                    lanes[next].iter().flatten().for_each(|routes| prefetch_all(routes));
+                    open[next]
+                        .iter()
+                        .flat_map(|open| &open.words.routes)
+                        .for_each(|routes| prefetch_all(routes));
+                }
+            }
             let mut products = Vec::new();
             for (number, (&probe, fetched)) in probes.iter().zip(&mut fetched).enumerate() {
                 let of = |half| &moves[if view.has_spawn(half) { number + 1 } else { 0 }];

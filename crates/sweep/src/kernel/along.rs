@@ -9,7 +9,6 @@ use super::gather::EveryNth;
 use super::itinerary::Itinerary;
 use super::product::{Buffers, Fetched, Found, Product, fill, lanes_of};
 use super::regroup::{Band, Piece};
-use super::tables::PRUNED;
 use super::view::{Half, Listing, Split, View};
 use super::words::FarMoves;
 use super::{Job, Quest, Slice};
@@ -101,7 +100,7 @@ impl<'a> Family<'a> {
         for strip in lanes.start / STRIP..lanes.end.div_ceil(STRIP) {
             let own = lanes.start.max(strip * STRIP)..lanes.end.min((strip + 1) * STRIP);
             let rows = &rows[strip * STRIP..];
-            let is_open = |lane: usize| rows[lane] != PRUNED && !canvas.is_lost(rows[lane] as usize);
+            let is_open = |lane: usize| !canvas.is_lost(rows[lane] as usize);
             let open =
                 own.clone().fold(0, |open, lane| open | u64::from(is_open(lane % STRIP)) << (lane % STRIP));
             if open == 0 {

@@ -28,8 +28,9 @@ pub use scratch::Scratch;
 pub use slice::Slice;
 pub use tables::Tables;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Mutex;
+use std::time::Instant;
 
 use rayon::prelude::*;
 use rules::{Player, Spawn};
@@ -38,7 +39,7 @@ use runtime::control::{Control, Work, lock};
 use runtime::error::Result;
 
 use crate::game::{Census, Game, Weight};
-use crate::layout::{Bits, Layout, MatrixKey};
+use crate::layout::{Bits, MatrixKey};
 use across::CrossFamily;
 use along::{Crossed, Family};
 use product::Buffers;
@@ -46,14 +47,16 @@ use view::{Half, View};
 
 /// The finished layers that moves lead into.
 pub trait Above: Sync {
-    /// A matrix with only the rows and columns of [`Layout::landings`].
-    /// With `is_inverted`, a 1 stands for a lost board.
-    fn landings(&self, layout: &Layout, sum: u64, key: MatrixKey, is_inverted: bool) -> Result<Bits>;
+    /// Any matrix, stored or not. With `is_inverted`, a 1 stands for a lost board.
+    fn matrix(&self, sum: u64, key: MatrixKey, is_inverted: bool) -> Result<Bits>;
 }
 
 /// Takes the matrices of a family and of its flip, which are still to be [`join`]ed. They have the boards that
 /// survive the spawns in their near half. The rows that the slice does not cover are safe.
 pub type Sink<'a> = &'a (dyn Fn(&Slice, Vec<(MatrixKey, Bits)>) -> Result<()> + Sync);
+
+/// The seconds that all threads have worked on each material, by its weight.
+pub type Spent = BTreeMap<Weight, f64>;
 
 /// Which moves to look for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -97,6 +100,7 @@ pub struct Job<'a> {
     threads: usize,
     sum: u64,
     probes: Vec<Probe>,
+    spent: Mutex<Spent>,
 }
 
 impl<'a> Job<'a> {
@@ -113,11 +117,26 @@ impl<'a> Job<'a> {
         let probes = game.spawns_at(sum).flat_map(|tile| {
             quests.iter().map(move |&quest| Probe { code: game.code(tile), sum: sum + tile.value(), quest })
         });
-        Self { tables, above, control, vectors, threads, sum, probes: probes.collect() }
+        Self {
+            tables,
+            above,
+            control,
+            vectors,
+            threads,
+            sum,
+            probes: probes.collect(),
+            spent: Mutex::default(),
+        }
     }
 
     /// Works in rounds that fit the scratch memory, and cuts a slice that is too large for one.
-    pub fn decide(&self, slices: Vec<Slice>, census: &Census, scratch: &mut Scratch, sink: Sink) -> Work<()> {
+    pub fn decide(
+        &self,
+        slices: Vec<Slice>,
+        census: &Census,
+        scratch: &mut Scratch,
+        sink: Sink,
+    ) -> Work<Spent> {
         let (mut waiting, mut round, mut held) = (VecDeque::from(slices), Vec::new(), 0);
         while let Some(slice) = waiting.pop_front() {
             let families = CrossFamily::all(self, &slice);
@@ -140,7 +159,8 @@ impl<'a> Job<'a> {
             held += bytes;
             round.push((slice, families));
         }
-        self.decide_round(round, scratch, sink)
+        self.decide_round(round, scratch, sink)?;
+        Ok(std::mem::take(&mut lock(&self.spent)))
     }
 
     fn decide_round(
@@ -153,7 +173,7 @@ impl<'a> Job<'a> {
             Vec::from_iter(round.iter().flat_map(|(_, families)| families).map(|family| family.vectors));
         let mut spaces = scratch.carve(&sizes)?;
         let families = round.iter_mut().flat_map(|(_, families)| families).zip(&mut spaces);
-        let tasks = families.map(|(family, space)| (self.turn(family.weights[1]), (family, space)));
+        let tasks = families.map(|(family, space)| (family.weights, (family, space)));
         self.in_turn(tasks.collect(), |(family, space), buffers| family.solve(self, space, &mut buffers[0]))?;
 
         let mut spaces = spaces.iter();
@@ -178,7 +198,7 @@ impl<'a> Job<'a> {
                     let family = |view, weights| Family { job: self, slice, crossed, view, weights };
                     let flipped =
                         (!is_even || near < far).then(|| family(number + usize::from(!is_even), [far, near]));
-                    tasks.push((self.turn(far), (family(number, [near, far]), flipped)));
+                    tasks.push(([near, far], (family(number, [near, far]), flipped)));
                 }
             }
         }
@@ -208,10 +228,10 @@ impl<'a> Job<'a> {
 
     /// Orders families so that those which fetch the same matrices come close together.
     ///
-    /// A move keeps the sum of a half's small tiles, but for multiples of the least large tile. A
-    /// matrix serves the families whose word half has the sum of either of its sides, and those two
-    /// sums lie equally far from the middle of the layer above.
-    fn turn(&self, word_half: Weight) -> u64 {
+    /// A matrix serves the families whose word half has the weight of either of its sides, and the sums of the small
+    /// tiles on those sides lie equally far from the middle. In an exact game the large tiles must match too. In a
+    /// coarse one they merge by choice, so only the small sum counts, but for multiples of the threshold.
+    fn turn(&self, [lane_half, word_half]: [Weight; 2]) -> (Weight, u32, u64) {
         let game = &self.tables.game;
         let above = self
             .probes
@@ -220,24 +240,36 @@ impl<'a> Job<'a> {
             .sum::<u64>()
             .checked_div(self.probes.len() as u64)
             .unwrap_or(self.sum);
-        let period = if game.large < game.rules.target { 2 * game.large.value() } else { u64::MAX };
-        let distance = (2 * u64::from(word_half.small()) * game.unit.value()).abs_diff(above) % period;
-        distance.min(period - distance)
+        let doubled = 2 * u64::from(word_half.small()) * game.unit.value();
+        if game.is_coarse() {
+            let period = 2 * game.large.value();
+            let distance = doubled.abs_diff(above) % period;
+            return (Weight::default(), 0, distance.min(period - distance));
+        }
+        let material = lane_half + word_half;
+        let small_above = above - self.sum + u64::from(material.small()) * game.unit.value();
+        let lighter = if doubled < small_above { word_half } else { lane_half };
+        (material, lighter.large(), doubled.abs_diff(small_above))
     }
 
-    /// Threads take the tasks one by one, by ascending number. Each has buffers for two probes.
+    /// Threads take the tasks one by one, each of which comes with the weights of its lane half and its word half.
+    /// A thread has buffers for two probes.
     fn in_turn<T: Send>(
         &self,
-        mut tasks: Vec<(u64, T)>,
+        mut tasks: Vec<([Weight; 2], T)>,
         work: impl Fn(T, &mut [Buffers; 2]) -> Work<()> + Sync,
     ) -> Work<()> {
-        tasks.sort_by_key(|&(turn, _)| turn);
+        tasks.sort_by_cached_key(|&(halves, _)| self.turn(halves));
         let tasks = Mutex::new(tasks.into_iter());
         (0..self.threads).into_par_iter().with_max_len(1).try_for_each(|_| {
             let (next, buffers) = (|| lock(&tasks).next(), &mut Default::default());
-            let worked = std::iter::from_fn(next).try_for_each(|(_, task)| {
+            let worked = std::iter::from_fn(next).try_for_each(|([lane_half, word_half], task)| {
                 self.control.check_stop()?;
-                work(task, buffers)
+                let started = Instant::now();
+                work(task, buffers)?;
+                *lock(&self.spent).entry(lane_half + word_half).or_default() +=
+                    started.elapsed().as_secs_f64();
+                Ok(())
             });
             worked.inspect_err(|_| lock(&tasks).by_ref().for_each(drop))
         })

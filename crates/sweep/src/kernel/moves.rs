@@ -42,7 +42,7 @@ pub struct Route<Entries> {
 /// Towards position 0, and away from it.
 pub type Moves<Entries> = [Vec<Route<Entries>>; 2];
 
-/// `(lane or word, number among the landings of the target)`, ascending.
+/// `(lane or word, member of the target)`, ascending.
 pub type Entries = Vec<(u32, u32)>;
 
 /// How far prefetching runs ahead in the two lists of [`LaneEntries`].
@@ -219,20 +219,20 @@ impl<'a> Builder<'a> {
 
     #[inline(always)]
     fn record(&mut self, index: u32, direction: usize, moved: SlidLine) {
-        let (target, landing) = if moved.wins { (WIN, 0) } else { self.land(moved) };
+        let (target, member) = if moved.wins { (WIN, 0) } else { self.land(moved) };
         if self.routes[target][direction][usize::from(moved.changes)] == 0 {
             self.open_route(target, direction, moved.changes);
         }
         let route = usize::from(self.routes[target][direction][usize::from(moved.changes)]) - 1;
-        self.moves[direction][route].entries.push((index, landing));
+        self.moves[direction][route].entries.push((index, member));
     }
 
-    /// The number of a half's target, and its own among the landings there.
+    /// The number of a half's target, and its own among the members there.
     #[inline(always)]
     fn land(&self, SlidLine { wall, open, .. }: SlidLine) -> (usize, u32) {
-        let (class, member) = self.halves.locate(wall, open);
-        match self.halves.landings(class as usize).map_or(Some(member), |landings| landings.number(member)) {
-            Some(landing) => (FIRST_CLASS + class as usize, landing),
+        let (class, half) = self.halves.locate(wall, open);
+        match self.halves.members_of(class as usize).member(half) {
+            Some(member) => (FIRST_CLASS + class as usize, member),
             None => {
                 let weights = [self.halves.wall.kind(wall).weight, self.halves.open.kind(open).weight];
                 assert!(!self.game.may_join(weights), "what a move gives within the limits is a landing");

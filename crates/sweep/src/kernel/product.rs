@@ -48,6 +48,8 @@ struct Slim<'a> {
     term: Term<'a>,
     first: usize,
     count: usize,
+    /// The first column of a term that has these rows among its own.
+    twin: Option<usize>,
 }
 
 struct Wide<'a> {
@@ -160,8 +162,7 @@ impl<'a> Product<'a> {
                             match fetched.entry(key) {
                                 Entry::Occupied(held) => held.into_mut(),
                                 Entry::Vacant(place) => {
-                                    let layout = &job.tables.layout;
-                                    let bits = job.above.landings(layout, probe.sum, key, seeks_unsafe)?;
+                                    let bits = job.above.matrix(probe.sum, key, seeks_unsafe)?;
                                     bits.prefetch_if_narrow();
                                     place.insert(bits)
                                 }
@@ -183,15 +184,18 @@ impl<'a> Product<'a> {
 
     fn add(&mut self, term: Term<'a>, columns: &'a Columns, spares: u32) {
         let is_empty = term.mixed.is_empty() && term.uniform.is_empty();
+        // With a spare, a lane that can stay as it is may also change, and the twin has both rows in one.
+        let usable = |twin: Option<usize>| twin.filter(|_| spares == 0);
         match *columns {
             Columns::Wide { first_pane, panes, twin } => {
-                // With a spare, a lane that can stay as it is may also change, and the twin has both rows in one.
-                let twin = twin.filter(|_| spares == 0);
-                let twin = twin.and_then(|twin| self.wide.iter().position(|wide| wide.first_pane == twin));
+                let twin =
+                    usable(twin).and_then(|twin| self.wide.iter().position(|wide| wide.first_pane == twin));
                 self.wide.push(Wide { term, first_pane, panes, twin });
             }
             _ if is_empty => {}
-            Columns::Slim { first, count } => self.slim.push(Slim { term, first, count }),
+            Columns::Slim { first, count, twin } => {
+                self.slim.push(Slim { term, first, count, twin: usable(twin) })
+            }
             Columns::Chosen { panes, ref slots } => self.chosen.push(Chosen { term, panes, slots }),
         }
     }
@@ -255,7 +259,7 @@ impl<'a> Product<'a> {
     fn lay_out_slim(&self, strip: usize, panes: &mut [Pane]) -> bool {
         fill(panes, 0);
         let mut any = 0;
-        for &Slim { ref term, first, count } in &self.slim {
+        for &Slim { ref term, first, count, .. } in self.slim.iter().filter(|slim| slim.twin.is_none()) {
             let pane = &mut panes[first / PANE_COLUMNS].0;
             let used = low_bits(count);
             for (lanes, matrix) in &term.mixed {
@@ -264,11 +268,15 @@ impl<'a> Product<'a> {
                     any |= bits & used;
                 };
                 if matrix.is_narrow() {
-                    let first_word = matrix.first_words();
-                    lanes.of_strip(strip).for_each(|(lane, row)| put(lane, first_word(row)));
+                    let first_word = matrix.words_at(0);
+                    for (lane, row) in lanes.of_strip(strip) {
+                        put(lane, first_word(row));
+                    }
                 } else {
                     let row_of = matrix.wide_rows();
-                    lanes.of_strip(strip).for_each(|(lane, row)| put(lane, row_of(row).first_word()));
+                    for (lane, row) in lanes.of_strip(strip) {
+                        put(lane, row_of(row).first_word());
+                    }
                 }
             }
         }
@@ -276,7 +284,13 @@ impl<'a> Product<'a> {
             panes.iter_mut().for_each(|pane| transpose_pane(self.vectors, pane));
         }
         let words: &mut [u64] = bytemuck::cast_slice_mut(panes);
-        for &Slim { ref term, first, count } in &self.slim {
+        for &Slim { ref term, first, count, twin } in &self.slim {
+            if let Some(twin) = twin.filter(|_| any != 0) {
+                let lanes = term.mixed_lanes(strip);
+                for column in 0..count {
+                    words[slot(first + column)] = words[slot(twin + column)] & lanes;
+                }
+            }
             let certain = term.uniform_lanes(strip);
             if certain != 0 {
                 (first..first + count).for_each(|column| words[slot(column)] |= certain);

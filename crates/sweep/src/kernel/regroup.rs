@@ -15,7 +15,7 @@ use fearless_simd::{dispatch, u64x4, u64x8};
 use runtime::Vectors;
 
 use super::itinerary::{Itinerary, Prefetcher};
-use crate::layout::transpose::{STRIP, VECTOR_WORDS};
+use crate::layout::transpose::{STRIP, VECTOR_WORDS, low_bits};
 
 /// Where the first step has left the states of a piece.
 pub struct Source<'a> {
@@ -77,14 +77,18 @@ impl Band {
         let skipped = from % a_count;
         let (first_a, length) = if b_count == 1 { (skipped, to - from) } else { (0, a_count) };
         let origin = (lane + first_a).wrapping_sub(skipped) % STRIP;
+        let in_strip = |lanes: u128| ((lanes >> (skipped - first_a)) as u64 & low_bits(to - from)) << lane;
         let (mut lanes_of_b, mut lanes_of_first) = ([0; STRIP], [0; STRIP + 1]);
-        let (mut a, mut b) = (skipped, 0);
-        for lane in lane..lane + to - from {
-            lanes_of_b[b] |= 1 << lane;
-            lanes_of_first[a - first_a + 1] |= 1 << lane;
-            (a, b) = select_unpredictable(a + 1 == a_count, (0, b + 1), (a + 1, b));
+        let mut lanes_of_first_a = 0u128;
+        for (b, lanes) in lanes_of_b[..b_count].iter_mut().enumerate() {
+            // Counted from the band's first A with its first B, which may lie before the strip.
+            let start = b * length;
+            lanes_of_first_a |= 1 << start;
+            *lanes = in_strip(u128::from(low_bits(length)) << start);
         }
-        (0..length).for_each(|a| lanes_of_first[a + 1] |= lanes_of_first[a]);
+        for a in 0..length {
+            lanes_of_first[a + 1] = lanes_of_first[a] | in_strip(lanes_of_first_a << a);
+        }
         Self { a_count, first_a, length, first_b, b_count, origin, lanes_of_b, lanes_of_first }
     }
 

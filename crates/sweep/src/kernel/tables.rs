@@ -16,8 +16,8 @@ use crate::layout::Layout;
 
 /// What the cache takes for an entry besides the table.
 const ENTRY_BYTES: usize = 200;
-/// The row of a half that is pruned away.
-pub const PRUNED: u32 = u32::MAX;
+/// The row of a half that is pruned away. It is past the end of a canvas, and so counts as lost there.
+const PRUNED: u32 = u32::MAX;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Kind {
@@ -52,6 +52,10 @@ impl Tables {
         }
         let lines = game.frames.iter().map(|frame| LineMoves::new(&game, frame.length)).collect();
         Self { game, layout, views, lines, cache: Cache::new(cache_bytes) }
+    }
+
+    pub fn keep_to(&self, cache_bytes: u64) {
+        self.cache.set_quota(cache_bytes);
     }
 
     pub fn clear(&self) {
@@ -149,7 +153,7 @@ impl Tables {
         })
     }
 
-    /// For each lane of the near half, the row of the afterstates that it was spawned into, or [`PRUNED`].
+    /// For each lane of the near half, the row of the afterstates that it was spawned into, or `PRUNED`.
     pub fn rows(&self, key: Key, listing: &Listing) -> Arc<Vec<u32>> {
         let Ok(rows) = self.cached(key, Kind::Rows, || {
             let mut rows = vec![PRUNED; listing.size];

@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::most_probes;
+use super::{Slice, most_probes};
 use crate::game::{Frame, Game, Weight};
 use crate::layout::transpose::VECTOR_WORDS;
 use crate::layout::{Layout, LineTest, Quadrants};
@@ -355,6 +355,9 @@ impl View {
 
     /// The lanes in which the weight of A is in this range.
     pub fn lanes(&self, half: Half, listing: &Listing, weights: &Range<Weight>) -> Range<usize> {
+        if *weights == Slice::EVERY_WEIGHT {
+            return 0..listing.size;
+        }
         let first_from = |weight: Weight| {
             let split = listing.splits.partition_point(|&split| self.runs(half, split)[0].weight < weight);
             listing.splits.get(split).map_or(listing.size, |split| split.start as usize)

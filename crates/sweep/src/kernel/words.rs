@@ -18,18 +18,17 @@ pub enum Columns {
     Slim {
         first: usize,
         count: usize,
+        /// For halves that stay as they are: the first column of those that change and have the same target.
+        twin: Option<usize>,
     },
     Wide {
         first_pane: usize,
         panes: usize,
-        /// For halves that stay as they are: the first pane of those that change and have the same target.
+        /// The same, as a pane.
         twin: Option<usize>,
     },
     /// The further outcomes of a coarse game. They are laid out alone, and each word is listed with its slot.
-    Chosen {
-        panes: usize,
-        slots: Places<2>,
-    },
+    Chosen { panes: usize, slots: Places<2> },
 }
 
 pub struct WordMoves {
@@ -47,7 +46,14 @@ impl WordMoves {
             route.entries.iter().map(|&(_, column)| column as usize + 1).max().unwrap_or(0)
         };
         moves.iter_mut().for_each(|routes| routes.sort_by_key(|route| !route.changes));
-        let counts = moves.each_ref().map(|routes| Vec::from_iter(routes.iter().map(count_of)));
+        // A route that may become a twin has the columns of both.
+        let counts = moves.each_ref().map(|routes| {
+            let counts = Vec::from_iter(routes.iter().map(count_of));
+            Vec::from_iter(routes.iter().zip(&counts).map(|(route, &count)| {
+                let alike = routes.iter().zip(&counts).filter(|(other, _)| other.target == route.target);
+                alike.map(|(_, &count)| count).max().filter(|_| route.changes).unwrap_or(count)
+            }))
+        });
         let place_slim = |end: &mut usize, count: usize| {
             let first = if *end % 64 + count > 64 { end.next_multiple_of(64) } else { *end };
             *end = first + count;
@@ -67,8 +73,6 @@ impl WordMoves {
         for (direction, (routes, counts)) in moves.iter().zip(&counts).enumerate() {
             let placed = &mut table.routes[direction];
             for (Route { target, changes, merges, entries }, &count) in routes.iter().zip(counts) {
-                let alike = routes.iter().zip(counts).filter(|(other, _)| other.target == *target);
-                let widest = alike.map(|(_, &count)| count).max().filter(|_| *changes).unwrap_or(count);
                 let mut note = |first: usize| {
                     for &(word, column) in entries {
                         slots[word as usize][direction] = slot(first + column as usize) as u32;
@@ -82,7 +86,11 @@ impl WordMoves {
                 } else if count <= SLIM_COLUMNS {
                     let first = place_slim(&mut slim_end, count);
                     note(first);
-                    Columns::Slim { first, count }
+                    let twin = placed.iter().find_map(|other| match other.entries {
+                        Columns::Slim { first, .. } if other.target == *target => Some(first),
+                        _ => None,
+                    });
+                    Columns::Slim { first, count, twin }
                 } else {
                     let twin = placed.iter().find_map(|other| match other.entries {
                         Columns::Wide { first_pane, .. } if other.target == *target => Some(first_pane),
@@ -90,7 +98,7 @@ impl WordMoves {
                     });
                     let first_pane = wide_end;
                     note(first_pane * PANE_COLUMNS);
-                    wide_end += widest.div_ceil(PANE_COLUMNS);
+                    wide_end += count.div_ceil(PANE_COLUMNS);
                     Columns::Wide { first_pane, panes: wide_end - first_pane, twin }
                 };
                 placed.push(Route { target: *target, changes: *changes, merges: *merges, entries: columns });

@@ -3,6 +3,8 @@
 //! The digest goes by *blocks*: the rectangle of a matrix in which both halves have a fixed pattern
 //! of occupied cells. Where a flip exchanges the two patterns, only one of the two blocks is *listed*.
 
+use std::ops::Range;
+
 use runtime::Vectors;
 use serde::{Deserialize, Serialize};
 
@@ -86,7 +88,7 @@ pub fn each_block(
     let mut rows = Vec::new();
     each_listed(layout, vectors, key, bits, |key, bits, near, far| {
         rows.clear();
-        near.members.clone().for_each(|row| _ = append_row(bits.row(row), far, &mut rows));
+        append_rows(bits, near.members.clone(), far, &mut rows);
         visit(&key, &rows);
     });
 }
@@ -120,26 +122,32 @@ fn each_listed(
     }
 }
 
-/// Appends the columns of a row that `far` has, padded to whole words. Gives how many of them are safe.
+/// Appends the columns that `far` has of some rows, each row padded to whole words.
 #[inline(always)]
-fn append_row(row: Row, far: &Pattern, buffer: &mut Vec<u64>) -> u64 {
-    let first = far.members.start / 64;
-    let shift = far.members.start % 64;
+fn append_rows(bits: &Bits, rows: Range<usize>, far: &Pattern, buffer: &mut Vec<u64>) {
+    let (first, shift) = (far.members.start / 64, far.members.start % 64);
+    let join = |low: u64, high: u64| low >> shift | high << 1 << (63 - shift);
     let words = far.members.len().div_ceil(64);
-    let start = buffer.len();
-    match row {
-        Row::Lost => {
-            buffer.resize(start + words, 0);
-            return 0;
-        }
-        Row::Safe => buffer.resize(start + words, u64::MAX),
-        Row::Mixed(row) => {
-            let pairs = row[first..][..words].iter().zip(&row[first + 1..]);
-            buffer.extend(pairs.map(|(low, high)| low >> shift | high << 1 << (63 - shift)));
-        }
+    let last_bits = low_bits((far.members.len() - 1) % 64 + 1);
+    if let Bits::Mixed(matrix) = bits
+        && matrix.is_narrow()
+        && words == 1
+    {
+        let (low, high) = (matrix.words_at(first), matrix.words_at(first + 1));
+        return buffer.extend(rows.map(|row| join(low(row), high(row)) & last_bits));
     }
-    buffer[start + words - 1] &= low_bits((far.members.len() - 1) % 64 + 1);
-    buffer[start..].iter().map(|word| u64::from(word.count_ones())).sum()
+    for row in rows {
+        let end = buffer.len() + words;
+        match bits.row(row) {
+            Row::Lost => buffer.resize(end, 0),
+            Row::Safe => buffer.resize(end, u64::MAX),
+            Row::Mixed(row) => {
+                let pairs = row[first..][..words].iter().zip(&row[first + 1..]);
+                buffer.extend(pairs.map(|(&low, &high)| join(low, high)));
+            }
+        }
+        buffer[end - 1] &= last_bits;
+    }
 }
 
 /// The safe boards of a block, and its hash if there are any.
@@ -158,9 +166,12 @@ fn hash_block(
     }
     let mut hasher = Aligned::new(key_bytes, buffer);
     let mut safe = 0;
-    for row in near.members.clone() {
+    let rows_at_once = (BUFFER_WORDS / 8).div_ceil(far.members.len().div_ceil(64));
+    for first in near.members.clone().step_by(rows_at_once) {
         hasher.make_room();
-        safe += append_row(bits.row(row), far, hasher.buffer);
+        let start = hasher.buffer.len();
+        append_rows(bits, first..near.members.end.min(first + rows_at_once), far, hasher.buffer);
+        safe += hasher.buffer[start..].iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
     }
     (safe, (safe > 0).then(|| if safe == boards { blake3::hash(key_bytes) } else { hasher.finish() }))
 }

@@ -1,7 +1,6 @@
 //! Finished layers. A layer's *index* says which of its matrices are lost, safe or mixed, and is
 //! always in memory. The bits of the mixed ones are in the [`Window`], in memory or on disk.
 
-mod copies;
 mod digest;
 mod summary;
 mod window;

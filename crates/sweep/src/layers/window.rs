@@ -9,12 +9,14 @@ use runtime::error::{Error, Result};
 use rustc_hash::FxHashMap;
 use store::{BlockId, BlockStore, Cache, Words};
 
-use super::copies::Copies;
 use super::{Content, Layer};
 use crate::cost::Budget;
 use crate::game::{Game, Standing};
 use crate::kernel::Above;
-use crate::layout::{Bits, Layout, Matrix, MatrixKey};
+use crate::layout::{Bits, Matrix, MatrixKey};
+
+/// Even a copy that is all safe takes a place in the cache.
+const COPY_ENTRY_BYTES: u64 = 160;
 
 /// Asks another rank for a block. It sends some of the following ones too, which are likely to be wanted next.
 pub type Fetch = Box<dyn Fn(usize, BlockId) -> Result<Vec<(BlockId, Words)>> + Send + Sync>;
@@ -24,30 +26,39 @@ pub type Resident = FxHashMap<(u64, MatrixKey), Bits>;
 
 pub struct Window {
     game: Game,
+    vectors: Vectors,
     pub store: BlockStore,
     layers: RwLock<BTreeMap<u64, Arc<Layer>>>,
     /// The files that other ranks hold, each with its rank.
     elsewhere: RwLock<BTreeMap<u32, usize>>,
     fetch: Fetch,
     fetched: Cache<BlockId, Words>,
-    copies: Copies,
+    /// The forms that the kernel reads and no file has: by sum, by key, and by whether they are inverted.
+    copies: Cache<(u64, MatrixKey, bool), Bits>,
 }
 
 impl Window {
     pub fn new(game: Game, vectors: Vectors, folder: &Path, budget: &Budget, fetch: Fetch) -> Self {
         Self {
             game,
+            vectors,
             store: BlockStore::new(folder, budget.own_bytes),
             layers: RwLock::default(),
             elsewhere: RwLock::default(),
             fetch,
-            fetched: Cache::new(budget.fetched_bytes()),
-            copies: Copies::new(budget, vectors, folder),
+            fetched: Cache::new(budget.fetched_bytes),
+            copies: Cache::new(budget.copy_bytes),
         }
     }
 
+    pub fn keep_to(&self, budget: &Budget) -> Result<()> {
+        self.fetched.set_quota(budget.fetched_bytes);
+        self.copies.set_quota(budget.copy_bytes);
+        self.store.set_cache_bytes(budget.own_bytes)
+    }
+
     pub fn add(&self, layer: Layer) {
-        self.copies.keep_below(self.game.last_needed(layer.sum));
+        self.copies.retain(|&(sum, ..)| sum < self.game.last_needed(layer.sum));
         self.layers.write().expect("no writer panics").insert(layer.sum, Arc::new(layer));
     }
 
@@ -62,7 +73,7 @@ impl Window {
 
     pub fn drop_copies(&self) {
         self.fetched.retain(|_| false);
-        self.copies.keep_below(0);
+        self.copies.retain(|_| false);
     }
 
     /// `None` for a block of this rank.
@@ -151,10 +162,17 @@ impl Window {
 }
 
 impl Above for Window {
-    fn landings(&self, layout: &Layout, sum: u64, key: MatrixKey, is_inverted: bool) -> Result<Bits> {
-        match self.content(sum, key.as_stored())? {
-            mixed @ Content::Mixed(_) => self.copies.get(layout, (sum, key, is_inverted), || self.get(mixed)),
-            uniform => self.get(uniform).map(|bits| if is_inverted { bits.inverted() } else { bits }),
+    fn matrix(&self, sum: u64, key: MatrixKey, is_inverted: bool) -> Result<Bits> {
+        let content = self.content(sum, key.as_stored())?;
+        let make = || {
+            let stored = self.get(content)?;
+            let bits = if key.is_stored() { stored } else { stored.transposed(self.vectors) };
+            Ok(if is_inverted { bits.inverted() } else { bits })
+        };
+        if !matches!(content, Content::Mixed(_)) || key.is_stored() && !is_inverted {
+            return make();
         }
+        let load = || make().map(|bits| (bits.clone(), bits.bytes() + COPY_ENTRY_BYTES));
+        Ok(self.copies.get_or_load((sum, key, is_inverted), load)?.0)
     }
 }

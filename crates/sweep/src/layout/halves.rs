@@ -99,12 +99,11 @@ pub struct Halves {
     pub wall: Quadrants,
     pub open: Quadrants,
     classes: Vec<Entry>,
-    pub(super) class_numbers: FxHashMap<(Weight, bool), usize>,
+    class_numbers: FxHashMap<(Weight, bool), usize>,
     /// For each kind of wall quadrant and each of open quadrant: their class, and their first member.
     starts: Vec<(u32, u32)>,
-    /// `None` on a board that is one line. Its matrices have one column, so leaving rows out would save nothing.
-    line_test: Option<LineTest>,
-    is_pruned: bool,
+    /// In a pruned pass, the test of the lines that members may have.
+    pruning: Option<LineTest>,
 }
 
 impl Halves {
@@ -162,8 +161,7 @@ impl Halves {
             class_numbers: names.map(|class| (class.weight, class.is_full)).zip(0..).collect(),
             classes,
             starts,
-            line_test: (!game.rules.shape.is_line()).then(|| LineTest::new(game, length)),
-            is_pruned: game.pass.is_pruned(),
+            pruning: game.pass.is_pruned().then(|| LineTest::new(game, length)),
         }
     }
 
@@ -185,8 +183,9 @@ impl Halves {
     /// Of a class, by its number.
     #[inline(always)]
     pub fn members_of(&self, class: usize) -> &Members {
-        let landings = if self.is_pruned { self.landing_members(class) } else { None };
-        landings.unwrap_or(&self.classes[class].halves)
+        let Entry { halves, pairs, landings } = &self.classes[class];
+        self.pruning
+            .map_or(halves, |test| landings.get_or_init(|| halves.only(self.find_landings(pairs, test))))
     }
 
     /// Whether some half has this weight, even one that is pruned away.
@@ -201,19 +200,6 @@ impl Halves {
             (self.wall.ordinals[wall as usize], self.open.ordinals[open as usize]);
         let (class, first) = self.starts[wall_kind as usize * self.open.kinds.len() + open_kind as usize];
         (class, first + open_ordinal * self.wall.kinds[wall_kind as usize].count + wall_ordinal)
-    }
-
-    /// Of a class, by its number. `None` if all its halves count as landings.
-    #[inline(always)]
-    pub fn landings(&self, class: usize) -> Option<&Landings> {
-        self.landing_members(class)?.kept.as_ref()
-    }
-
-    #[inline(always)]
-    fn landing_members(&self, class: usize) -> Option<&Members> {
-        let test = self.line_test?;
-        let Entry { halves, pairs, landings } = &self.classes[class];
-        Some(landings.get_or_init(|| halves.only(self.find_landings(pairs, test))))
     }
 
     fn find_landings(&self, pairs: &[(u32, bool)], test: LineTest) -> Landings {

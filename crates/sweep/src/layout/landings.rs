@@ -1,8 +1,7 @@
 //! The *landings* of a class: the members on which a move can land.
 //!
 //! A full line with equal neighbours is never one, since the move would have merged them. Only landings are looked up,
-//! so the kernel reads the layers above with every other row and column left out. On 4x4 that leaves about a third.
-//! A pruned pass holds nothing else.
+//! so a pruned pass holds nothing else. On 4x4 that leaves about a third of the boards.
 
 use super::transpose::low_bits;
 use crate::game::Game;
@@ -35,11 +34,6 @@ impl Landings {
         let (word, before) = self.words[at];
         64 * at as u32 + (before..number).fold(word, |word, _| word & (word - 1)).trailing_zeros()
     }
-
-    #[inline(always)]
-    pub fn contains(&self, member: usize) -> bool {
-        self.words.get(member / 64).is_some_and(|(word, _)| word >> (member % 64) & 1 == 1)
-    }
 }
 
 /// From whether each member is a landing.
@@ -57,7 +51,7 @@ impl FromIterator<bool> for Landings {
     }
 }
 
-/// Tells the lines that no move can give. In a coarse game it may pass some, but it never fails one that a move gives.
+/// Tells the lines that no move can give.
 #[derive(Clone, Copy)]
 pub struct LineTest {
     length: usize,

@@ -15,7 +15,6 @@ use std::sync::Arc;
 use runtime::Vectors;
 use store::Words;
 
-use super::landings::Landings;
 use super::transpose::{PANE_COLUMNS, Pane, SLOTS, STRIP, VECTOR_WORDS, Vector, low_bits, transpose_rows};
 
 const HEADER_WORDS: usize = 2;
@@ -55,7 +54,7 @@ impl Bits {
     /// Rows that are given as mixed need not be so, and their bits past the last column are ignored.
     pub fn from_rows<'a>(rows: usize, columns: usize, row: impl Fn(usize) -> Row<'a>) -> Self {
         let mut writer = Writer::new(rows, columns);
-        (0..rows).for_each(|number| writer.push(row(number)));
+        writer.extend((0..rows).map(row));
         writer.finish()
     }
 
@@ -73,6 +72,19 @@ impl Bits {
         parts.retain(|part| !matches!(part, Self::Safe));
         if parts.len() <= 1 {
             return parts.pop().unwrap_or(Self::Safe);
+        }
+        let narrow = |part: &Self| match part {
+            Self::Mixed(matrix) if matrix.is_narrow() => Some(matrix.words.clone()),
+            _ => None,
+        };
+        if let Some(parts) = parts.iter().map(narrow).collect::<Option<Vec<_>>>() {
+            // They have the same header, and their rows in the same places.
+            let mut words = parts[0].to_vec();
+            for part in &parts[1..] {
+                words.iter_mut().zip(part.iter()).for_each(|(held, word)| *held &= word);
+            }
+            let is_lost = is_filled(&words[HEADER_WORDS..], 0);
+            return if is_lost { Self::Lost } else { Self::Mixed(Matrix::new(Arc::new(words))) };
         }
         let (mut writer, mut buffer) = (Writer::new(rows, columns), vec![0; columns.div_ceil(64)]);
         for row in 0..rows {
@@ -96,43 +108,25 @@ impl Bits {
         writer.finish()
     }
 
-    pub fn transposed(&self, vectors: Vectors) -> Self {
-        self.transposed_part(vectors, |_| true, None)
-    }
-
-    /// The transpose, without the rows and columns that are no landings. Each side must have one.
-    pub fn transposed_landings(&self, vectors: Vectors, [rows, columns]: [&Landings; 2]) -> Self {
-        self.transposed_part(vectors, |row| rows.contains(row), Some(columns))
-    }
-
     /// Works on a band of columns at a time, so that the new rows are written once, while they are in the cache.
-    fn transposed_part(
-        &self,
-        vectors: Vectors,
-        keeps_row: impl Fn(usize) -> bool,
-        kept_columns: Option<&Landings>,
-    ) -> Self {
+    pub fn transposed(&self, vectors: Vectors) -> Self {
         const PANES_A_BAND: usize = 4;
         const GROUP: usize = 8;
         let Self::Mixed(matrix) = self else { return self.clone() };
-        let rows =
-            Vec::from_iter((0..matrix.rows()).filter(|&row| keeps_row(row)).map(|row| matrix.row(row)));
-        let (columns, stride) = (matrix.columns(), rows.len().div_ceil(STRIP));
-        let width = columns.div_ceil(PANE_COLUMNS);
-        let fills: [Vec<Vector>; 2] = [0, u64::MAX].map(|fill| vec![[fill; VECTOR_WORDS]; width]);
-        let source = |row: usize| match rows.get(row).copied().unwrap_or(Row::Lost) {
-            Row::Lost => &fills[0][..],
-            Row::Safe => &fills[1][..],
-            Row::Mixed(words) => words.as_chunks().0,
-        };
-        let is_live =
-            |&strip: &usize| rows[strip * STRIP..].iter().take(STRIP).any(|row| !matches!(row, Row::Lost));
-        let strips = Vec::from_iter((0..stride).filter(is_live));
-        let sources = Vec::from_iter(
-            strips
-                .iter()
-                .map(|strip| std::array::from_fn::<_, STRIP, _>(|lane| source(strip * STRIP + lane))),
-        );
+        let (rows, columns) = (matrix.rows(), matrix.columns());
+        let (stride, width) = (rows.div_ceil(STRIP), columns.div_ceil(PANE_COLUMNS));
+        let [zeros, ones] = [0, u64::MAX].map(|fill| vec![[fill; VECTOR_WORDS]; width]);
+        let strips = Vec::from_iter((0..stride).filter(|&strip| !matrix.is_lost_strip(strip)));
+        let mut sources = vec![[&zeros[..]; STRIP]; strips.len()];
+        for (strip, sources) in strips.iter().zip(&mut sources) {
+            for (row, source) in (strip * STRIP..rows).zip(sources) {
+                match matrix.row(row) {
+                    Row::Lost => {}
+                    Row::Safe => *source = &ones,
+                    Row::Mixed(words) => *source = words.as_chunks().0,
+                }
+            }
+        }
         let band = width.min(PANES_A_BAND);
         let mut panes = vec![Pane::ZERO; strips.len() * band + 1];
         // The words of a group of strips fill one cache line of a new row. The last pane stands for the dead strips.
@@ -142,31 +136,25 @@ impl Bits {
         }));
         let lines = stride.div_ceil(GROUP);
         let mut new_rows = vec![[0; GROUP]; columns.min(PANE_COLUMNS) * lines];
-        let mut writer = Writer::new(kept_columns.map_or(columns, |kept| kept.count), rows.len());
-        let mut slots = Vec::new();
+        let mut writer = Writer::new(columns, rows);
         for first in (0..width).step_by(band) {
             let count = band.min(width - first);
-            for (rows, panes) in sources.iter().zip(panes.chunks_exact_mut(band)) {
-                transpose_rows(vectors, &rows.map(|row| &row[first..]), &mut panes[..count]);
+            for (rows, panes) in sources.iter_mut().zip(panes.chunks_exact_mut(band)) {
+                transpose_rows(vectors, rows, &mut panes[..count]);
+                rows.iter_mut().for_each(|row| *row = &row[count..]);
             }
             for pane in 0..count {
-                let in_pane = ((first + pane) * PANE_COLUMNS..columns).zip(SLOTS);
-                slots.clear();
-                slots.extend(
-                    in_pane
-                        .filter(|&(column, _)| kept_columns.is_none_or(|kept| kept.contains(column)))
-                        .map(|(_, slot)| slot),
-                );
+                let slots = &SLOTS[..PANE_COLUMNS.min(columns - (first + pane) * PANE_COLUMNS)];
                 let new_rows = &mut new_rows[..lines * slots.len()];
                 for (group, places) in &groups {
                     let words: [&[u64; PANE_COLUMNS]; GROUP] = places.map(|place| {
                         bytemuck::cast_ref(&panes[place.map_or(strips.len() * band, |at| at * band + pane)])
                     });
-                    for (row, &slot) in new_rows.chunks_exact_mut(lines).zip(&slots) {
+                    for (row, &slot) in new_rows.chunks_exact_mut(lines).zip(slots) {
                         row[*group] = std::array::from_fn(|at| words[at][usize::from(slot)]);
                     }
                 }
-                new_rows.chunks_exact(lines).for_each(|row| writer.push(Row::Mixed(row.as_flattened())));
+                writer.extend(new_rows.chunks_exact(lines).map(|row| Row::Mixed(row.as_flattened())));
             }
         }
         writer.finish()
@@ -229,6 +217,11 @@ impl Matrix {
         self.stride <= VECTOR_WORDS
     }
 
+    /// Whether the flags say that all 64 rows are lost.
+    fn is_lost_strip(&self, strip: usize) -> bool {
+        !self.is_narrow() && self.words[HEADER_WORDS + WORDS_A_STRIP * strip..][..2] == [0; 2]
+    }
+
     /// Of a narrow matrix: gives any row, followed by bits of the next ones.
     #[inline(always)]
     pub fn narrow_rows(&self) -> impl Fn(usize) -> Vector {
@@ -237,10 +230,10 @@ impl Matrix {
         move |row| *words[row * stride..].first_chunk().expect("a vector of zeros follows the last row")
     }
 
-    /// Of a narrow matrix: gives the first word of any row.
+    /// Of a narrow matrix: gives the word at this place in any row.
     #[inline(always)]
-    pub fn first_words(&self) -> impl Fn(usize) -> u64 {
-        let words = &self.words[HEADER_WORDS..];
+    pub fn words_at(&self, place: usize) -> impl Fn(usize) -> u64 {
+        let words = &self.words[HEADER_WORDS + place..];
         let stride = self.stride;
         #[inline(always)]
         move |row| words[row * stride]
@@ -311,6 +304,22 @@ impl Writer {
         }
         let last_bits = low_bits((columns - 1) % 64 + 1);
         Self { words, rows, stride, last_bits, pushed: 0, mixed: 0, has_safe: false, has_lost: false }
+    }
+
+    #[inline(always)]
+    fn extend<'a>(&mut self, rows: impl Iterator<Item = Row<'a>>) {
+        if self.stride > 1 {
+            return rows.for_each(|row| self.push(row));
+        }
+        // The halves of a narrow board make matrices that are one word wide, and very tall.
+        let (start, used) = (self.words.len(), self.last_bits);
+        self.words.extend(rows.map(|row| match row {
+            Row::Lost => 0,
+            Row::Safe => used,
+            Row::Mixed(words) => words[0] & used,
+        }));
+        self.has_safe |= !is_filled(&self.words[start..], 0);
+        self.has_lost |= !is_filled(&self.words[start..], used);
     }
 
     #[inline(always)]

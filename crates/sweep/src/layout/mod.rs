@@ -24,7 +24,7 @@ pub mod transpose;
 
 pub use canvas::Canvas;
 pub use halves::{Class, Halves, Members, Pattern};
-pub use landings::{Landings, LineTest};
+pub use landings::LineTest;
 pub use matrix::{Bits, Matrix, Row, WideRow};
 pub use quadrants::{Quadrants, Segments};
 pub use transpose::low_bits;
@@ -62,7 +62,7 @@ impl MatrixKey {
 }
 
 /// A board's place in a stored matrix.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Address {
     pub key: MatrixKey,
     pub row: u32,
@@ -81,7 +81,6 @@ impl Address {
 
 pub struct Layout {
     halves: Vec<Halves>,
-    picks_landings: bool,
 }
 
 impl Layout {
@@ -91,7 +90,7 @@ impl Layout {
         let mut sizes = Vec::from_iter(sizes);
         sizes.dedup();
         let halves = sizes.into_iter().map(|(lines, length)| Halves::new(game, lines, length)).collect();
-        Self { halves, picks_landings: !game.rules.shape.is_line() && !game.pass.is_pruned() }
+        Self { halves }
     }
 
     pub fn halves(&self, lines: usize, length: usize) -> &Halves {
@@ -107,21 +106,6 @@ impl Layout {
     /// The classes of a matrix that has boards.
     pub fn sides(&self, key: MatrixKey) -> [&Members; 2] {
         [key.rows, key.columns].map(|class| self.members(class).expect("the matrix has boards"))
-    }
-
-    /// Whether the kernel reads only the landings of a matrix, rather than all of it.
-    pub fn picks_landings(&self) -> bool {
-        self.picks_landings
-    }
-
-    /// Those of the rows and of the columns, in a layout that picks landings.
-    pub fn landings(&self, key: MatrixKey) -> [&Landings; 2] {
-        [key.rows, key.columns].map(|class| {
-            let halves = self.halves(class.lines.into(), class.length.into());
-            halves
-                .landings(halves.class_numbers[&(class.weight, class.is_full)])
-                .expect("the layout picks landings")
-        })
     }
 
     /// The stored matrices whose boards have this weight.

@@ -10,16 +10,18 @@ use rayon::prelude::*;
 use runtime::control::{Control, Work};
 use runtime::error::Result;
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 use store::BlockId;
 
-use super::messages::WantedBits;
+use super::lot::Lot;
+use super::messages::{Judged, WantedBits};
 use crate::kernel::Tables;
 use crate::layers::{Content, Layer, Resident, Window};
 use crate::layout::Address;
 use crate::places;
 
 const BOARDS_A_TASK: usize = 256;
+/// So many lots are listed side by side, before their boards are counted.
+const LOTS_A_THREAD: usize = 8;
 
 /// A bit of a stored matrix: its block, row and column.
 type Stored = (BlockId, u32, u32);
@@ -35,10 +37,10 @@ enum Bit {
 }
 
 /// Whether a board is safe, by each of the two programs.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Judged {
-    pub by_sweep: bool,
-    pub by_solver: bool,
+#[derive(Clone, Copy)]
+struct Verdicts {
+    by_sweep: bool,
+    by_solver: bool,
 }
 
 pub struct Judge<'a> {
@@ -58,8 +60,56 @@ struct AtHand<'a> {
 }
 
 impl Judge<'_> {
+    /// Takes about `at_once` boards at a time, and fails at the first disagreement.
+    pub fn judge(
+        &self,
+        lots: &[Lot],
+        are_candidates: bool,
+        at_once: usize,
+        control: &Control,
+    ) -> Work<Vec<Judged>> {
+        let mut judged = Vec::new();
+        let mut groups = lots.chunks(LOTS_A_THREAD * rayon::current_num_threads()).peekable();
+        while groups.peek().is_some() {
+            let (mut places, mut counts) = (Vec::new(), Vec::new());
+            while let Some(lots) = groups.next_if(|_| places.len() < at_once) {
+                let list = |lot: &Lot| lot.boards(self.layer.sum, &self.tables.layout, self.solver);
+                for boards in lots.par_iter().map(list).collect::<Vec<_>>() {
+                    counts.push(boards.len());
+                    places.extend(boards);
+                }
+            }
+            let mut verdicts = Vec::new();
+            for places in places.chunks(at_once + at_once / 4) {
+                verdicts.extend(self.verdicts(places, are_candidates, control)?);
+            }
+            let mut boards = places.into_iter().zip(verdicts);
+            for count in counts {
+                judged.push(self.sum_up(boards.by_ref().take(count), are_candidates)?);
+            }
+        }
+        Ok(judged)
+    }
+
+    fn sum_up(&self, boards: impl Iterator<Item = (Place, Verdicts)>, lists_safe: bool) -> Result<Judged> {
+        let mut judged = Judged::default();
+        for (place @ Place { key, row, column }, Verdicts { by_sweep, by_solver }) in boards {
+            if by_sweep != by_solver {
+                let (board, word) =
+                    (self.solver.describe(self.layer.sum, place), if by_sweep { "safe" } else { "lost" });
+                return Err(self.layer.fault(&format!(
+                    "the audit failed: the sweep has `{board}` as {word}, and the second solver does not"
+                )));
+            }
+            judged.boards += 1;
+            judged.safe += u64::from(by_sweep);
+            judged.safe_boards.extend((by_sweep && lists_safe).then_some((key, row, column)));
+        }
+        Ok(judged)
+    }
+
     /// A lost board is usually lost at the first spawn. So if most are lost, the bits for that spawn are fetched first.
-    pub fn judge(&self, places: &[Place], are_mostly_lost: bool, control: &Control) -> Work<Vec<Judged>> {
+    fn verdicts(&self, places: &[Place], are_mostly_lost: bool, control: &Control) -> Work<Vec<Verdicts>> {
         let mut judged = vec![None; places.len()];
         let (mut fetched, mut wants_every_spawn) = (FxHashMap::default(), !are_mostly_lost);
         while judged.iter().any(Option::is_none) {
@@ -91,7 +141,7 @@ impl Judge<'_> {
     }
 
     /// `None` if it has met bits that are not at hand. Those are added to `wanted`.
-    fn attempt(&self, place: Place, at_hand: &AtHand, wanted: &mut Vec<Stored>) -> Result<Option<Judged>> {
+    fn attempt(&self, place: Place, at_hand: &AtHand, wanted: &mut Vec<Stored>) -> Result<Option<Verdicts>> {
         let (wanted_before, mut fault) = (wanted.len(), Ok(()));
         let mut read = |sum, place| {
             let is_safe = self.address(place).and_then(|address @ Address { key, row, column }| {
@@ -113,7 +163,7 @@ impl Judge<'_> {
         };
         let by_sweep = read(self.layer.sum, place);
         let by_solver = self.solver.is_safe(self.layer.sum, place, read);
-        fault.map(|()| (wanted.len() == wanted_before).then_some(Judged { by_sweep, by_solver }))
+        fault.map(|()| (wanted.len() == wanted_before).then_some(Verdicts { by_sweep, by_solver }))
     }
 
     /// Also the bits that are in memory now, since they may not be by the next attempt.

@@ -13,9 +13,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use store::{BlockId, Seal, Words};
 
+use super::lot::Lot;
 use crate::cost::Budget;
 use crate::game::{Pass, Weight};
-use crate::kernel::Slice;
+use crate::kernel::{Slice, Spent};
 use crate::layers::{BlockHash, BlockKey, Content, Layer, Summary};
 use crate::layout::MatrixKey;
 
@@ -23,6 +24,10 @@ use crate::layout::MatrixKey;
 pub enum Request {
     /// An [`Order`] as JSON, which ranks of different builds fail to read rather than misread.
     Begin(String),
+    /// Gives the answer to the last of them.
+    InOrder(Vec<Request>),
+    /// Shares out the memory anew.
+    Budget(Budget),
     /// Frees all that the pass holds in memory.
     End,
     /// Drops the work in hand, because the leader has been told to stop.
@@ -57,11 +62,20 @@ pub enum Request {
     LookUp(WantedBits),
     /// The layer that [`Request::Judge`] is about, until there is another or none.
     Audit(Option<Layer>),
-    /// Gives a `Judged` for each board, which is a block's key with a row and a column.
+    /// Gives a [`Judged`] for each lot, or fails at a disagreement.
     Judge {
-        boards: Vec<(BlockKey, u64, u64)>,
-        are_mostly_lost: bool,
+        lots: Vec<Lot>,
+        /// Whether they are all the boards that can be safe. Most are then lost, and the safe ones are wanted.
+        are_candidates: bool,
     },
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Judged {
+    pub boards: u64,
+    pub safe: u64,
+    /// Of candidates only: each safe one, as a block's key with a row and a column.
+    pub safe_boards: Vec<(BlockKey, u64, u64)>,
 }
 
 pub type WantedBits = Vec<(BlockId, Vec<(u32, u32)>)>;
@@ -71,6 +85,7 @@ pub struct Decision {
     pub finished: Finished,
     /// Of the materials that were cut into slices.
     pub partials: Vec<Partial>,
+    pub spent: Spent,
     pub seconds: f64,
 }
 
@@ -108,6 +123,7 @@ enum Refusal {
     Signal,
     TimeLimit,
     Memory(u64),
+    Contradiction(String),
     Failed(String),
 }
 
@@ -150,6 +166,7 @@ pub fn wrap(answer: Work<Vec<u8>>) -> Vec<u8> {
             Stop::Paused(Pause::TimeLimit) => Refusal::TimeLimit,
             Stop::Paused(Pause::Memory(bytes)) => Refusal::Memory(bytes),
             Stop::Paused(_) => Refusal::Signal,
+            Stop::Failed(Error::Contradiction(what)) => Refusal::Contradiction(what),
             Stop::Failed(error) => Refusal::Failed(error.to_string()),
         })
     });
@@ -165,6 +182,7 @@ pub fn unwrap(rank: usize, mut bytes: Vec<u8>) -> Work<Vec<u8>> {
         Refusal::Signal => Pause::Signal.into(),
         Refusal::TimeLimit => Pause::TimeLimit.into(),
         Refusal::Memory(bytes) => Pause::Memory(bytes).into(),
+        Refusal::Contradiction(what) => Error::Contradiction(what).into(),
         Refusal::Failed(why) => Error::Failed(format!("rank {rank}: {why}")).into(),
     })
 }

@@ -6,14 +6,14 @@
 
 mod follower;
 mod judge;
+mod lot;
 mod messages;
 mod rank;
 mod team;
 
 pub use follower::Follower;
-pub use judge::Judged;
-pub use messages::{Decision, Finished, Partial, Request, Sliced};
+pub use lot::Lot;
+pub use messages::{Decision, Finished, Judged, Partial, Request, Sliced};
 #[cfg(test)]
 pub use rank::Fault;
-pub use rank::Rank;
 pub use team::Team;

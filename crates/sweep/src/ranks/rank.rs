@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use checker::solver::{Place, Solver};
+use checker::solver::Solver;
 use rayon::prelude::*;
 use runtime::Vectors;
 use runtime::cluster::Cluster;
@@ -38,7 +38,7 @@ pub struct Rank {
     pub census: Census,
     pub window: Window,
     pub vectors: Vectors,
-    pub budget: Budget,
+    budget: Mutex<Budget>,
     pub solver: Solver,
     scratch: Mutex<Scratch>,
     in_audit: Mutex<Option<Layer>>,
@@ -75,17 +75,30 @@ impl Rank {
             window: Window::new(game.clone(), vectors, folder, &budget, Box::new(fetch)),
             tables: Tables::new(game, budget.table_bytes),
             vectors,
-            budget,
+            budget: Mutex::new(budget),
             scratch: Mutex::new(Scratch::new(budget.scratch_bytes)),
             #[cfg(test)]
             fault: Default::default(),
         })
     }
 
+    pub fn budget(&self) -> Budget {
+        *lock(&self.budget)
+    }
+
     pub fn answer(&self, request: Request, control: &Control) -> Work<Vec<u8>> {
         let store = &self.window.store;
         match request {
             Request::Begin(_) | Request::Interrupt => {}
+            Request::InOrder(requests) => {
+                return requests.into_iter().try_fold(Vec::new(), |_, request| self.answer(request, control));
+            }
+            Request::Budget(budget) => {
+                *lock(&self.scratch) = Scratch::new(budget.scratch_bytes);
+                self.tables.keep_to(budget.table_bytes);
+                self.window.keep_to(&budget)?;
+                *lock(&self.budget) = budget;
+            }
             Request::End => {
                 *lock(&self.scratch) = Scratch::new(0);
                 self.tables.clear();
@@ -118,24 +131,30 @@ impl Rank {
             }
             Request::Read(_) | Request::LookUp(_) => return self.serve(request),
             Request::Audit(layer) => {
-                // Neither the audit nor the next layers then have to wait for another rank.
-                if let Some(layer) = layer.as_ref().filter(|_| self.budget.mirror_bytes > 0) {
-                    self.window.mirror(layer)?;
+                if self.budget().audit_takes_scratch {
+                    *lock(&self.scratch) = Scratch::new(self.budget().scratch_bytes);
                 }
                 *lock(&self.in_audit) = layer;
             }
-            Request::Judge { boards, are_mostly_lost } => {
-                let places =
-                    Vec::from_iter(boards.into_iter().map(|(key, row, column)| Place { key, row, column }));
+            Request::Judge { lots, are_candidates } => {
                 let layer = lock(&self.in_audit);
                 let layer = layer.as_ref().ok_or_else(not_begun)?;
                 let Self { tables, window, solver, .. } = self;
+                // Neither the audit nor the next layers then have to wait for another rank.
+                if self.budget().mirrors {
+                    window.mirror(layer)?;
+                }
                 let mut above = window.layers();
                 above
                     .retain(|above| layer.sum < above.sum && above.sum <= tables.game.last_needed(layer.sum));
                 let look_up = &|holder, wanted| self.look_up_at(holder, wanted);
                 let judge = Judge { tables, window, solver, look_up, layer, above };
-                return Ok(encode(&judge.judge(&places, are_mostly_lost, control)?));
+                return Ok(encode(&judge.judge(
+                    &lots,
+                    are_candidates,
+                    self.budget().audit_boards,
+                    control,
+                )?));
             }
         }
         Ok(Vec::new())
@@ -144,7 +163,7 @@ impl Rank {
     /// Answers what any rank may ask of another. It must not run in the pool of threads that does this rank's own
     /// work, since those may all be waiting for the rank that asks.
     pub fn serve(&self, request: Request) -> Work<Vec<u8>> {
-        let read_ahead = self.budget.fetched_bytes().min(MOST_CACHE_BYTES) as usize / READS_A_CACHE;
+        let read_ahead = self.budget().fetched_bytes.min(MOST_CACHE_BYTES) as usize / READS_A_CACHE;
         match request {
             Request::Read(id) => Ok(pack_blocks(&self.window.store.get_from(id, read_ahead)?)),
             Request::LookUp(wanted) => Ok(encode(&self.look_up_at(None, wanted)?)),
@@ -170,7 +189,7 @@ impl Rank {
     pub fn audit_scale(&self, sum: u64) -> u64 {
         let materials = self.tables.game.materials(sum);
         let boards: u64 = materials.iter().map(|material| self.census.boards(material.weight)).sum();
-        self.budget.least_sampled_boards.div_ceil(boards.max(1)).max(1)
+        self.budget().least_sampled_boards.div_ceil(boards.max(1)).max(1)
     }
 
     /// For matrices of the layer with this sum, which go into `file`.
@@ -197,10 +216,10 @@ impl Rank {
             }
             Ok(())
         };
-        let job = Job::new(&self.tables, &self.window, control, self.vectors, self.budget.threads, sum);
-        job.decide(slices, &self.census, &mut lock(&self.scratch), &sink)?;
+        let job = Job::new(&self.tables, &self.window, control, self.vectors, self.budget().threads, sum);
+        let spent = job.decide(slices, &self.census, &mut lock(&self.scratch), &sink)?;
         let (finished, partials) = (finisher.finished(), std::mem::take(&mut *lock(&partials)));
-        Ok(Decision { finished, partials, seconds: started.elapsed().as_secs_f64() })
+        Ok(Decision { finished, partials, spent, seconds: started.elapsed().as_secs_f64() })
     }
 
     fn join(&self, sum: u64, matrices: Vec<Vec<Sliced>>, file: u32, control: &Control) -> Work<Finished> {
@@ -223,8 +242,8 @@ impl Rank {
         items: Vec<T>,
         work: impl Fn(T) -> Work<U> + Sync + Send,
     ) -> Work<Vec<U>> {
-        let is_limited = self.budget.threads < rayon::current_num_threads();
-        let least = if is_limited { items.len().div_ceil(self.budget.threads) } else { 1 };
+        let is_limited = self.budget().threads < rayon::current_num_threads();
+        let least = if is_limited { items.len().div_ceil(self.budget().threads) } else { 1 };
         items.into_par_iter().with_min_len(least.max(1)).map(work).collect()
     }
 }

@@ -28,6 +28,11 @@ impl Sweep {
         };
         let answers: Vec<Decision> =
             self.team.ask(self.deal(batch).into_iter().enumerate().map(decide).collect(), control)?;
+        for material in batch {
+            let spent =
+                answers.iter().map(|answer| answer.spent.get(&material.weight).copied().unwrap_or(0.0));
+            self.shares.learn(material, self.team.own.census.listed_boards(material.weight), spent);
+        }
         self.shares.adjust(&Vec::from_iter(answers.iter().map(|answer| answer.seconds)));
         let (mut finished, partials): (Vec<_>, Vec<_>) =
             answers.into_iter().map(|answer| (answer.finished, answer.partials)).unzip();
@@ -67,11 +72,12 @@ impl Sweep {
     /// For each rank, its share.
     fn deal(&self, batch: &[Material]) -> Vec<Vec<Slice>> {
         let (own, ranks) = (&self.team.own, self.team.ranks());
-        let boards = |material: &Material| own.census.listed_boards(material.weight) as f64;
-        let total = batch.iter().map(boards).sum::<f64>();
+        let cost =
+            |material: &Material| self.shares.cost(material, own.census.listed_boards(material.weight));
+        let total = batch.iter().map(cost).sum::<f64>();
         let (mut shares, mut start) = (vec![Vec::new(); ranks], 0.0);
         for material in batch {
-            let end = start + boards(material) / total;
+            let end = start + cost(material) / total;
             let (first, cuts) = self.shares.divide(start..end);
             let whole = Slice::whole(*material);
             let slices =

@@ -36,6 +36,8 @@ pub struct Sweep {
     /// Afterstates decided, a board and its flip once.
     pub decided: u64,
     keeps_layers: bool,
+    /// If each layer gets a budget of its own: the pass's estimate, and the bytes of a rank.
+    short_memory: Option<(Estimate, u64)>,
     /// Once the pass has ended, all the layers that it has kept, if they fit in memory.
     resident: Resident,
 }
@@ -92,7 +94,9 @@ impl Sweep {
         let (threads, ranks) = (rayon::current_num_threads() as u64, control.ranks());
         control.check_memory(estimate.least_memory(threads))?;
         let budget = estimate.budget(control.memory, threads, ranks);
-        Self::new(game, folder, (budget, Vectors::detect()), estimate.keeps_layers(), control)
+        let sweep = Self::new(game, folder, (budget, Vectors::detect()), estimate.keeps_layers(), control)?;
+        let is_short = estimate.gains_by_a_budget_a_layer(control.memory, threads, ranks);
+        Ok(Self { short_memory: is_short.then(|| (estimate.clone(), control.memory)), ..sweep })
     }
 
     pub(crate) fn new(
@@ -111,6 +115,7 @@ impl Sweep {
             records: Vec::new(),
             decided: 0,
             keeps_layers,
+            short_memory: None,
             resident: Resident::default(),
         })
     }
@@ -154,12 +159,14 @@ impl Sweep {
             self.files.drop_above(0);
             self.files.announce(&self.team, control)?;
         }
+        self.team.flush(control)?;
         Ok(window.store.cached_bytes())
     }
 
     /// Deletes the layers on every rank. No checkpoint may list them any more.
     pub fn delete_layers(self, control: &Control) -> Work<()> {
-        Files::default().announce(&self.team, control)
+        Files::default().announce(&self.team, control)?;
+        self.team.flush(control)
     }
 
     /// Deletes the layers on this rank's disk, which a killed process may have left. No checkpoint may list them.
@@ -180,6 +187,11 @@ impl Sweep {
         };
         let above = last.map_or(String::new(), |last| format!(", {} safe at {}", last.safe, last.sum));
         control.progress.describe(format!("sum {sum}{above}"));
+        if let Some((estimate, memory)) = self.short_memory.as_ref().filter(|_| self.in_hand.is_none()) {
+            let estimate = estimate.of_layer(self.game(), &self.team.own.census, sum);
+            let budget = estimate.budget(*memory, rayon::current_num_threads() as u64, control.ranks());
+            self.team.tell(Request::Budget(budget), control)?;
+        }
         let mut layer = self.in_hand.take().unwrap_or_else(|| Layer::new(sum));
         let stepped = self
             .decide_batch(&mut layer, control)
@@ -209,8 +221,9 @@ impl Sweep {
         waiting.retain(|material| boards(material) > 0 && !layer.materials.contains_key(&material.weight));
         let (mut batch, mut batch_boards, mut hopeless) = (Vec::new(), 0, 0);
         let mut waiting = waiting.into_iter().peekable();
-        let fits =
-            |material: &Material, held: u64| held == 0 || held + boards(material) <= own.budget.batch_boards;
+        let fits = |material: &Material, held: u64| {
+            held == 0 || held + boards(material) <= own.budget().batch_boards
+        };
         while let Some(material) = waiting.next_if(|material| fits(material, batch_boards)) {
             if self.is_hopeless(layer.sum, material)? {
                 layer.materials.insert(material.weight, Decided::Hopeless);

@@ -76,7 +76,8 @@ impl Sweep {
     /// Once a checkpoint holds this snapshot, deletes the files that only the checkpoint before it needed.
     pub fn committed(&mut self, snapshot: &Snapshot, control: &Control) -> Work<()> {
         self.files.set_listed(&snapshot.files);
-        self.files.announce(&self.team, control)
+        self.files.announce(&self.team, control)?;
+        self.team.flush(control)
     }
 
     pub(crate) fn restore(&mut self, folder: &Folder, snapshot: &Snapshot, control: &Control) -> Work<()> {

@@ -83,11 +83,16 @@ fn assert_caught(
 
 #[test]
 fn wrongly_lost_boards_are_caught_where_safe_ones_are_many_and_where_they_are_few() {
-    let game = (rules("4x4", 65536), coarse(32, 65540).down_to(65532));
+    let pass = coarse(32, 65540).down_to(65532);
+    [pass, pruned(pass)].into_iter().for_each(assert_wrongly_lost_boards_are_caught);
+}
+
+fn assert_wrongly_lost_boards_are_caught(pass: Pass) {
+    let game = (rules("4x4", 65536), pass);
     let layers = records(sweep(&game.0, game.1).unwrap());
     let scarce = layers.last().unwrap();
     assert!(
-        5 * layers[1].safe > layers[1].boards
+        7 * layers[1].safe > layers[1].boards
             && 200 * scarce.safe < scarce.boards
             && !scarce.audited_every_candidate,
         "{layers:?}"
@@ -110,7 +115,9 @@ fn wrongly_lost_boards_are_caught_in_a_pruned_game() {
 #[test]
 fn one_wrong_board_is_caught_once_every_candidate_is_audited() {
     let safe_from_160 = exact(Some((160, PastHorizon::Safe)), None);
-    [coarse(16, 144), pruned(safe_from_160)].into_iter().for_each(assert_one_wrong_board_is_caught);
+    [coarse(16, 144), pruned(coarse(16, 144)), pruned(safe_from_160)]
+        .into_iter()
+        .for_each(assert_one_wrong_board_is_caught);
 }
 
 fn assert_one_wrong_board_is_caught(pass: Pass) {

@@ -21,12 +21,12 @@ const AMPLE: Budget = Budget {
     scratch_bytes: 1 << 28,
     table_bytes: 1 << 28,
     own_bytes: 1 << 28,
-    landing_bytes: 1 << 28,
     copy_bytes: 1 << 28,
-    mirror_bytes: 1 << 28,
-    shelves_landings: false,
+    fetched_bytes: 1 << 28,
+    mirrors: true,
     batch_boards: 1 << 30,
     audit_boards: 1 << 20,
+    audit_takes_scratch: false,
     least_sampled_boards: 0,
 };
 
@@ -39,7 +39,7 @@ fn tile(value: u64) -> Tile {
 }
 
 fn coarse(threshold: u64, horizon: u64) -> Pass {
-    Pass::Coarse(CoarsePass { threshold: tile(threshold), horizon: Some(horizon), min_mass: 0, floor: 0 })
+    Pass::Coarse(CoarsePass { horizon: Some(horizon), ..CoarsePass::whole(tile(threshold)) })
 }
 
 /// An exact pass with this horizon, in which the tiles from `large` up are large.
@@ -56,8 +56,7 @@ fn limited(large: LargeTiles) -> Pass {
 }
 
 fn pruned(pass: Pass) -> Pass {
-    let Pass::Exact(exact) = pass else { panic!("only an exact pass is pruned") };
-    Pass::Exact(ExactPass { is_pruned: true, ..exact })
+    pass.with_pruning(true)
 }
 
 /// `None` where the sweep does not take the rules.

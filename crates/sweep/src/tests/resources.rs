@@ -1,5 +1,6 @@
 //! Memory, instructions, ranks and interruptions change nothing.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -15,11 +16,11 @@ use runtime::control::{Control, Pause, Stop, Work};
 use runtime::error::Error;
 use store::{BlockStore, Folder};
 
-use super::{AMPLE, coarse, exact, pruned, records, rules, sweep, sweep_with};
+use super::{AMPLE, coarse, exact, pruned, records, rules, run, sweep, sweep_with};
 use crate::cost::Budget;
 use crate::layout::Bits;
 use crate::ranks::Fault;
-use crate::{Follower, Game, LayerRecord, Pass, Snapshot, Sweep};
+use crate::{Estimate, Follower, Game, LayerRecord, Pass, PastHorizon, Snapshot, Sweep};
 
 /// Every matrix goes to the disk at once, each batch is one material, and the larger materials are cut.
 const MEAGRE: Budget = Budget {
@@ -27,20 +28,20 @@ const MEAGRE: Budget = Budget {
     scratch_bytes: 20_000,
     table_bytes: 1 << 20,
     own_bytes: 0,
-    landing_bytes: 1 << 12,
     copy_bytes: 1 << 16,
-    mirror_bytes: 0,
-    shelves_landings: true,
+    fetched_bytes: 1 << 16,
+    mirrors: false,
     batch_boards: 1,
     audit_boards: 500,
+    audit_takes_scratch: true,
     ..AMPLE
 };
 
 fn games(random: &mut Rng, random_games: usize) -> Vec<(Rules, Pass)> {
     let mut games = vec![
         (rules("3x3", 128), coarse(8, 136).down_to(120)),
-        (rules("3x4", 1024), coarse(8, 1026).down_to(1018)),
-        (rules("4x4", 32768), coarse(8, 32770).down_to(32766)),
+        (rules("3x4", 1024), pruned(coarse(8, 1026).down_to(1018))),
+        (rules("4x4", 32768), pruned(coarse(8, 32770).down_to(32766))),
         (rules("2x4", 32), exact(None, Some(8)).down_to(50)),
         (rules("4x4", 16), pruned(exact(None, Some(8)).down_to(76))),
     ];
@@ -61,6 +62,22 @@ fn the_disk_slices_and_the_portable_path_change_nothing() {
         let (meagre, _folder) = sweep_with(&rules, pass, (MEAGRE, Vectors::PORTABLE)).unwrap();
         assert_eq!(records(meagre), records(sweep(&rules, pass).unwrap()), "{:?}", rules.setup());
     }
+}
+
+#[test]
+fn in_its_least_memory_a_pass_gives_each_layer_a_budget_and_the_same_records() {
+    let (rules, pass) = (rules("3x4", 32), pruned(exact(Some((64, PastHorizon::Lost)), None)));
+    let (game, root) = (Game::new(&rules, pass).unwrap(), tempfile::tempdir().unwrap());
+    let estimate = Estimate::new(&game, false);
+    let control =
+        Control::new(estimate.least_memory(rayon::current_num_threads() as u64), None, Duration::MAX);
+    let mut meagre = Sweep::start(game, &estimate, &Folder::look_at(root.path()), None, &control).unwrap();
+    let mut scratch_bytes = BTreeSet::new();
+    run(&mut meagre, |sweep, _| _ = scratch_bytes.insert(sweep.team.own.budget().scratch_bytes));
+    assert!(scratch_bytes.len() > 3, "{scratch_bytes:?}");
+    let digests =
+        |records: &[LayerRecord]| Vec::from_iter(records.iter().map(|record| record.digest.clone()));
+    assert_eq!(digests(meagre.records()), digests(&records(sweep(&rules, pass).unwrap())));
 }
 
 /// Ranks as threads. Each has a folder of its own, in place of the one that the leader names.
@@ -219,7 +236,7 @@ fn a_sweep_that_is_stopped_inside_its_layers_gives_the_same_records() {
 #[test]
 fn ranks_share_the_disk_and_fewer_go_on_once_they_have_the_files() {
     let (game, root) = (
-        (rules("3x3", 64), exact(Some((120, crate::PastHorizon::Safe)), None).down_to(100)),
+        (rules("3x3", 64), exact(Some((120, PastHorizon::Safe)), None).down_to(100)),
         tempfile::tempdir().unwrap(),
     );
     let launch = |ranks| Launch { game: &game, root: root.path(), ranks, budget: AMPLE };
@@ -242,7 +259,7 @@ fn ranks_share_the_disk_and_fewer_go_on_once_they_have_the_files() {
 
 #[test]
 fn a_missing_or_damaged_matrix_is_an_error_that_names_its_file() {
-    let game = (rules("3x3", 64), exact(Some((120, crate::PastHorizon::Safe)), None).down_to(100));
+    let game = (rules("3x3", 64), exact(Some((120, PastHorizon::Safe)), None).down_to(100));
     let damages: [fn(&Path, Vec<u8>); 3] = [
         |file, _| fs::remove_file(file).unwrap(),
         |file, bytes| fs::write(file, &bytes[..bytes.len() - 1]).unwrap(),

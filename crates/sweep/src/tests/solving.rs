@@ -55,6 +55,8 @@ fn the_kernel_agrees_with_the_plain_rules_on_large_boards() {
         ("1x16", 16, lost_from(36)),
         ("2x10", 16, lost_from(22)),
         ("2x6", 512, coarse(16, 524)),
+        ("4x4", 16384, pruned(coarse(32, 16390))),
+        ("2x6", 512, pruned(coarse(16, 524))),
     ] {
         let player = if pass.threshold().is_none() && random.bool() { Player::Any } else { Player::Best };
         let rules = rules(board, target).with_player(player);
@@ -77,18 +79,26 @@ fn the_kernel_agrees_with_the_plain_rules_on_large_boards() {
     assert!(counts.iter().all(|(_, seen)| seen.iter().all(|&count| count > 10)), "one-sided: {counts:?}");
 }
 
-/// Every real board of a sum that is packed against a wall and has an empty cell, by brute force.
-fn real_afterstates(rules: &Rules) -> HashMap<u64, Vec<(Grid, Move)>> {
+/// Every real board without the target, by brute force.
+fn real_boards(rules: &Rules) -> Vec<Grid> {
     let mut grids = vec![Grid::empty(rules.shape)];
     for cell in 0..rules.shape.cells() {
         let tiles = (0..rules.target.exponent())
             .map(|exponent| (exponent > 0).then(|| Tile::from_exponent(exponent)));
         grids = grids.iter().flat_map(|grid| tiles.clone().map(move |tile| grid.with(cell, tile))).collect();
     }
-    let mut layers = HashMap::<_, Vec<_>>::new();
-    let walls =
-        if rules.shape.rows() == rules.shape.columns() { &[Move::Left][..] } else { &[Move::Left, Move::Up] };
-    for &wall in walls {
+    grids
+}
+
+/// One for each frame.
+fn walls(rules: &Rules) -> &'static [Move] {
+    if rules.shape.rows() == rules.shape.columns() { &[Move::Left] } else { &[Move::Left, Move::Up] }
+}
+
+/// By sum, those that are packed against a wall and have an empty cell.
+fn real_afterstates(rules: &Rules) -> HashMap<u64, Vec<(Grid, Move)>> {
+    let (grids, mut layers) = (real_boards(rules), HashMap::<_, Vec<_>>::new());
+    for &wall in walls(rules) {
         for grid in grids.iter().filter(|grid| !grid.is_full() && grid.is_packed(wall)) {
             layers.entry(grid.sum()).or_default().push((*grid, wall));
         }
@@ -134,9 +144,41 @@ fn every_board_that_is_really_safe_is_safe_in_the_coarse_game() {
 }
 
 #[test]
+fn pruning_the_coarse_game_keeps_the_image_of_every_real_move_and_its_verdict() {
+    for (board, target, threshold) in [("2x3", 64, 16), ("2x4", 32, 8), ("3x3", 32, 8)] {
+        let (rules, pass) = (rules(board, target), coarse(threshold, 2 * target));
+        let mut images = HashMap::<_, BTreeSet<_>>::new();
+        for state in real_boards(&rules) {
+            for &wall in walls(&rules) {
+                let Some(after) = state.slide(wall) else { continue };
+                let image = Image::of(&after, tile(threshold));
+                if image.mass < target {
+                    images.entry(after.sum()).or_default().insert((image.grid, wall as usize));
+                }
+            }
+        }
+        let [whole, kept] = [pass, pruned(pass)].map(|pass| {
+            let (mut verdicts, mut boards) = (BTreeMap::new(), 0);
+            run(&mut sweep(&rules, pass).unwrap(), |sweep, layer| {
+                let is_safe =
+                    |(grid, wall): &(Grid, usize)| sweep.look_up(grid, layer.sum, Move::ALL[*wall]).unwrap();
+                verdicts.insert(
+                    layer.sum,
+                    Vec::from_iter(images.get(&layer.sum).into_iter().flatten().map(is_safe)),
+                );
+                boards += layer.boards;
+            });
+            (verdicts, boards)
+        });
+        assert!(kept.0.iter().all(|(sum, verdicts)| whole.0[sum] == *verdicts), "{board}");
+        assert!(kept.1 < whole.1 && BTreeSet::from_iter(kept.0.values().flatten()).len() == 2, "{board}");
+    }
+}
+
+#[test]
 fn a_coarse_verdict_never_contradicts_the_exact_one() {
     let (random, mut proved) = (&mut Rng::with_seed(8), [0; 2]);
-    for _ in 0..250 {
+    for round in 0..250 {
         let mut setup = Setup { player: None, ..random_rules(random).setup() };
         setup.target = setup.target.map(|target| target << random.u32(1..=3));
         if random.bool() {
@@ -146,7 +188,9 @@ fn a_coarse_verdict_never_contradicts_the_exact_one() {
         let threshold = 1 << random.u8(2..=rules.target.exponent().min(4));
         let min_mass = if random.u8(..4) == 0 { threshold } else { 0 };
         let horizon = Some(rules.target.value() + random.u64(..40));
-        let pass = Pass::Coarse(CoarsePass { threshold: tile(threshold), horizon, min_mass, floor: 0 });
+        let is_pruned = !rules.shape.is_line() && round % 4 > 0;
+        let pass =
+            Pass::Coarse(CoarsePass { threshold: tile(threshold), horizon, min_mass, is_pruned, floor: 0 });
         let Some(mut sweep) = sweep(&rules, pass) else { continue };
         let finding = run(&mut sweep, |sweep, layer| {
             for (board, is_safe) in boards(sweep, layer.sum, 4, random) {
@@ -205,6 +249,9 @@ fn the_second_solver_gives_the_same_counts_and_digests() {
             limited(LargeTiles { max_mass: Some(48), max_count: Some(3), ..LargeTiles::unlimited(tile(8)) }),
         ),
         (rules("4x4", 32768), coarse(8, 32770).down_to(32764)),
+        (rules("4x4", 32768), pruned(coarse(8, 32770).down_to(32764))),
+        (rules("2x5", 32), pruned(coarse(8, 48))),
+        (rules("3x3", 64), pruned(coarse(16, 80))),
         (rules("2x4", 64), pruned(divided(16))),
         (rules("3x3", 32), pruned(Pass::WHOLE)),
         (rules("4x4", 16), pruned(exact(Some((44, PastHorizon::Lost)), Some(8)))),

@@ -6,26 +6,23 @@
 //!    material that was skipped;
 //! 2. the boards with a move into some safe boards above, since every wrongly lost board has such a
 //!    move, and those with a move into some lost boards above, where the wrongly safe ones are;
-//! 3. [`cramped`] boards, which a spawn may leave with no move at all;
+//! 3. *cramped* boards, which a spawn may leave with no move at all;
 //! 4. some blocks, whole;
 //! 5. once a layer above has few safe boards, every board with a move into any of them. No other
 //!    board can be safe, so that confirms the whole layer.
 //!
 //! The draws are seeded by the layer, so they do not depend on threads, memory or ranks.
 
-mod cramped;
-
 use std::collections::BTreeSet;
 
 use checker::solver::Place;
 use fastrand::Rng;
-use rayon::prelude::*;
 use runtime::control::{Control, Work};
 
 use crate::layers::{BlockKey, Content, Decided, Layer, LayerRecord, Summary, listed_block_key};
-use crate::layout::{Address, Row};
+use crate::layout::{Address, Pattern, Row};
 use crate::places;
-use crate::ranks::{Judged, Request, Team};
+use crate::ranks::{Judged, Lot, Request, Team};
 
 /// These keep each part of the audit to about a hundredth of the time of a dense layer.
 const BOARDS_A_BOARD_UNDONE: u64 = 1 << 23;
@@ -35,8 +32,11 @@ const LEAST_BLOCK_BOARDS: u64 = 200;
 /// Undoing the moves into one safe board takes about as long as deciding this many boards of a dense layer.
 const BOARDS_A_FEW: u64 = 1 << 16;
 const LEAST_FEW: u64 = 100;
-/// Bounds the memory for candidates.
-const UNDONE_AT_ONCE: usize = 2048;
+/// About the size of a lot, which is small enough for the ranks to get even shares.
+const BOARDS_A_LOT: usize = 2048;
+const UNDONE_A_LOT: usize = 32;
+/// Bounds the memory for the safe candidates, each of which may be found several times.
+const UNDONE_AT_ONCE: usize = 1 << 14;
 
 pub struct Audit<'a> {
     team: &'a Team,
@@ -68,27 +68,17 @@ impl<'a> Audit<'a> {
         let boards = record.boards * scale;
         let blocks =
             self.choose_blocks((boards / BOARDS_A_BLOCK_BOARD).max(LEAST_BLOCK_BOARDS), usize::MAX, random);
-        let mut places = self.samples(random);
-        places.extend(cramped::samples(&self.team.own, self.layer, scale, random.u64(..)));
-        for &(key, boards) in &blocks {
-            let before = places.len();
-            places.extend(self.places_of(key));
-            if (places.len() - before) as u64 != boards {
-                return Err(self
-                    .layer
-                    .fault("the second solver has other boards in a block than the sweep")
-                    .into());
-            }
-        }
+        let mut lots =
+            Vec::from_iter(self.samples(random).chunks(BOARDS_A_LOT).map(|some| Lot::These(some.into())));
+        let seed = random.u64(..);
+        lots.extend(self.cramped_blocks().into_iter().map(|key| Lot::Cramped { key, scale, seed }));
         for tile in self.team.own.tables.game.spawns_at(self.layer.sum).map(|tile| tile.value()) {
-            let undone =
-                self.samples_above(tile, (boards / BOARDS_A_BOARD_UNDONE).max(LEAST_UNDONE), random)?;
-            places.extend(self.predecessors(tile, &undone));
+            let count = (boards / BOARDS_A_BOARD_UNDONE).max(LEAST_UNDONE);
+            lots.extend(lots_before(tile, &self.samples_above(tile, count, random)?));
         }
-        places.par_sort_unstable();
-        places.dedup();
-        self.judge(&places, false)?;
-        (record.audited, record.audited_blocks) = (places.len() as u64, blocks.len() as u64);
+        let judged = self.judge_with_blocks(lots, &blocks)?;
+        record.audited = judged.iter().map(|lot| lot.boards).sum();
+        record.audited_blocks = blocks.len() as u64;
         if let Some(candidates) = self.confirm_whole_layer((record.boards / BOARDS_A_FEW).max(LEAST_FEW))? {
             (record.audited, record.audited_every_candidate) = (record.audited + candidates, true);
         }
@@ -97,47 +87,49 @@ impl<'a> Audit<'a> {
 
     /// Decides again so many random blocks of at most `most_boards` in all, those of mixed matrices first.
     pub fn recheck(&self, blocks: usize, most_boards: u64, seed: u64) -> Work<Rechecked> {
-        let mut checked = Rechecked { sum: self.layer.sum, blocks: 0, boards: 0, safe: 0 };
-        for (key, _) in self.choose_blocks(most_boards, blocks, &mut Rng::with_seed(seed)) {
-            let mut places = self.places_of(key).peekable();
-            while places.peek().is_some() {
-                let places = Vec::from_iter(places.by_ref().take(self.team.own.budget.audit_boards));
-                checked.safe += self.judge(&places, false)?.len() as u64;
-                checked.boards += places.len() as u64;
-            }
-            checked.blocks += 1;
-        }
-        Ok(checked)
+        let blocks = self.choose_blocks(most_boards, blocks, &mut Rng::with_seed(seed));
+        let judged = self.judge_with_blocks(Vec::new(), &blocks)?;
+        Ok(Rechecked {
+            sum: self.layer.sum,
+            blocks: blocks.len() as u64,
+            boards: judged.iter().map(|lot| lot.boards).sum(),
+            safe: judged.iter().map(|lot| lot.safe).sum(),
+        })
     }
 
-    /// Fails at the first disagreement, and otherwise gives those of the boards that are safe.
-    fn judge(&self, places: &[Place], are_mostly_lost: bool) -> Work<Vec<Place>> {
-        let (ranks, mut safe) = (self.team.ranks(), Vec::new());
-        for places in places.chunks(ranks * self.team.own.budget.audit_boards) {
-            let request = |rank| {
-                let own = &places[rank * places.len() / ranks..(rank + 1) * places.len() / ranks];
-                let boards = own.iter().map(|&Place { key, row, column }| (key, row, column)).collect();
-                Request::Judge { boards, are_mostly_lost }
-            };
-            let judged =
-                self.team.ask::<Vec<Judged>>((0..ranks).map(request).collect(), self.control)?.concat();
-            assert_eq!(judged.len(), places.len(), "every board is judged");
-            for (&place, Judged { by_sweep, by_solver }) in places.iter().zip(judged) {
-                if by_sweep != by_solver {
-                    let board = self.team.own.solver.describe(self.layer.sum, place);
-                    let word = if by_sweep { "safe" } else { "lost" };
-                    let what = format!(
-                        "the audit failed: the sweep has `{board}` as {word}, and the second solver does not"
-                    );
-                    return Err(self.layer.fault(&what).into());
-                }
-                safe.extend(by_sweep.then_some(place));
+    /// Also judges whole blocks, in each of which the second solver must find the given number of boards.
+    fn judge_with_blocks(&self, mut lots: Vec<Lot>, blocks: &[(BlockKey, u64)]) -> Work<Vec<Judged>> {
+        let mut expected = Vec::new();
+        for &(key, boards) in blocks {
+            let (first, (rows, columns)) = (lots.len(), self.team.own.solver.block_size(&key));
+            let step = BOARDS_A_LOT.div_ceil(columns.max(1) as usize);
+            lots.extend((0..rows).step_by(step).map(|row| Lot::Rows(key, row..rows.min(row + step as u64))));
+            expected.push((first..lots.len(), boards));
+        }
+        let judged = self.judge(&lots, false)?;
+        for (lots, boards) in expected {
+            if judged[lots].iter().map(|lot| lot.boards).sum::<u64>() != boards {
+                return Err(self
+                    .layer
+                    .fault("the second solver has other boards in a block than the sweep")
+                    .into());
             }
         }
-        Ok(safe)
+        Ok(judged)
     }
 
-    fn samples(&self, random: &mut Rng) -> Vec<Place> {
+    /// Deals the lots out like cards, and fails at the first disagreement.
+    fn judge(&self, lots: &[Lot], are_candidates: bool) -> Work<Vec<Judged>> {
+        let ranks = self.team.ranks();
+        let request = |rank| Request::Judge {
+            lots: lots.iter().skip(rank).step_by(ranks).cloned().collect(),
+            are_candidates,
+        };
+        let mut answers = self.team.ask::<Vec<Judged>>((0..ranks).map(request).collect(), self.control)?;
+        Ok((0..lots.len()).map(|lot| std::mem::take(&mut answers[lot % ranks][lot / ranks])).collect())
+    }
+
+    fn samples(&self, random: &mut Rng) -> Vec<Address> {
         let tables = &self.team.own.tables;
         let mut addresses =
             Vec::from_iter(self.layer.matrices().flat_map(|matrix| {
@@ -154,7 +146,25 @@ impl<'a> Audit<'a> {
                 addresses.push(Address { key, row, column });
             }
         }
-        addresses.into_iter().map(|address| places::place(&tables.layout, address)).collect()
+        addresses
+    }
+
+    /// The blocks with one empty cell, in the matrices in which most boards are safe. A board that a spawn leaves with
+    /// no move cannot be found by undoing one, and a matrix that has wrongly become all safe has no lost board to
+    /// resemble. So cramped boards are chosen without looking at any bit.
+    fn cramped_blocks(&self) -> BTreeSet<BlockKey> {
+        let tables = &self.team.own.tables;
+        let (cells, mut blocks) = (tables.game.rules.shape.cells() as u32, BTreeSet::new());
+        for &Summary { key, .. } in self.layer.matrices().filter(|matrix| !matrix.is_mostly_lost()) {
+            let [rows, columns] = tables.layout.sides(key);
+            for near in &rows.patterns {
+                let leaves_one_gap =
+                    |far: &&Pattern| near.mask.count_ones() + far.mask.count_ones() + 1 == cells;
+                let fars = columns.patterns.iter().filter(leaves_one_gap);
+                blocks.extend(fars.map(|far| listed_block_key(key, near, far)));
+            }
+        }
+        blocks
     }
 
     /// One random block of each of some random matrices, with its number of boards, while they fit in `boards`.
@@ -170,13 +180,6 @@ impl<'a> Audit<'a> {
             Some((listed_block_key(key, near, far), in_block))
         });
         fitting.take(most).collect()
-    }
-
-    fn places_of(&self, key: BlockKey) -> impl Iterator<Item = Place> {
-        let (rows, columns) = self.team.own.solver.block_size(&key);
-        let places =
-            (0..rows).flat_map(move |row| (0..columns).map(move |column| Place { key, row, column }));
-        places.filter(|&place| self.team.own.solver.holds(place))
     }
 
     /// About `count` safe boards and as many lost ones, one spawn above, and at least one of each from every material.
@@ -199,15 +202,6 @@ impl<'a> Audit<'a> {
             }
         }
         Ok(addresses)
-    }
-
-    fn predecessors(&self, tile: u64, addresses: &[Address]) -> Vec<Place> {
-        let undo = |&address: &Address| {
-            let (place, mut places) = (places::place(&self.team.own.tables.layout, address), Vec::new());
-            self.team.own.solver.predecessors(self.layer.sum + tile, place, tile, |place| places.push(place));
-            places
-        };
-        addresses.par_iter().flat_map_iter(undo).collect()
     }
 
     /// If some spawn can be survived only by a move into one of `few` boards, checks every board with such a move.
@@ -237,11 +231,10 @@ impl<'a> Audit<'a> {
         }
         let (mut checks, mut safe) = (0, BTreeSet::new());
         for sources in sources.chunks(UNDONE_AT_ONCE) {
-            let mut candidates = self.predecessors(above.sum - sum, sources);
-            candidates.par_sort_unstable();
-            candidates.dedup();
-            safe.extend(self.judge(&candidates, true)?);
-            checks += candidates.len() as u64;
+            for lot in self.judge(&Vec::from_iter(lots_before(above.sum - sum, sources)), true)? {
+                checks += lot.boards;
+                safe.extend(lot.safe_boards.into_iter().map(|(key, row, column)| Place { key, row, column }));
+            }
         }
         let confirmed: u64 = safe.iter().map(|place| places::copies(game, place)).sum();
         if confirmed != self.layer.safe() {
@@ -253,4 +246,8 @@ impl<'a> Audit<'a> {
         }
         Ok(Some(checks))
     }
+}
+
+fn lots_before(tile: u64, above: &[Address]) -> impl Iterator<Item = Lot> {
+    above.chunks(UNDONE_A_LOT).map(move |above| Lot::Before { tile, above: above.into() })
 }

@@ -1,0 +1,122 @@
+//! Chooses what stays in memory when not everything can: the split that loses the least time.
+
+use super::{Estimate, total};
+
+/// The scratch memory that a board of 4x4 takes, in bits: one for each of its spawns, and some padding.
+const SCRATCH_BITS_A_BOARD: u64 = 4;
+/// The same in a pruned pass, where about as many idle states ride along.
+const PRUNED_SCRATCH_BITS_A_BOARD: u64 = 8;
+/// With more slices than this, a pass on the disk would keep less than a fifth of its speed.
+const MOST_SLICES: u64 = 8;
+/// A coarse pass dies out above its widest planned layer, at materials of about this part of that layer's.
+const COARSE_DIVISOR: u64 = 3;
+
+/// CPU seconds for a board: in each slice after the first, and in every slice that must transpose or read the
+/// layers above again.
+const A_SLICE: f64 = 0.03e-9;
+const TRANSPOSING: f64 = 0.10e-9;
+const READING: f64 = 0.12e-9;
+/// The same to write it, and for the audit to read it.
+const WRITING: f64 = 0.2e-9;
+/// CPU seconds to build a byte of move tables. Those of a coarse game follow every choice of merges.
+const A_TABLE_BYTE: f64 = 2.5e-9;
+const A_COARSE_TABLE_BYTE: f64 = 5.0e-9;
+
+/// The memory that the threads share. Layers and their transposes either stay whole, or have 0.
+#[derive(Clone, Copy, Default)]
+pub struct Split {
+    pub scratch_bytes: u64,
+    pub table_bytes: u64,
+    pub layer_bytes: u64,
+    pub transposed_bytes: u64,
+}
+
+impl Split {
+    pub fn bytes(self) -> u64 {
+        total([self.scratch_bytes, self.table_bytes, self.layer_bytes, self.transposed_bytes])
+    }
+}
+
+impl Estimate {
+    /// The smaller of the [`Self::bare_splits`].
+    pub(super) fn least_split(&self) -> Split {
+        self.bare_splits().into_iter().min_by_key(|split| split.bytes()).expect("there are two")
+    }
+
+    /// Either a whole material fits in the scratch memory, or its tables stay while it is decided in slices.
+    /// With neither, each slice would build them again, which can take fifty times as long as the pass should.
+    fn bare_splits(&self) -> [Split; 2] {
+        let material_bytes = self.scratch_for(self.needs.largest_material);
+        // Narrow boards take up to twice the usual scratch memory.
+        let whole = Split { scratch_bytes: material_bytes.saturating_mul(2), ..Split::default() };
+        let sliced = Split {
+            scratch_bytes: material_bytes / MOST_SLICES,
+            table_bytes: self.needs.material_table_bytes,
+            ..Split::default()
+        };
+        [whole, sliced]
+    }
+
+    /// It takes no more of the `shared` bytes than it has a use for.
+    pub(super) fn best_split(&self, shared: u64, ranks: u64) -> Split {
+        let layer_bytes = self.likely(self.held_boards) / 8 / ranks + 1;
+        // Two of the three layers that are held are read, and ranks that share a material each read all it leads to.
+        let read_boards = (self.widest_boards / ranks).max(self.needs.largest_material).saturating_mul(2);
+        let transposed_bytes = self.likely(read_boards) / 8 + 1;
+        let material_bytes = self.scratch_for(self.needs.largest_material / ranks);
+        let mut splits = Vec::new();
+        for bare in self.bare_splits() {
+            for table_bytes in [self.layer_table_bytes(), bare.table_bytes] {
+                for (layer_bytes, transposed_bytes) in
+                    [(layer_bytes, transposed_bytes), (layer_bytes, 0), (0, 0)]
+                {
+                    let scratch_bytes = bare.scratch_bytes / ranks;
+                    let split = Split { scratch_bytes, table_bytes, layer_bytes, transposed_bytes };
+                    // An eighth more, since a material that only just fails to fit is cut in two.
+                    let lacking =
+                        material_bytes.saturating_add(material_bytes / 8).saturating_sub(scratch_bytes);
+                    let more = shared.checked_sub(split.bytes()).map(|spare| spare.min(lacking));
+                    splits.extend(more.map(|more| Split { scratch_bytes: scratch_bytes + more, ..split }));
+                }
+            }
+        }
+        let rank = |split: &Split| (self.seconds_lost_by(*split, ranks), split.bytes());
+        let best =
+            splits.into_iter().min_by(|a, b| rank(a).partial_cmp(&rank(b)).expect("times are numbers"));
+        best.unwrap_or(self.least_split())
+    }
+
+    pub(super) fn seconds_lost_by(&self, split: Split, ranks: u64) -> f64 {
+        let material_bytes = self.scratch_for(self.likely(self.needs.largest_material) / ranks);
+        let slices = (material_bytes as f64 / split.scratch_bytes.max(1) as f64).max(1.0);
+        let unless = |bytes: u64, seconds: f64| if bytes == 0 { seconds } else { 0.0 };
+        let a_board = (slices - 1.0) * A_SLICE
+            + slices * (unless(split.transposed_bytes, TRANSPOSING) + unless(split.layer_bytes, READING))
+            + unless(split.layer_bytes, WRITING);
+        let rebuilt_bytes = match split.table_bytes {
+            bytes if bytes >= self.layer_table_bytes() => 0.0,
+            _ => (self.large_materials() * self.needs.material_table_bytes as f64)
+                .max(self.boards as f64 / self.widest_boards.max(1) as f64 * self.layer_table_bytes() as f64),
+        };
+        self.boards as f64 / ranks as f64 * a_board
+            + rebuilt_bytes * if self.is_coarse { A_COARSE_TABLE_BYTE } else { A_TABLE_BYTE }
+    }
+
+    /// Of so many planned boards, those that the pass is likely to have.
+    fn likely(&self, boards: u64) -> u64 {
+        if self.dies_out { boards / COARSE_DIVISOR } else { boards }
+    }
+
+    /// The move tables that a wide layer needs. The other layers need few more.
+    pub(super) fn layer_table_bytes(&self) -> u64 {
+        /// What the cache takes for a half's move tables, over all its spawns: in an exact game, and in a coarse one.
+        const BYTES_A_HALF: [u64; 2] = [16, 20];
+        let bytes = self.halves.saturating_mul(BYTES_A_HALF[usize::from(self.is_coarse)]);
+        bytes.clamp(1 << 22, 1 << 30).max(self.needs.material_table_bytes)
+    }
+
+    pub(super) fn scratch_for(&self, boards: u64) -> u64 {
+        let bits = if self.is_pruned { PRUNED_SCRATCH_BITS_A_BOARD } else { SCRATCH_BITS_A_BOARD };
+        (boards / 8).saturating_mul(bits)
+    }
+}
