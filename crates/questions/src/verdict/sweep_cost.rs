@@ -11,7 +11,7 @@ use sweep::{Estimate, Game, Pass, Sweep};
 
 /// CPU seconds on the machine in `docs/performance.md`: for a board, a family, a half's move tables, and a board of a
 /// sweep whose certificate is written.
-const A_BOARD: f64 = 0.8e-9;
+const A_BOARD: f64 = 1.0e-9;
 const A_FAMILY: f64 = 2.0e-4;
 const A_HALF: f64 = 1.0e-7;
 const A_CERTIFIED_BOARD: f64 = 4.0e-8;
@@ -19,9 +19,9 @@ const A_CERTIFIED_BOARD: f64 = 4.0e-8;
 /// each, so the time for a board does not cover them.
 const A_NARROW_HALF: f64 = 0.6e-7;
 /// What the sweep in [`slowness`] takes there.
-const REFERENCE_SECONDS: f64 = 0.55;
-/// How many times as long a board of a pruned sweep takes. Its kernel carries idle lanes.
-const PRUNED_SLOWDOWN: f64 = 1.5;
+const REFERENCE_SECONDS: f64 = 0.375;
+/// The time of a board of a coarse game, against one of an exact game. Most are lost, in whole rows.
+const SHARE_OF_A_COARSE_BOARD: f64 = 0.6;
 /// The time of a sweep in which only one tile can appear, against one with the two classic spawns.
 const SHARE_OF_ONE_SPAWN: f64 = 0.55;
 /// What writing a certificate takes for each board of its sweep: in memory, and on disk with its table.
@@ -34,9 +34,9 @@ const NETWORK_RATE: f64 = 1.0e10;
 pub fn cost(game: &Game, estimate: &Estimate, machine: &Machine, slowness: f64) -> Cost {
     let (memory, threads, ranks) = (machine.memory, machine.threads as u64, machine.ranks);
     let boards = estimate.boards as f64 * dense_share(game) / ranks as f64;
-    let deciding = boards * A_BOARD + estimate.families as f64 * dense_share(game) / ranks as f64 * A_FAMILY;
-    let is_pruned = game.pass.is_pruned();
-    let mut deciding = deciding * if is_pruned { PRUNED_SLOWDOWN } else { 1.0 };
+    let a_board = A_BOARD * if game.is_coarse() { SHARE_OF_A_COARSE_BOARD } else { 1.0 };
+    let mut deciding =
+        boards * a_board + estimate.families as f64 * dense_share(game) / ranks as f64 * A_FAMILY;
     if game.frames.len() > 1 && !game.is_coarse() {
         deciding += estimate.visited_halves() / ranks as f64 * A_NARROW_HALF;
     }

@@ -13,6 +13,8 @@ const PADDING_BYTES: u64 = 1 << 24;
 const MOST_MIRRORING_RANKS: u64 = 8;
 /// A board of the audit makes about a dozen look-ups, of some 40 bytes each.
 const BYTES_AN_AUDITED_BOARD: u64 = 12 * 40;
+/// The audit of even a wide layer takes about one batch in so much.
+const BYTES_OF_A_WHOLE_AUDIT: u64 = BYTES_AN_AUDITED_BOARD << 19;
 /// The audit's power is tested with the samples of a layer of this size.
 pub const BOARDS_OF_A_SHARP_AUDIT: u64 = 10_000_000_000;
 
@@ -81,9 +83,6 @@ impl Estimate {
             spare -= taken;
             taken
         };
-        // Tables that fit only in part may be fewer than was estimated.
-        let table_bytes =
-            split.table_bytes + take(self.layer_table_bytes().saturating_sub(split.table_bytes), 85);
         let batch_boards = (BATCH_BOARDS_A_THREAD * workers).min(self.widest_boards / ranks / 3);
         let batch_bytes = self.scratch_for(batch_boards).max(PADDING_BYTES);
         let scratch_bytes = split.scratch_bytes + take(batch_bytes.saturating_sub(split.scratch_bytes), 25);
@@ -95,12 +94,12 @@ impl Estimate {
         // The caches of matrices share the room for those that the families in hand read.
         let caches = if ranks > 1 { 3 } else { 2 };
         let sources = workers * self.needs.fan_out * self.needs.family_bytes / caches;
-        let audit_takes_scratch = split.layer_bytes == 0;
+        let audit_takes_scratch = split.layer_bytes == 0 && memory / 16 < BYTES_OF_A_WHOLE_AUDIT;
         let audit_bytes = memory / 16 + if audit_takes_scratch { scratch_bytes / 2 } else { 0 };
         Budget {
             threads: workers as usize,
             scratch_bytes,
-            table_bytes: workers * self.needs.table_bytes + table_bytes + guard,
+            table_bytes: workers * self.needs.table_bytes + split.table_bytes + guard,
             own_bytes: sources + split.layer_bytes + guard,
             copy_bytes: sources + split.transposed_bytes + guard,
             fetched_bytes: if ranks > 1 { sources + fetched_bytes } else { 0 },

@@ -40,7 +40,7 @@ pub struct Estimate {
     pub halves: u64,
     /// The most boards that are held at once, and the most of one layer.
     held_boards: u64,
-    widest_boards: u64,
+    pub(crate) widest_boards: u64,
     /// The boards of an average layer.
     mean_boards: u64,
     keeps_layers: bool,
@@ -100,8 +100,8 @@ impl Estimate {
         }
     }
 
-    /// A layer that is narrower than the widest may fit in memory that the widest does not. The layers of a coarse
-    /// pass count many lost boards that take no room, so their sizes say little.
+    /// Only if memory is short. The layers of a coarse pass count many lost boards that take no room, so their sizes
+    /// say little.
     pub fn gains_by_a_budget_a_layer(&self, memory: u64, threads: u64, ranks: u64) -> bool {
         !self.is_coarse && !self.keeps_layers && self.seconds_lost(memory, threads, ranks) > 0.0
     }
@@ -129,12 +129,8 @@ impl Estimate {
 
     /// The halves that the kernel goes through. Each counts once for each material that has it.
     pub fn visited_halves(&self) -> f64 {
-        self.large_materials() * self.needs.material_halves as f64
-    }
-
-    /// The pass has the boards of so many materials like its largest.
-    fn large_materials(&self) -> f64 {
-        self.boards as f64 / self.needs.largest_material.max(1) as f64
+        let large_materials = self.boards as f64 / self.needs.largest_material.max(1) as f64;
+        large_materials * self.needs.material_halves as f64
     }
 
     /// For one rank. The files of the last checkpoint stay until the next is whole.

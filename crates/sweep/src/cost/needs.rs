@@ -39,6 +39,7 @@ pub struct Needs {
     pub material_halves: u64,
     /// A family's moves lead into about so many times its own bits, over all spawns.
     pub fan_out: u64,
+    pub materials: u64,
     pub largest_material: u64,
     pub families: u64,
     /// Each half, with and without each spawn.
@@ -59,6 +60,7 @@ impl Needs {
         );
         materials.retain(|&(boards, _)| boards > 0);
         materials.sort_unstable_by(|a, b| b.cmp(a));
+        needs.materials = materials.len() as u64;
         needs.largest_material = materials.first().map_or(0, |&(boards, _)| boards);
         for frame in &game.frames {
             let [near, far] = frame.half_lines().map(|lines| packed_patterns(lines, frame.length));

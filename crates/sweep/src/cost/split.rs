@@ -1,5 +1,6 @@
 //! Chooses what stays in memory when not everything can: the split that loses the least time.
 
+use super::needs::Needs;
 use super::{Estimate, total};
 
 /// The scratch memory that a board of 4x4 takes, in bits: one for each of its spawns, and some padding.
@@ -13,14 +14,15 @@ const COARSE_DIVISOR: u64 = 3;
 
 /// CPU seconds for a board: in each slice after the first, and in every slice that must transpose or read the
 /// layers above again.
-const A_SLICE: f64 = 0.03e-9;
-const TRANSPOSING: f64 = 0.10e-9;
-const READING: f64 = 0.12e-9;
+const A_SLICE: f64 = 0.045e-9;
+const TRANSPOSING: f64 = 0.14e-9;
+const READING: f64 = 0.2e-9;
 /// The same to write it, and for the audit to read it.
-const WRITING: f64 = 0.2e-9;
-/// CPU seconds to build a byte of move tables. Those of a coarse game follow every choice of merges.
-const A_TABLE_BYTE: f64 = 2.5e-9;
-const A_COARSE_TABLE_BYTE: f64 = 5.0e-9;
+const WRITING: f64 = 0.3e-9;
+/// CPU seconds for each byte of a layer's move tables, if they do not stay. Those of a coarse game follow every choice
+/// of merges, and its many materials build some of them more than once.
+const A_TABLE_BYTE: f64 = 4.5e-9;
+const A_COARSE_TABLE_BYTE: f64 = 12.0e-9;
 
 /// The memory that the threads share. Layers and their transposes either stay whole, or have 0.
 #[derive(Clone, Copy, Default)]
@@ -64,19 +66,30 @@ impl Estimate {
         let read_boards = (self.widest_boards / ranks).max(self.needs.largest_material).saturating_mul(2);
         let transposed_bytes = self.likely(read_boards) / 8 + 1;
         let material_bytes = self.scratch_for(self.needs.largest_material / ranks);
+        // An eighth more, since a material that only just fails to fit is cut in two.
+        let material_bytes = material_bytes.saturating_add(material_bytes / 8);
         let mut splits = Vec::new();
         for bare in self.bare_splits() {
-            for table_bytes in [self.layer_table_bytes(), bare.table_bytes] {
-                for (layer_bytes, transposed_bytes) in
-                    [(layer_bytes, transposed_bytes), (layer_bytes, 0), (0, 0)]
+            for (layer_bytes, transposed_bytes) in [(layer_bytes, transposed_bytes), (layer_bytes, 0), (0, 0)]
+            {
+                let least = Split {
+                    scratch_bytes: bare.scratch_bytes / ranks,
+                    layer_bytes,
+                    transposed_bytes,
+                    ..bare
+                };
+                let Some(spare) = shared.checked_sub(least.bytes()) else { continue };
+                let lacking_tables = self.layer_table_bytes().saturating_sub(least.table_bytes);
+                let lacking_scratch = material_bytes.saturating_sub(least.scratch_bytes);
+                // The spare memory goes to the tables first, or to the scratch memory first.
+                for tables in
+                    [spare, spare.saturating_sub(lacking_scratch)].map(|room| room.min(lacking_tables))
                 {
-                    let scratch_bytes = bare.scratch_bytes / ranks;
-                    let split = Split { scratch_bytes, table_bytes, layer_bytes, transposed_bytes };
-                    // An eighth more, since a material that only just fails to fit is cut in two.
-                    let lacking =
-                        material_bytes.saturating_add(material_bytes / 8).saturating_sub(scratch_bytes);
-                    let more = shared.checked_sub(split.bytes()).map(|spare| spare.min(lacking));
-                    splits.extend(more.map(|more| Split { scratch_bytes: scratch_bytes + more, ..split }));
+                    splits.push(Split {
+                        scratch_bytes: least.scratch_bytes + lacking_scratch.min(spare - tables),
+                        table_bytes: least.table_bytes + tables,
+                        ..least
+                    });
                 }
             }
         }
@@ -93,11 +106,11 @@ impl Estimate {
         let a_board = (slices - 1.0) * A_SLICE
             + slices * (unless(split.transposed_bytes, TRANSPOSING) + unless(split.layer_bytes, READING))
             + unless(split.layer_bytes, WRITING);
-        let rebuilt_bytes = match split.table_bytes {
-            bytes if bytes >= self.layer_table_bytes() => 0.0,
-            _ => (self.large_materials() * self.needs.material_table_bytes as f64)
-                .max(self.boards as f64 / self.widest_boards.max(1) as f64 * self.layer_table_bytes() as f64),
-        };
+        // A cache that is too small keeps nothing from one wide layer to the next. But the estimate may be high.
+        let layer_table_bytes = self.layer_table_bytes() as f64;
+        let missed = 1.0 - (split.table_bytes as f64 / layer_table_bytes).min(1.0).powi(4);
+        let wide_layers = self.boards as f64 / self.widest_boards.max(1) as f64;
+        let rebuilt_bytes = missed * wide_layers * layer_table_bytes;
         self.boards as f64 / ranks as f64 * a_board
             + rebuilt_bytes * if self.is_coarse { A_COARSE_TABLE_BYTE } else { A_TABLE_BYTE }
     }
@@ -108,11 +121,14 @@ impl Estimate {
     }
 
     /// The move tables that a wide layer needs. The other layers need few more.
-    pub(super) fn layer_table_bytes(&self) -> u64 {
+    fn layer_table_bytes(&self) -> u64 {
         /// What the cache takes for a half's move tables, over all its spawns: in an exact game, and in a coarse one.
         const BYTES_A_HALF: [u64; 2] = [16, 20];
         let bytes = self.halves.saturating_mul(BYTES_A_HALF[usize::from(self.is_coarse)]);
-        bytes.clamp(1 << 22, 1 << 30).max(self.needs.material_table_bytes)
+        let Needs { material_table_bytes, materials, .. } = self.needs;
+        // The materials of a layer share most of their tables.
+        let bytes = bytes.min(material_table_bytes.saturating_mul(materials));
+        bytes.clamp(1 << 22, 1 << 30).max(material_table_bytes)
     }
 
     pub(super) fn scratch_for(&self, boards: u64) -> u64 {

@@ -3,6 +3,7 @@
 mod batch;
 mod files;
 mod look_up;
+mod rebudget;
 pub mod released;
 mod shares;
 mod snapshot;
@@ -22,6 +23,7 @@ use crate::game::{Finding, Game, Material};
 use crate::layers::{Decided, Layer, LayerRecord, Resident};
 use crate::ranks::{Request, Team};
 use files::Files;
+use rebudget::Rebudget;
 use shares::Shares;
 
 pub struct Sweep {
@@ -36,8 +38,7 @@ pub struct Sweep {
     /// Afterstates decided, a board and its flip once.
     pub decided: u64,
     keeps_layers: bool,
-    /// If each layer gets a budget of its own: the pass's estimate, and the bytes of a rank.
-    short_memory: Option<(Estimate, u64)>,
+    rebudget: Option<Rebudget>,
     /// Once the pass has ended, all the layers that it has kept, if they fit in memory.
     resident: Resident,
 }
@@ -95,8 +96,7 @@ impl Sweep {
         control.check_memory(estimate.least_memory(threads))?;
         let budget = estimate.budget(control.memory, threads, ranks);
         let sweep = Self::new(game, folder, (budget, Vectors::detect()), estimate.keeps_layers(), control)?;
-        let is_short = estimate.gains_by_a_budget_a_layer(control.memory, threads, ranks);
-        Ok(Self { short_memory: is_short.then(|| (estimate.clone(), control.memory)), ..sweep })
+        Ok(Self { rebudget: Rebudget::new(estimate, control), ..sweep })
     }
 
     pub(crate) fn new(
@@ -115,7 +115,7 @@ impl Sweep {
             records: Vec::new(),
             decided: 0,
             keeps_layers,
-            short_memory: None,
+            rebudget: None,
             resident: Resident::default(),
         })
     }
@@ -187,9 +187,10 @@ impl Sweep {
         };
         let above = last.map_or(String::new(), |last| format!(", {} safe at {}", last.safe, last.sum));
         control.progress.describe(format!("sum {sum}{above}"));
-        if let Some((estimate, memory)) = self.short_memory.as_ref().filter(|_| self.in_hand.is_none()) {
-            let estimate = estimate.of_layer(self.game(), &self.team.own.census, sum);
-            let budget = estimate.budget(*memory, rayon::current_num_threads() as u64, control.ranks());
+        let own = &self.team.own;
+        if let Some(rebudget) = &mut self.rebudget
+            && let Some(budget) = rebudget.for_layer(&own.tables.game, &own.census, sum, control.ranks())
+        {
             self.team.tell(Request::Budget(budget), control)?;
         }
         let mut layer = self.in_hand.take().unwrap_or_else(|| Layer::new(sum));

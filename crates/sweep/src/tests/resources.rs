@@ -65,7 +65,7 @@ fn the_disk_slices_and_the_portable_path_change_nothing() {
 }
 
 #[test]
-fn in_its_least_memory_a_pass_gives_each_layer_a_budget_and_the_same_records() {
+fn in_its_least_memory_a_pass_takes_new_budgets_and_gives_the_same_digests() {
     let (rules, pass) = (rules("3x4", 32), pruned(exact(Some((64, PastHorizon::Lost)), None)));
     let (game, root) = (Game::new(&rules, pass).unwrap(), tempfile::tempdir().unwrap());
     let estimate = Estimate::new(&game, false);
