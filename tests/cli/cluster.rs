@@ -128,7 +128,8 @@ fn ranks_with_disks_of_their_own_name_the_files_that_fewer_ranks_need() {
     let workspace = Workspace::new();
     fs::create_dir(workspace.path("disk")).unwrap();
     let own_disk = "[ $OMPI_COMM_WORLD_RANK = 0 ] || cd disk; echo $$ > pid";
-    let mut job = launch(&workspace, 2, own_disk, &format!("{LONGER} --out run --checkpoint-every 1ms"));
+    let line = format!("{LONGER} --no-prune --out run --checkpoint-every 1ms");
+    let mut job = launch(&workspace, 2, own_disk, &line);
     while decided(&workspace, "run") < 50_000_000 {
         assert!(job.try_wait().unwrap().is_none(), "{}", finish(job).stderr);
         sleep(Duration::from_millis(10));
