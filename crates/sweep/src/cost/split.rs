@@ -31,11 +31,15 @@ pub struct Split {
     pub table_bytes: u64,
     pub layer_bytes: u64,
     pub transposed_bytes: u64,
+    /// Failing that, each of their two caches may have this, for the matrices that one material leads to.
+    pub neighbour_bytes: u64,
 }
 
 impl Split {
     pub fn bytes(self) -> u64 {
-        total([self.scratch_bytes, self.table_bytes, self.layer_bytes, self.transposed_bytes])
+        let matrices =
+            total([self.layer_bytes, self.transposed_bytes, self.neighbour_bytes.saturating_mul(2)]);
+        total([self.scratch_bytes, self.table_bytes, matrices])
     }
 }
 
@@ -68,16 +72,18 @@ impl Estimate {
         let material_bytes = self.scratch_for(self.needs.largest_material / ranks);
         // An eighth more, since a material that only just fails to fit is cut in two.
         let material_bytes = material_bytes.saturating_add(material_bytes / 8);
+        let mut caches = vec![
+            Split { layer_bytes, transposed_bytes, ..Split::default() },
+            Split { layer_bytes, ..Split::default() },
+            Split::default(),
+        ];
+        // A material of an exact game leads mostly to its like in each of two layers, less their uniform rows.
+        let neighbour_bytes = self.needs.largest_material / 8 * 3 / 2;
+        caches.extend((!self.is_coarse).then(|| Split { neighbour_bytes, ..Split::default() }));
         let mut splits = Vec::new();
-        for bare in self.bare_splits() {
-            for (layer_bytes, transposed_bytes) in [(layer_bytes, transposed_bytes), (layer_bytes, 0), (0, 0)]
-            {
-                let least = Split {
-                    scratch_bytes: bare.scratch_bytes / ranks,
-                    layer_bytes,
-                    transposed_bytes,
-                    ..bare
-                };
+        for Split { scratch_bytes, table_bytes, .. } in self.bare_splits() {
+            for &caches in &caches {
+                let least = Split { scratch_bytes: scratch_bytes / ranks, table_bytes, ..caches };
                 let Some(spare) = shared.checked_sub(least.bytes()) else { continue };
                 let lacking_tables = self.layer_table_bytes().saturating_sub(least.table_bytes);
                 let lacking_scratch = material_bytes.saturating_sub(least.scratch_bytes);
@@ -103,8 +109,9 @@ impl Estimate {
         let material_bytes = self.scratch_for(self.likely(self.needs.largest_material) / ranks);
         let slices = (material_bytes as f64 / split.scratch_bytes.max(1) as f64).max(1.0);
         let unless = |bytes: u64, seconds: f64| if bytes == 0 { seconds } else { 0.0 };
+        let reads = if split.neighbour_bytes > 0 { 1.0 } else { slices * self.readers() };
         let a_board = (slices - 1.0) * A_SLICE
-            + slices * (unless(split.transposed_bytes, TRANSPOSING) + unless(split.layer_bytes, READING))
+            + reads * (unless(split.transposed_bytes, TRANSPOSING) + unless(split.layer_bytes, READING))
             + unless(split.layer_bytes, WRITING);
         // A cache that is too small keeps nothing from one wide layer to the next. But the estimate may be high.
         let layer_table_bytes = self.layer_table_bytes() as f64;
@@ -113,6 +120,13 @@ impl Estimate {
         let rebuilt_bytes = missed * wide_layers * layer_table_bytes;
         self.boards as f64 / ranks as f64 * a_board
             + rebuilt_bytes * if self.is_coarse { A_COARSE_TABLE_BYTE } else { A_TABLE_BYTE }
+    }
+
+    /// About how many materials read each matrix. Merges of large tiles lead from one to another, so the more of a
+    /// layer lies outside its largest material, the more there are. A fit to the exact sweeps for 128 and 512.
+    fn readers(&self) -> f64 {
+        let spread = self.widest_boards as f64 / self.needs.largest_material.max(1) as f64;
+        if self.is_coarse { 1.0 } else { (spread / 1.5).clamp(1.0, 3.0) }
     }
 
     /// Of so many planned boards, those that the pass is likely to have.

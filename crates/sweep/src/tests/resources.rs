@@ -80,6 +80,13 @@ fn in_its_least_memory_a_pass_takes_new_budgets_and_gives_the_same_digests() {
     assert_eq!(digests(meagre.records()), digests(&records(sweep(&rules, pass).unwrap())));
 }
 
+#[test]
+fn a_layer_of_many_materials_gets_more_for_its_caches_than_for_its_scratch_memory() {
+    let pass = pruned(exact(Some((576, PastHorizon::Safe)), Some(64)));
+    let budget = Estimate::new(&Game::new(&rules("4x4", 512), pass).unwrap(), false).budget(12 << 30, 2, 1);
+    assert!(budget.own_bytes.min(budget.copy_bytes) > budget.scratch_bytes, "{budget:?}");
+}
+
 /// Ranks as threads. Each has a folder of its own, in place of the one that the leader names.
 struct Threads {
     rank: usize,
