@@ -20,8 +20,8 @@ pub const PLANNED_ROUNDS: u64 = 4;
 const BOARDS_A_HALF: u64 = 100;
 /// A board of a pruned pass takes as long as this many of another, since idle states ride along with it.
 const BOARDS_A_PRUNED_BOARD: u64 = 2;
-/// Layers with as many safe boards as lost ones do not shrink on disk. A board and its flip then share one bit.
-const DISK_BITS_A_BOARD: f64 = 0.5;
+/// Layers with as many safe boards as lost ones do not shrink on disk, and the slices of a material may lie beside them.
+const DISK_BITS_A_BOARD: f64 = 0.65;
 /// One thread decides at most so many boards between two checkpoints that are 40 s apart.
 const BOARDS_BETWEEN_CHECKPOINTS: u64 = 40_000_000_000;
 
