@@ -7,10 +7,8 @@ use rules::{Player, Rules, Tile};
 use runtime::control::Control;
 use search::{Conclusion, Search, duel, duel_reaching};
 
+use super::planner::QUICK_BUDGET;
 use super::recorded;
-
-/// The afterstates that a search for a line may settle: about a tenth of a second.
-const BUDGET: u64 = 100_000;
 
 /// The game to show for a loss under these rules, when the player is proved to reach `certain`.
 ///
@@ -39,9 +37,9 @@ pub fn find(rules: &Rules, memory: u64, has_given_up: bool) -> Option<Line> {
         Ok(Conclusion::NotAlways(play)) => Some(play),
         _ => None,
     };
-    if !has_given_up && let Some(play) = search(rules, BUDGET) {
+    if !has_given_up && let Some(play) = search(rules, QUICK_BUDGET) {
         return Some(Line { forced: true, play });
     }
     let careless = rules.with_player(Player::Any);
-    duel(rules).or_else(|| search(&careless, 9 * BUDGET)).map(|play| Line { forced: false, play })
+    duel(rules).or_else(|| search(&careless, 9 * QUICK_BUDGET)).map(|play| Line { forced: false, play })
 }

@@ -12,7 +12,7 @@ use super::{horizons, recorded};
 use crate::cost::Machine;
 
 /// `auto` first searches this many afterstates, which settles small games in a fraction of a second.
-const QUICK_BUDGET: u64 = 100_000;
+pub const QUICK_BUDGET: u64 = 100_000;
 /// For lines, positions and careless players proofs tend to be small, so a longer search comes before a long sweep.
 const LONG_BUDGET: u64 = 30_000_000;
 /// Settling an afterstate by search takes as long as sweeping this many.

@@ -15,7 +15,7 @@ use crate::game::{Game, Standing};
 use crate::kernel::Above;
 use crate::layout::{Bits, Matrix, MatrixKey};
 
-/// Even a copy that is all safe takes a place in the cache.
+/// What the cache takes for a copy besides its words.
 const COPY_ENTRY_BYTES: u64 = 160;
 
 /// Asks another rank for a block. It sends some of the following ones too, which are likely to be wanted next.

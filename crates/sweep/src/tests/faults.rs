@@ -84,15 +84,17 @@ fn assert_caught(
 #[test]
 fn wrongly_lost_boards_are_caught_where_safe_ones_are_many_and_where_they_are_few() {
     let pass = coarse(32, 65540).down_to(65532);
-    [pass, pruned(pass)].into_iter().for_each(assert_wrongly_lost_boards_are_caught);
+    assert_wrongly_lost_boards_are_caught(pass, 5);
+    assert_wrongly_lost_boards_are_caught(pruned(pass), 7);
 }
 
-fn assert_wrongly_lost_boards_are_caught(pass: Pass) {
+/// In a layer with fewer than `rarity` boards for each safe one, and in one with hundreds.
+fn assert_wrongly_lost_boards_are_caught(pass: Pass, rarity: u64) {
     let game = (rules("4x4", 65536), pass);
     let layers = records(sweep(&game.0, game.1).unwrap());
     let scarce = layers.last().unwrap();
     assert!(
-        7 * layers[1].safe > layers[1].boards
+        rarity * layers[1].safe > layers[1].boards
             && 200 * scarce.safe < scarce.boards
             && !scarce.audited_every_candidate,
         "{layers:?}"
