@@ -249,7 +249,7 @@ impl<'a> Planner<'a> {
     fn shortage(&self, estimate: &Estimate) -> Option<Pause> {
         let Machine { memory, threads, ranks, .. } = self.machine;
         let least_memory = estimate.least_memory(threads as u64);
-        let of_disk = self.machine.disk_shortage(estimate.disk_bytes(threads as u64, ranks));
+        let of_disk = self.machine.disk_shortage(estimate.disk_bytes(memory, threads as u64, ranks));
         of_disk.or((least_memory > memory).then_some(Pause::Memory(least_memory)))
     }
 

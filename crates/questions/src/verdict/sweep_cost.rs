@@ -9,21 +9,17 @@ use runtime::control::{Control, need_in_words};
 use store::Folder;
 use sweep::{Estimate, Game, Pass, Sweep};
 
-/// CPU seconds on the machine in `docs/performance.md`: for a board, a family, a half's move tables, and a board of a
-/// sweep whose certificate is written.
-const A_BOARD: f64 = 1.0e-9;
-const A_FAMILY: f64 = 2.0e-4;
-const A_HALF: f64 = 1.0e-7;
+/// CPU seconds on the machine in `docs/performance.md`: for a state, a combination, a half's move tables, each visit
+/// to a half, and a board of a sweep whose certificate is written.
+const A_STATE: f64 = 0.17e-9;
+const A_COMBINATION: f64 = 3.0e-6;
+const A_HALF: f64 = 7.0e-8;
+const A_VISITED_HALF: f64 = 1.5e-8;
 const A_CERTIFIED_BOARD: f64 = 4.0e-8;
-/// CPU seconds for each half of each material, on a board that is not square. Its largest halves make few boards
-/// each, so the time for a board does not cover them.
-const A_NARROW_HALF: f64 = 0.6e-7;
 /// What the sweep in [`slowness`] takes there.
 const REFERENCE_SECONDS: f64 = 0.375;
-/// The time of a board of a coarse game, against one of an exact game. Most are lost, in whole rows.
-const SHARE_OF_A_COARSE_BOARD: f64 = 0.6;
-/// The time of a sweep in which only one tile can appear, against one with the two classic spawns.
-const SHARE_OF_ONE_SPAWN: f64 = 0.55;
+/// The time of a combination of a coarse game, against one of an exact game. Most lead only to lost boards.
+const SHARE_OF_A_COARSE_COMBINATION: f64 = 0.1;
 /// What writing a certificate takes for each board of its sweep: in memory, and on disk with its table.
 const CERTIFIED_BYTES: (f64, f64) = (0.3, 0.1);
 /// A rank fetches the neighbouring materials of two layers, once for each axis: about a byte for each board that it decides.
@@ -34,16 +30,12 @@ const NETWORK_RATE: f64 = 1.0e10;
 pub fn cost(game: &Game, estimate: &Estimate, machine: &Machine, slowness: f64) -> Cost {
     let (memory, threads, ranks) = (machine.memory, machine.threads as u64, machine.ranks);
     let boards = estimate.boards as f64 * dense_share(game) / ranks as f64;
-    let a_board = A_BOARD * if game.is_coarse() { SHARE_OF_A_COARSE_BOARD } else { 1.0 };
-    let mut deciding =
-        boards * a_board + estimate.families as f64 * dense_share(game) / ranks as f64 * A_FAMILY;
-    if game.frames.len() > 1 && !game.is_coarse() {
-        deciding += estimate.visited_halves() / ranks as f64 * A_NARROW_HALF;
-    }
-    if game.rules.spawn.tiles_at(*game.rules.start_sums().start()).len() == 1 {
-        deciding *= SHARE_OF_ONE_SPAWN;
-    }
-    deciding += estimate.seconds_lost(memory, threads, ranks) * dense_share(game);
+    let a_combination = A_COMBINATION * if game.is_coarse() { SHARE_OF_A_COARSE_COMBINATION } else { 1.0 };
+    let in_all = estimate.states() * A_STATE
+        + estimate.combinations * a_combination
+        + estimate.visited_halves() * A_VISITED_HALF;
+    let deciding =
+        (in_all / ranks as f64 + estimate.seconds_lost(memory, threads, ranks)) * dense_share(game);
     // Each rank builds its own move tables, and short memory leaves threads idle.
     let working = Machine { threads: estimate.budget(memory, threads, ranks).threads, ..*machine };
     let computing = slowness * (deciding + estimate.halves as f64 * A_HALF) / working.cores();
@@ -65,7 +57,7 @@ pub fn cost(game: &Game, estimate: &Estimate, machine: &Machine, slowness: f64) 
         boards: estimate.boards,
         memory_bytes: estimate.likely_memory(memory, threads, ranks),
         least_memory_bytes,
-        disk_bytes: estimate.disk_bytes(threads, ranks),
+        disk_bytes: estimate.disk_bytes(memory, threads, ranks),
         seconds: computing + fetching,
         is_exact: true,
         basis: match least_memory_bytes {

@@ -3,12 +3,15 @@
 use runtime::control::base_bytes;
 use serde::{Deserialize, Serialize};
 
+use super::split::Split;
 use super::{Estimate, total};
 
 /// A batch is about two seconds of each thread's work, which is what a stop can cost.
 const BATCH_BOARDS_A_THREAD: u64 = 1 << 31;
 /// Small matrices take several times their bits, so a cache may have this much more.
 const PADDING_BYTES: u64 = 1 << 24;
+/// A material that does not fit is cut, at a cost. So spare memory may make the scratch memory so many times its estimate.
+const SCRATCH_GUARD: u64 = 2;
 /// A rank fetches about eight bits for each board that it decides. So up to eight can fetch whole layers for no more.
 const MOST_MIRRORING_RANKS: u64 = 8;
 /// A board of the audit makes about a dozen look-ups, of some 40 bytes each.
@@ -56,12 +59,12 @@ impl Estimate {
         if split.transposed_bytes == 0 {
             return memory;
         }
-        let budget = self.budget(memory, threads, ranks);
+        let budget = self.share_out(split, memory, threads, ranks);
         let used = total([
             base_bytes(threads),
             self.needs.fixed_bytes,
             workers * self.private_bytes(),
-            budget.scratch_bytes,
+            budget.scratch_bytes.min(self.usual_scratch(split, workers, ranks)),
             split.table_bytes,
             split.layer_bytes.saturating_mul(if budget.mirrors { ranks } else { 1 }),
             split.transposed_bytes,
@@ -71,21 +74,29 @@ impl Estimate {
 
     /// What one rank loses for lack of memory, in CPU seconds on the machine in `docs/performance.md`.
     pub fn seconds_lost(&self, memory: u64, threads: u64, ranks: u64) -> f64 {
-        self.seconds_lost_by(self.best_split(self.workers(memory, threads).1, ranks), ranks)
+        self.seconds_lost_by(self.split(memory, threads, ranks), ranks)
     }
 
     pub fn budget(&self, memory: u64, threads: u64, ranks: u64) -> Budget {
+        self.share_out(self.split(memory, threads, ranks), memory, threads, ranks)
+    }
+
+    fn split(&self, memory: u64, threads: u64, ranks: u64) -> Split {
+        self.best_split(self.workers(memory, threads).1, ranks)
+    }
+
+    /// Adds to the split what each thread needs, and the memory that is spare.
+    fn share_out(&self, split: Split, memory: u64, threads: u64, ranks: u64) -> Budget {
         let (workers, shared) = self.workers(memory, threads);
-        let split = self.best_split(shared, ranks);
         let mut spare = shared.saturating_sub(split.bytes());
         let mut take = |wanted: u64, percent: u64| {
             let taken = wanted.min(spare / 100 * percent);
             spare -= taken;
             taken
         };
-        let batch_boards = (BATCH_BOARDS_A_THREAD * workers).min(self.widest_boards / ranks / 3);
-        let batch_bytes = self.scratch_for(batch_boards).max(PADDING_BYTES);
-        let scratch_bytes = split.scratch_bytes + take(batch_bytes.saturating_sub(split.scratch_bytes), 25);
+        let wanted_scratch =
+            self.usual_scratch(split, workers, ranks).max(split.scratch_bytes.saturating_mul(SCRATCH_GUARD));
+        let scratch_bytes = split.scratch_bytes + take(wanted_scratch - split.scratch_bytes, 25);
         let others_bytes = split.layer_bytes.saturating_mul(ranks - 1).saturating_add(PADDING_BYTES);
         let may_mirror = (2..=MOST_MIRRORING_RANKS).contains(&ranks) && split.layer_bytes > 0;
         let fetched_bytes = if ranks > 1 { take(others_bytes, 75) } else { 0 };
@@ -104,12 +115,23 @@ impl Estimate {
             copy_bytes: sources + split.transposed_bytes + split.neighbour_bytes + guard,
             fetched_bytes: if ranks > 1 { sources + fetched_bytes } else { 0 },
             mirrors: may_mirror && fetched_bytes == others_bytes,
-            batch_boards: ranks * batch_boards.max(1 << 22).min(scratch_bytes / self.scratch_for(8) * 8),
+            batch_boards: ranks
+                * self.batch_boards(workers, ranks).max(1 << 22).min(self.boards_for_scratch(scratch_bytes)),
             audit_boards: (audit_bytes / BYTES_AN_AUDITED_BOARD).clamp(1 << 16, 1 << 22) as usize,
             audit_takes_scratch,
             // The mean layer bounds this, so that it cannot double the audit of a short run.
             least_sampled_boards: self.mean_boards.min(BOARDS_OF_A_SHARP_AUDIT),
         }
+    }
+
+    /// For one rank.
+    fn batch_boards(&self, workers: u64, ranks: u64) -> u64 {
+        (BATCH_BOARDS_A_THREAD * workers).min(self.widest_boards / ranks / 3)
+    }
+
+    /// What a pass takes if it may: room for a whole batch.
+    fn usual_scratch(&self, split: Split, workers: u64, ranks: u64) -> u64 {
+        self.scratch_for(self.batch_boards(workers, ranks)).max(PADDING_BYTES).max(split.scratch_bytes)
     }
 
     /// How many threads can work at once, and the bytes that are left for them to share.

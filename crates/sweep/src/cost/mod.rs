@@ -18,8 +18,8 @@ use needs::Needs;
 pub const PLANNED_ROUNDS: u64 = 4;
 /// Building a half's move tables takes as long as deciding this many boards.
 const BOARDS_A_HALF: u64 = 100;
-/// A board of a pruned pass takes as long as this many of another, since idle states ride along with it.
-const BOARDS_A_PRUNED_BOARD: u64 = 2;
+/// Work is counted in boards that have so many states, as those of 4x4 do when they are not pruned.
+const STATES_A_BOARD_OF_WORK: f64 = 3.0;
 /// Layers with as many safe boards as lost ones do not shrink on disk, and the slices of a material may lie beside them.
 const DISK_BITS_A_BOARD: f64 = 0.65;
 /// One thread decides at most so many boards between two checkpoints that are 40 s apart.
@@ -35,8 +35,8 @@ pub struct Estimate {
     pub unplanned_below: Option<u64>,
     /// For comparing passes: the time, in boards.
     pub work: u64,
-    /// Roughly: the families of all layers, and the halves that have move tables.
-    pub families: u64,
+    /// Roughly: the combinations in the families of all layers, and the halves that have move tables.
+    pub combinations: f64,
     pub halves: u64,
     /// The most boards that are held at once, and the most of one layer.
     held_boards: u64,
@@ -44,7 +44,7 @@ pub struct Estimate {
     /// The boards of an average layer.
     mean_boards: u64,
     keeps_layers: bool,
-    is_pruned: bool,
+    frames: usize,
     is_coarse: bool,
     dies_out: bool,
     needs: Needs,
@@ -78,22 +78,25 @@ impl Estimate {
         let halves = needs.halves.min(boards.saturating_mul(game.rules.shape.cells() as u64));
         // The layer that is about to be dropped stays until the next has decided its first material.
         let window_boards = u64::try_from(peak).unwrap_or(u64::MAX).saturating_add(needs.largest_material);
+        // A layer's families grow far more slowly than its boards.
+        let share_of_families =
+            |&(_, boards): &(u64, u64)| (boards as f64 / widest_boards.max(1) as f64).powf(0.2);
         Self {
             boards,
             is_counted: is_exact,
             unplanned_below: Some(rounds_down(PLANNED_ROUNDS))
                 .filter(|&sum| game.sums_below(sum).next().is_some()),
             work: total([
-                boards.saturating_mul(if game.pass.is_pruned() { BOARDS_A_PRUNED_BOARD } else { 1 }),
+                (boards as f64 * needs.states_a_board / STATES_A_BOARD_OF_WORK) as u64,
                 halves.saturating_mul(BOARDS_A_HALF),
             ]),
-            families: (needs.families as f64 * (boards as f64 / widest_boards.max(1) as f64)) as u64,
+            combinations: needs.combinations as f64 * layers.iter().map(share_of_families).sum::<f64>(),
             halves,
             held_boards: if keeps_layers { boards } else { window_boards.min(boards) },
             widest_boards,
             mean_boards: boards / layers.len().max(1) as u64,
             keeps_layers,
-            is_pruned: game.pass.is_pruned(),
+            frames: game.frames.len(),
             is_coarse: game.is_coarse(),
             dies_out: game.is_likely_to_die_out(),
             needs,
@@ -106,25 +109,31 @@ impl Estimate {
         !self.is_coarse && !self.keeps_layers && self.seconds_lost(memory, threads, ranks) > 0.0
     }
 
-    /// For the budget of the layer with this sum. It never needs more than the pass was found to need.
+    /// For the budget of the layer with this sum.
     pub fn of_layer(&self, game: &Game, census: &Census, sum: u64) -> Self {
-        let materials =
-            |sum| game.materials(sum).into_iter().map(|material| census.listed_boards(material.weight));
+        let boards =
+            |sum| total(game.materials(sum).iter().map(|material| census.listed_boards(material.weight)));
         let held = game.sums_below(game.last_needed(sum) + 1).take_while(|&held| held >= sum);
-        let held = Vec::from_iter(held.map(|sum| total(materials(sum))));
+        let held = Vec::from_iter(held.map(boards));
         let widest_boards = held.iter().copied().max().unwrap_or(0);
-        let largest_material = materials(sum).max().unwrap_or(0).min(self.needs.largest_material);
+        let needs =
+            Needs { fixed_bytes: self.needs.fixed_bytes, ..Needs::new(game, census, sum, self.boards) };
         Self {
             boards: widest_boards,
             widest_boards,
-            held_boards: total(held).saturating_add(largest_material),
-            needs: Needs { largest_material, ..self.needs.clone() },
+            held_boards: total(held).saturating_add(needs.largest_material),
+            needs,
             ..self.clone()
         }
     }
 
     pub fn keeps_layers(&self) -> bool {
         self.keeps_layers
+    }
+
+    /// Those that the kernel goes through, with the idle ones of a pruned pass.
+    pub fn states(&self) -> f64 {
+        self.boards as f64 * self.needs.states_a_board
     }
 
     /// The halves that the kernel goes through. Each counts once for each material that has it.
@@ -134,13 +143,17 @@ impl Estimate {
     }
 
     /// For one rank. The files of the last checkpoint stay until the next is whole.
-    pub fn disk_bytes(&self, threads: u64, ranks: u64) -> u64 {
+    pub fn disk_bytes(&self, memory: u64, threads: u64, ranks: u64) -> u64 {
         let newer = if self.keeps_layers {
             0
         } else {
             self.held_boards.min(BOARDS_BETWEEN_CHECKPOINTS.saturating_mul(threads * ranks))
         };
-        (self.held_boards.saturating_add(newer) as f64 * DISK_BITS_A_BOARD / 8.0 / ranks as f64) as u64
+        let layers = self.held_boards.saturating_add(newer) as f64 * DISK_BITS_A_BOARD / 8.0 / ranks as f64;
+        // On a line, no table is needed twice.
+        let tables = if self.needs.material_table_bytes > 0 { self.all_table_bytes() } else { 0 };
+        let tables_stay = tables <= self.budget(memory, threads, ranks).table_bytes;
+        (layers as u64).saturating_add(if tables_stay { 0 } else { tables })
     }
 }
 

@@ -1,8 +1,8 @@
 //! The sizes of what cannot go to the disk, from the widest layer of a pass.
 
 use super::total;
-use crate::game::{Census, Game, packed_patterns};
-use crate::kernel::LineMoves;
+use crate::game::{Census, Frame, Game, Weight, packed_patterns, weighed_patterns};
+use crate::kernel::{LineMoves, most_probes};
 
 /// A table's entry has 26 bits for a row.
 const LARGEST_CLASS: u64 = 1 << 26;
@@ -16,12 +16,16 @@ const FAMILY_INDEX_BYTES: u64 = 1200;
 const HASH_BYTES: u64 = 120;
 /// Move tables and buffers for one half of a family, while a thread works on it.
 const HALF_BYTES: u64 = 200;
-/// What the cache takes for the tables of a material: for each near or far half, and for each family. Fitted to
-/// boards from 3x3 to 2x8, most of them within a fifth.
-const MATERIAL_HALF_BYTES: u64 = 45;
-const FAMILY_TABLE_BYTES: u64 = 60_000;
+/// What the cache takes for the tables of a material: for each near or far half, and for each combination of each
+/// family. Fitted to boards from 3x3 to 4x5, within a factor of 2.
+const MATERIAL_HALF_BYTES: u64 = 35;
+const COMBINATION_TABLE_BYTES: u64 = 1700;
 /// A coarse pass dies out above its widest layer, with tables of about this part of that layer's.
 const COARSE_TABLE_DIVISOR: u64 = 4;
+/// The rows of a matrix are padded to whole words, which is most of a narrow one. This is for each half of a material.
+const PADDING_BITS_A_HALF: f64 = 24.0;
+/// For each open half and each probe, in a thin slice.
+const SLICE_BYTES_A_WORD: u64 = 6;
 /// A pruned layout notes of every half whether it is kept.
 const HALVES_A_BYTE: u64 = 4;
 
@@ -39,15 +43,22 @@ pub struct Needs {
     pub material_halves: u64,
     /// A family's moves lead into about so many times its own bits, over all spawns.
     pub fan_out: u64,
+    /// The kernel's states for a board of the largest material, over all spawns. Each is a bit of scratch memory.
+    pub states_a_board: f64,
+    /// What even a thin slice of that material takes of it: a strip or two for each combination.
+    pub slice_bytes: u64,
+    /// The bits that a stored matrix takes for a board.
+    pub bits_a_board: f64,
     pub materials: u64,
     pub largest_material: u64,
-    pub families: u64,
+    /// Those of all the families of the layer.
+    pub combinations: u64,
     /// Each half, with and without each spawn.
     pub halves: u64,
 }
 
 impl Needs {
-    /// From the sum of the widest layer, and the boards of all.
+    /// From the sum of a layer, usually the widest, and the boards of all.
     pub fn new(game: &Game, census: &Census, widest: u64, boards: u64) -> Self {
         let codes = u64::from(game.greatest_code());
         let spawns = game.rules.spawn.tiles().len().min(3) as u64;
@@ -62,6 +73,8 @@ impl Needs {
         materials.sort_unstable_by(|a, b| b.cmp(a));
         needs.materials = materials.len() as u64;
         needs.largest_material = materials.first().map_or(0, |&(boards, _)| boards);
+        let states = materials.first().map_or(0.0, |&(_, weight)| census.states(weight));
+        needs.states_a_board = states * most_probes(game) as f64 / needs.largest_material.max(1) as f64;
         for frame in &game.frames {
             let [near, far] = frame.half_lines().map(|lines| packed_patterns(lines, frame.length));
             let [wall, open] = frame.side_widths().map(|width| packed_patterns(frame.half_lines()[0], width));
@@ -97,6 +110,8 @@ impl Needs {
             // These halves are also those of the other frame's moves across its lines. That frame has as many
             // lines as these have cells, and with an odd number it has two views, each with its own tables.
             let views = 1 + frame.length as u64 % 2;
+            // One for the room that each line has on its open side, and for the side of the spawn.
+            let combinations = 2 * (frame.length as u64 / 2 + 1).pow(frame.lines as u32);
             for &(_, weight) in materials.iter().take(3) {
                 let sides = weight
                     .parts()
@@ -108,7 +123,7 @@ impl Needs {
                 most_halves = most_halves.max(halves);
                 table_bytes = table_bytes.max(total([
                     halves.saturating_mul(MATERIAL_HALF_BYTES),
-                    sides.len() as u64 * FAMILY_TABLE_BYTES,
+                    sides.len() as u64 * combinations * COMBINATION_TABLE_BYTES,
                 ]));
                 for [rows, columns] in sides {
                     if rows.max(columns) > LARGEST_CLASS {
@@ -131,18 +146,42 @@ impl Needs {
                 let table_bytes = table_bytes / if game.is_coarse() { COARSE_TABLE_DIVISOR } else { 1 };
                 needs.material_table_bytes = total([needs.material_table_bytes, table_bytes]);
                 needs.material_halves = total([needs.material_halves, most_halves]);
+                let words = materials.first().map_or(0, |&(_, weight)| open_halves(census, frame, weight));
+                let word_bytes = SLICE_BYTES_A_WORD * most_probes(game) as u64;
+                needs.slice_bytes = total([needs.slice_bytes, words.saturating_mul(word_bytes)]);
             }
             // The smaller materials have fewer families, and most pairs of patterns cannot have a family's weights.
             let families = families * materials.len() as u64 / 2;
             let blocks = families.saturating_mul(near.iter().sum::<u64>() * far.iter().sum::<u64>() / 16);
-            needs.families += families;
+            needs.combinations += families * combinations;
             needs.fixed_bytes =
                 total([needs.fixed_bytes, families * FAMILY_INDEX_BYTES, blocks.saturating_mul(HASH_BYTES)]);
         }
+        let padding = needs.material_halves as f64 * PADDING_BITS_A_HALF;
+        needs.bits_a_board = 1.0 + padding / needs.largest_material.max(1) as f64;
         if needs.fixed_bytes == u64::MAX {
             // Such a pass never starts, and its sizes would overflow when the memory is shared out.
-            return Self { family_bytes: 0, table_bytes: 0, material_table_bytes: 0, ..needs };
+            return Self {
+                family_bytes: 0,
+                table_bytes: 0,
+                material_table_bytes: 0,
+                slice_bytes: 0,
+                ..needs
+            };
         }
         needs
     }
+}
+
+/// About how many open halves the combinations of a material have. A line is in one set for each room that it fits.
+fn open_halves(census: &Census, frame: &Frame, weight: Weight) -> u64 {
+    let [wall_width, open_width] = frame.side_widths();
+    let wall = packed_patterns(frame.lines, wall_width);
+    let open = weighed_patterns(frame.lines, &Vec::from_iter((1..=open_width as u64 + 1).rev()));
+    // In each view a half comes once as it is, and once for each empty cell on the near side: half of them.
+    let views = 1 + frame.lines as u64 % 2;
+    let gaps = (0..open.len() as u64).rev();
+    let open = Vec::from_iter(open.iter().zip(gaps).map(|(count, gaps)| count * views * (2 + gaps) / 2));
+    let parts = weight.parts().filter(|&part| census.count(&wall, weight - part) > 0);
+    total(parts.map(|part| census.count(&open, part)))
 }

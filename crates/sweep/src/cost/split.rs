@@ -3,26 +3,24 @@
 use super::needs::Needs;
 use super::{Estimate, total};
 
-/// The scratch memory that a board of 4x4 takes, in bits: one for each of its spawns, and some padding.
-const SCRATCH_BITS_A_BOARD: u64 = 4;
-/// The same in a pruned pass, where about as many idle states ride along.
-const PRUNED_SCRATCH_BITS_A_BOARD: u64 = 8;
+/// The scratch memory that a state takes, in bits, with the padding of strips and runs.
+const SCRATCH_BITS_A_STATE: f64 = 1.25;
 /// With more slices than this, a pass on the disk would keep less than a fifth of its speed.
-const MOST_SLICES: u64 = 8;
+const MOST_SLICES: u64 = 7;
 /// A coarse pass dies out above its widest planned layer, at materials of about this part of that layer's.
 const COARSE_DIVISOR: u64 = 3;
 
-/// CPU seconds for a board: in each slice after the first, and in every slice that must transpose or read the
+/// CPU seconds for a stored bit: in each slice after the first, and in every slice that must transpose or read the
 /// layers above again.
 const A_SLICE: f64 = 0.045e-9;
 const TRANSPOSING: f64 = 0.14e-9;
 const READING: f64 = 0.2e-9;
 /// The same to write it, and for the audit to read it.
 const WRITING: f64 = 0.3e-9;
-/// CPU seconds for each byte of a layer's move tables, if they do not stay. Those of a coarse game follow every choice
-/// of merges, and its many materials build some of them more than once.
-const A_TABLE_BYTE: f64 = 4.5e-9;
-const A_COARSE_TABLE_BYTE: f64 = 12.0e-9;
+/// CPU seconds for each byte of a layer's move tables, if they come from the disk. The many materials of a coarse game
+/// read some of them more than once.
+const A_TABLE_BYTE: f64 = 1.3e-9;
+const A_COARSE_TABLE_BYTE: f64 = 3.0e-9;
 
 /// The memory that the threads share. Layers and their transposes either stay whole, or have 0.
 #[derive(Clone, Copy, Default)]
@@ -50,22 +48,24 @@ impl Estimate {
     }
 
     /// Either a whole material fits in the scratch memory, or its tables stay while it is decided in slices.
-    /// With neither, each slice would build them again, which can take fifty times as long as the pass should.
+    /// With neither, each slice would read them again, which can take ten times as long as the pass should.
     fn bare_splits(&self) -> [Split; 2] {
         let material_bytes = self.scratch_for(self.needs.largest_material);
-        // Narrow boards take up to twice the usual scratch memory.
-        let whole = Split { scratch_bytes: material_bytes.saturating_mul(2), ..Split::default() };
+        // Small games have more padding than the estimate allows for.
+        let whole =
+            Split { scratch_bytes: material_bytes.saturating_add(material_bytes / 2), ..Split::default() };
         let sliced = Split {
             scratch_bytes: material_bytes / MOST_SLICES,
             table_bytes: self.needs.material_table_bytes,
             ..Split::default()
         };
-        [whole, sliced]
+        let slice_bytes = self.likely(self.needs.slice_bytes);
+        [whole, sliced].map(|split| Split { scratch_bytes: split.scratch_bytes.max(slice_bytes), ..split })
     }
 
     /// It takes no more of the `shared` bytes than it has a use for.
     pub(super) fn best_split(&self, shared: u64, ranks: u64) -> Split {
-        let layer_bytes = self.likely(self.held_boards) / 8 / ranks + 1;
+        let layer_bytes = self.stored_bytes(self.likely(self.held_boards)) / ranks + 1;
         // Two of the three layers that are held are read, and ranks that share a material each read all it leads to.
         let read_boards = (self.widest_boards / ranks).max(self.needs.largest_material).saturating_mul(2);
         let transposed_bytes = self.likely(read_boards) / 8 + 1;
@@ -78,7 +78,7 @@ impl Estimate {
             Split::default(),
         ];
         // A material of an exact game leads mostly to its like in each of two layers, less their uniform rows.
-        let neighbour_bytes = self.needs.largest_material / 8 * 3 / 2;
+        let neighbour_bytes = self.stored_bytes(self.needs.largest_material) / 2 * 3;
         caches.extend((!self.is_coarse).then(|| Split { neighbour_bytes, ..Split::default() }));
         let mut splits = Vec::new();
         for Split { scratch_bytes, table_bytes, .. } in self.bare_splits() {
@@ -109,17 +109,18 @@ impl Estimate {
         let material_bytes = self.scratch_for(self.likely(self.needs.largest_material) / ranks);
         let slices = (material_bytes as f64 / split.scratch_bytes.max(1) as f64).max(1.0);
         let unless = |bytes: u64, seconds: f64| if bytes == 0 { seconds } else { 0.0 };
-        let reads = if split.neighbour_bytes > 0 { 1.0 } else { slices * self.readers() };
-        let a_board = (slices - 1.0) * A_SLICE
+        // On a board with two frames, each reads the matrices of both.
+        let reads =
+            if split.neighbour_bytes > 0 { 1.0 } else { slices * self.readers() * self.frames as f64 };
+        let a_bit = (slices - 1.0) * A_SLICE
             + reads * (unless(split.transposed_bytes, TRANSPOSING) + unless(split.layer_bytes, READING))
             + unless(split.layer_bytes, WRITING);
-        // A cache that is too small keeps nothing from one wide layer to the next. But the estimate may be high.
         let layer_table_bytes = self.layer_table_bytes() as f64;
-        let missed = 1.0 - (split.table_bytes as f64 / layer_table_bytes).min(1.0).powi(4);
+        let missed = 1.0 - (split.table_bytes as f64 / layer_table_bytes).min(1.0);
         let wide_layers = self.boards as f64 / self.widest_boards.max(1) as f64;
-        let rebuilt_bytes = missed * wide_layers * layer_table_bytes;
-        self.boards as f64 / ranks as f64 * a_board
-            + rebuilt_bytes * if self.is_coarse { A_COARSE_TABLE_BYTE } else { A_TABLE_BYTE }
+        let read_bytes = missed * wide_layers * layer_table_bytes;
+        self.boards as f64 / ranks as f64 * self.needs.bits_a_board * a_bit
+            + read_bytes * if self.is_coarse { A_COARSE_TABLE_BYTE } else { A_TABLE_BYTE }
     }
 
     /// About how many materials read each matrix. Merges of large tiles lead from one to another, so the more of a
@@ -135,18 +136,29 @@ impl Estimate {
     }
 
     /// The move tables that a wide layer needs. The other layers need few more.
-    fn layer_table_bytes(&self) -> u64 {
+    pub(super) fn all_table_bytes(&self) -> u64 {
         /// What the cache takes for a half's move tables, over all its spawns: in an exact game, and in a coarse one.
         const BYTES_A_HALF: [u64; 2] = [16, 20];
         let bytes = self.halves.saturating_mul(BYTES_A_HALF[usize::from(self.is_coarse)]);
         let Needs { material_table_bytes, materials, .. } = self.needs;
         // The materials of a layer share most of their tables.
-        let bytes = bytes.min(material_table_bytes.saturating_mul(materials));
-        bytes.clamp(1 << 22, 1 << 30).max(material_table_bytes)
+        bytes.min(material_table_bytes.saturating_mul(materials)).max(material_table_bytes)
+    }
+
+    /// Those of them that are worth their memory.
+    fn layer_table_bytes(&self) -> u64 {
+        self.all_table_bytes().clamp(1 << 22, 1 << 30).max(self.needs.material_table_bytes)
     }
 
     pub(super) fn scratch_for(&self, boards: u64) -> u64 {
-        let bits = if self.is_pruned { PRUNED_SCRATCH_BITS_A_BOARD } else { SCRATCH_BITS_A_BOARD };
-        (boards / 8).saturating_mul(bits)
+        (boards as f64 * self.needs.states_a_board * SCRATCH_BITS_A_STATE / 8.0) as u64
+    }
+
+    pub(super) fn boards_for_scratch(&self, bytes: u64) -> u64 {
+        (bytes as f64 * 8.0 / SCRATCH_BITS_A_STATE / self.needs.states_a_board.max(1.0)) as u64
+    }
+
+    fn stored_bytes(&self, boards: u64) -> u64 {
+        (boards as f64 * self.needs.bits_a_board / 8.0) as u64
     }
 }

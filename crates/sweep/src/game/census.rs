@@ -75,6 +75,25 @@ impl Census {
         pruned.boards(weight).zip(&self.frames).map(listed).fold(0, u64::saturating_add)
     }
 
+    /// About how many states the kernel goes through for one value of the spawn: each of the listed boards with each
+    /// of its empty cells, and the idle ones that ride along in a pruned pass.
+    pub fn states(&self, weight: Weight) -> f64 {
+        let mut kept = self.pruned.iter().flat_map(|pruned| pruned.boards(weight));
+        let of_frame = |frame: &Frame| {
+            let mut patterns = packed_patterns(frame.lines, frame.length);
+            patterns.pop();
+            let gaps = (1..=patterns.len() as u64).rev();
+            let spawned = Vec::from_iter(patterns.iter().zip(gaps).map(|(count, gaps)| count * gaps));
+            let boards = self.count(&patterns, weight).max(1) as f64;
+            let share = kept.next().map_or(1.0, |kept| kept as f64 / boards);
+            // Of the pairs of neighbours in a line, the kernel prunes by all but the one that lies in two quadrants.
+            let pairs = (frame.length - 1) as f64;
+            let flips = (2 - frame.lines % 2) as f64;
+            self.count(&spawned, weight) as f64 * share.powf((pairs - 1.0) / pairs) / flips
+        };
+        self.frames.iter().map(of_frame).sum()
+    }
+
     /// The ways to fill some patterns, which are counted by their number of tiles, with this weight.
     pub fn count(&self, patterns: &[u64], weight: Weight) -> u64 {
         let counts = patterns
@@ -87,8 +106,14 @@ impl Census {
 
 /// By number of tiles, the ways to choose how many lie in each line.
 pub fn packed_patterns(lines: usize, length: usize) -> Vec<u64> {
+    weighed_patterns(lines, &vec![1; length + 1])
+}
+
+/// The same, where a line with so many tiles counts so many times.
+pub fn weighed_patterns(lines: usize, times: &[u64]) -> Vec<u64> {
     (0..lines).fold(vec![1], |fewer, _| {
-        let count = |tiles: usize| (0..=length.min(tiles)).filter_map(|last| fewer.get(tiles - last)).sum();
-        (0..fewer.len() + length).map(count).collect()
+        let with_last = |tiles: usize, last: usize| Some(fewer.get(tiles.checked_sub(last)?)? * times[last]);
+        let count = |tiles| (0..times.len()).filter_map(|last| with_last(tiles, last)).sum();
+        (0..fewer.len() + times.len() - 1).map(count).collect()
     })
 }

@@ -10,7 +10,7 @@ mod pass;
 mod pruned;
 mod weight;
 
-pub use census::{Census, packed_patterns};
+pub use census::{Census, packed_patterns, weighed_patterns};
 pub use materials::{Material, Standing};
 pub use pass::{CoarsePass, Corner, ExactPass, Finding, LargeTiles, Pass, PastHorizon};
 pub use weight::Weight;

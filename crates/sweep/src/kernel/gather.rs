@@ -4,7 +4,9 @@
 #![allow(unsafe_code)]
 
 use runtime::prefetch;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::shelf::whole_list;
 use crate::layout::transpose::{Pane, VECTOR_WORDS};
 
 /// The words that are written are far from the cache, so they are asked for this long before.
@@ -20,12 +22,26 @@ pub struct Places<const N: usize> {
 impl<const N: usize> Places<N> {
     pub fn new(mut places: Vec<[u32; N]>) -> Self {
         places.shrink_to_fit();
-        let end = |at: usize| places.iter().map(|places| places[at] as usize + 1).max().unwrap_or(0);
+        let end =
+            |at: usize| places.iter().map(|places| places[at]).max().map_or(0, |last| last as usize + 1);
         Self { ends: std::array::from_fn(end), places }
     }
 
     pub fn bytes(&self) -> usize {
         size_of_val(&self.places[..])
+    }
+}
+
+impl<const N: usize> Serialize for Places<N> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        whole_list::serialize(&self.places, serializer)
+    }
+}
+
+/// The ends are found again, so that no unchecked read rests on a file.
+impl<'de, const N: usize> Deserialize<'de> for Places<N> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        whole_list::deserialize(deserializer).map(Self::new)
     }
 }
 

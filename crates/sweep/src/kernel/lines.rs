@@ -19,8 +19,6 @@ pub struct SlidLine {
     pub changes: bool,
     /// It holds the target of an exact game, and the numbers mean nothing.
     pub wins: bool,
-    /// The line has other outcomes too.
-    pub has_others: bool,
 }
 
 pub struct LineMoves {
@@ -29,12 +27,11 @@ pub struct LineMoves {
     /// The code of tiles that merge by choice.
     large: Option<u8>,
     segments: [Segments; 2],
-    /// For each line, by [`Self::number`]: the outcome with no choice made, of moving towards position 0 and away
-    /// from it. It is empty if the lines are too many.
-    first_outcomes: Vec<[SlidLine; 2]>,
-    /// In a coarse game: where all the outcomes of `2 * number + is_backwards` start.
-    starts: Vec<u32>,
+    /// For each line, by [`Self::number`]: the outcomes of moving towards position 0, and then away from it. It is
+    /// empty if the lines are too many.
     outcomes: Vec<SlidLine>,
+    /// Where the outcomes of `2 * number + is_backwards` start. An exact game has one of each, and no such list.
+    starts: Vec<u32>,
 }
 
 impl LineMoves {
@@ -44,9 +41,8 @@ impl LineMoves {
             greatest_code: game.greatest_code(),
             large: game.is_coarse().then(|| game.code(game.top)),
             segments: [length.div_ceil(2), length / 2].map(|width| Segments::new(game, width)),
-            first_outcomes: Vec::new(),
-            starts: vec![0],
             outcomes: Vec::new(),
+            starts: vec![0],
         };
         let codes = usize::from(moves.greatest_code) + 1;
         let (base, count) = if length <= SHORT_LENGTH {
@@ -54,7 +50,7 @@ impl LineMoves {
         } else {
             (codes, Self::long_lines(game, length).unwrap_or(0))
         };
-        moves.first_outcomes.reserve_exact(count);
+        moves.outcomes.reserve_exact(2 * count);
         for number in 0..count {
             let line = (0..length).map(|at| ((number / base.pow(at as u32) % base) as u128) << (4 * at));
             moves.add_to_tables(line.sum());
@@ -66,19 +62,16 @@ impl LineMoves {
     fn add_to_tables(&mut self, line: u128) {
         let exists = (0..self.length).all(|position| code(line, position) <= self.greatest_code);
         if self.large.is_none() {
-            let firsts = if exists { self.only_outcomes(line) } else { Default::default() };
-            return self.first_outcomes.push(firsts);
+            let only = if exists { self.slide_both_ways(line) } else { Default::default() };
+            return self.outcomes.extend(only);
         }
         let mut outcomes = std::mem::take(&mut self.outcomes);
-        let firsts = [false, true].map(|is_backwards| {
-            let first = outcomes.len();
+        for is_backwards in [false, true] {
             if exists {
                 self.slide(line, is_backwards, &mut outcomes);
             }
             self.starts.push(outcomes.len() as u32);
-            outcomes.get(first).copied().unwrap_or_default()
-        });
-        self.first_outcomes.push(firsts);
+        }
         self.outcomes = outcomes;
     }
 
@@ -92,7 +85,7 @@ impl LineMoves {
     /// What the tables for long lines take.
     pub fn long_bytes(game: &Game, length: usize) -> u64 {
         let choices = size_of::<u32>() + OUTCOMES_A_LONG_LINE * size_of::<SlidLine>();
-        let each_way = size_of::<SlidLine>() + if game.is_coarse() { choices } else { 0 };
+        let each_way = if game.is_coarse() { choices } else { size_of::<SlidLine>() };
         (Self::long_lines(game, length).unwrap_or(0) * 2 * each_way) as u64
     }
 
@@ -106,17 +99,17 @@ impl LineMoves {
         (0..self.length).rev().fold(0, |number, at| number * base + (line as u64 >> (4 * at) & 15) as usize)
     }
 
-    fn only_outcomes(&self, line: u128) -> [SlidLine; 2] {
-        [false, true].map(|is_backwards| self.only_outcome(line, is_backwards))
+    /// In an exact game, for each direction. A line has four bits a cell, position 0 lowest.
+    #[inline(always)]
+    pub fn only_outcomes(&self, line: u128) -> [SlidLine; 2] {
+        if self.outcomes.is_empty() {
+            return self.slide_both_ways(line);
+        }
+        self.outcomes.as_chunks().0[self.number(line)]
     }
 
-    /// A line has four bits a cell, position 0 lowest. `None` for the lines of a coarse game that are too many to be tabled.
-    #[inline(always)]
-    pub fn first_outcomes(&self, line: u128) -> Option<[SlidLine; 2]> {
-        if !self.first_outcomes.is_empty() {
-            return Some(self.first_outcomes[self.number(line)]);
-        }
-        self.large.is_none().then(|| self.only_outcomes(line))
+    fn slide_both_ways(&self, line: u128) -> [SlidLine; 2] {
+        [false, true].map(|is_backwards| self.only_outcome(line, is_backwards))
     }
 
     /// What [`Self::slide`] gives in the exact game, several times as fast.
@@ -145,10 +138,11 @@ impl LineMoves {
             wall: self.segments[0].number(wall.iter().copied()),
             open: self.segments[1].number(open.iter().copied()),
             changes,
-            ..SlidLine::default()
+            wins: false,
         }
     }
 
+    /// In a coarse game.
     #[inline(always)]
     pub fn outcomes<'a>(
         &'a self,
@@ -172,7 +166,6 @@ impl LineMoves {
             tiles[count] = *cell;
             count += usize::from(*cell != 0);
         }
-        let first = outcomes.len();
         self.pack(&tiles[..count], [0; 32], 0, &mut |after| {
             let (wall, open) = after[..self.length].split_at(self.segments[0].width());
             outcomes.push(match after.iter().any(|&code| code > self.greatest_code) {
@@ -181,11 +174,10 @@ impl LineMoves {
                     wall: self.segments[0].number(wall.iter().copied()),
                     open: self.segments[1].number(open.iter().copied()),
                     changes: *after != before,
-                    ..SlidLine::default()
+                    wins: false,
                 },
             });
         });
-        outcomes[first].has_others = outcomes.len() > first + 1;
     }
 
     /// Lays `tiles` into `after` from the position `at` on, in every way.

@@ -9,6 +9,7 @@
 
 mod across;
 mod along;
+mod builder;
 mod gather;
 mod itinerary;
 mod join;
@@ -17,6 +18,7 @@ mod moves;
 mod product;
 mod regroup;
 mod scratch;
+mod shelf;
 mod slice;
 mod tables;
 mod view;
@@ -82,7 +84,7 @@ fn quests(game: &Game) -> &'static [Quest] {
 }
 
 /// A layer has this many probes, or none.
-fn most_probes(game: &Game) -> usize {
+pub fn most_probes(game: &Game) -> usize {
     let spawns = match &game.rules.spawn {
         Spawn::Sequence(_) => 1,
         values => values.tiles().iter().filter(|&&tile| tile < game.top).count(),
@@ -151,6 +153,9 @@ impl<'a> Job<'a> {
                     parts.into_iter().rev().for_each(|part| waiting.push_front(part));
                     continue;
                 }
+                // It cannot be cut any finer, so the tables make way for it.
+                self.tables.give_up(bytes - scratch.quota);
+                scratch.quota = bytes;
             }
             if held + bytes > scratch.quota && !round.is_empty() {
                 self.decide_round(std::mem::take(&mut round), scratch, sink)?;

@@ -16,12 +16,16 @@ impl Scratch {
         Self { quota, memory: Vec::new() }
     }
 
+    pub fn free(&mut self) {
+        self.memory = Vec::new();
+    }
+
     /// Parts of so many vectors each, which hold whatever was there before.
     pub(super) fn carve(&mut self, sizes: &[usize]) -> Step<Vec<&mut [Vector]>> {
         // Starting on a cache line, no vector lies across two.
         let needed = sizes.iter().sum::<usize>() + CACHE_LINE_BYTES / size_of::<Vector>();
         if self.memory.len() < needed {
-            self.memory = Vec::new();
+            self.free();
             // Room to grow saves allocating again for each larger layer.
             let wanted = needed.max((needed + needed / 2).min(self.quota as usize / size_of::<Vector>()));
             self.memory = bytemuck::allocation::try_zeroed_vec(wanted)

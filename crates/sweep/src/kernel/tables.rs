@@ -1,14 +1,21 @@
-//! The listings and move tables of the halves of one weight. They are built on first use, and cached.
+//! The listings and move tables of the halves of one weight. They are built on first use, and cached. Move tables
+//! that the cache has no room for wait on the disk.
 
 use std::any::Any;
+use std::path::Path;
 use std::sync::Arc;
 
-use runtime::control::{Control, Step};
+use runtime::Vectors;
+use runtime::control::{Control, Work};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use store::Cache;
 
+use super::builder::Builder;
 use super::gather::Places;
 use super::lines::LineMoves;
-use super::moves::{Builder, Entries, LaneEntries, Moves};
+use super::moves::{Entries, LaneEntries, Moves};
+use super::shelf::Shelf;
 use super::view::{Half, Listing, Listings, View};
 use super::words::{FarMoves, OpenMoves, WordMoves};
 use crate::game::{Game, Weight};
@@ -39,11 +46,14 @@ pub struct Tables {
     pub layout: Layout,
     pub views: Vec<View>,
     lines: Vec<LineMoves>,
+    vectors: Vectors,
     cache: Cache<(Key, Kind), Arc<dyn Any + Send + Sync>>,
+    /// By key and spawn.
+    shelf: Shelf<(Key, u8)>,
 }
 
 impl Tables {
-    pub fn new(game: Game, cache_bytes: u64) -> Self {
+    pub fn new(game: Game, vectors: Vectors, folder: &Path, cache_bytes: u64) -> Self {
         let (layout, mut views) = (Layout::new(&game), Vec::new());
         for &frame in &game.frames {
             let [near, far] = frame.half_lines();
@@ -51,15 +61,29 @@ impl Tables {
             views.extend((near != far).then(|| View::new(&game, &layout, frame, [far, near])));
         }
         let lines = game.frames.iter().map(|frame| LineMoves::new(&game, frame.length)).collect();
-        Self { game, layout, views, lines, cache: Cache::new(cache_bytes) }
+        Self {
+            game,
+            layout,
+            views,
+            lines,
+            vectors,
+            cache: Cache::for_rounds(cache_bytes),
+            shelf: Shelf::new(folder),
+        }
     }
 
     pub fn keep_to(&self, cache_bytes: u64) {
         self.cache.set_quota(cache_bytes);
     }
 
+    /// Until the next [`Self::keep_to`], the cache has so many bytes less.
+    pub fn give_up(&self, bytes: u64) {
+        self.keep_to(self.cache.quota().saturating_sub(bytes));
+    }
+
     pub fn clear(&self) {
         self.cache.retain(|_| false);
+        self.shelf.clear();
     }
 
     pub fn listings(&self, key @ (view, half, weight): Key) -> Arc<Listings> {
@@ -78,7 +102,7 @@ impl Tables {
         listings: &Listings,
         spawn: u8,
         control: &Control,
-    ) -> Step<Each<Moves<LaneEntries>>> {
+    ) -> Work<Each<Moves<LaneEntries>>> {
         self.moves(key, listings, spawn, control, |moves, listing| {
             let moves = LaneEntries::of(moves, listing.size);
             let bytes = LaneEntries::bytes(&moves);
@@ -92,7 +116,7 @@ impl Tables {
         listings: &Listings,
         spawn: u8,
         control: &Control,
-    ) -> Step<Each<OpenMoves>> {
+    ) -> Work<Each<OpenMoves>> {
         self.moves(key, listings, spawn, control, |moves, listing| {
             let (words, slots) = WordMoves::new(moves, listing.size);
             let slots = Places::new(slots);
@@ -108,7 +132,7 @@ impl Tables {
         listings: &Listings,
         counts: [usize; 2],
         control: &Control,
-    ) -> Step<Each<FarMoves>> {
+    ) -> Work<Each<FarMoves>> {
         self.moves(key, listings, 0, control, |moves, listing| {
             let (words, slots) = WordMoves::new(moves, listing.size);
             let mut columns = counts.map(|count| vec![[0; 3]; count]);
@@ -123,21 +147,22 @@ impl Tables {
     }
 
     /// `finish` gives a table and its bytes.
-    fn moves<T: Send + Sync + 'static>(
+    fn moves<T: Serialize + DeserializeOwned + Send + Sync + 'static>(
         &self,
         key @ (view, half, weight): Key,
         listings: &Listings,
         spawn: u8,
         control: &Control,
         finish: impl Fn(Moves<Entries>, &Listing) -> (T, usize),
-    ) -> Step<Each<T>> {
+    ) -> Work<Each<T>> {
         let view = &self.views[view];
-        self.cached(key, Kind::Moves(spawn), || {
+        let build = || {
             let (lines, length) = view.size_of(half);
             let line_moves =
                 self.lines.iter().find(|moves| moves.length == length).expect("a half belongs to a frame");
             let weight = if spawn > 0 { weight + self.game.weight_of(spawn) } else { weight };
-            let mut builder = Builder::new(&self.game, self.layout.halves(lines, length), line_moves, weight);
+            let mut builder =
+                Builder::new(&self.game, self.layout.halves(lines, length), line_moves, self.vectors, weight);
             let mut tables = Vec::with_capacity(listings.each.len());
             let mut all_bytes = listings.each.len() * size_of::<Option<T>>();
             for (half, listing) in view.all_like(half).into_iter().zip(&listings.each) {
@@ -150,7 +175,8 @@ impl Tables {
                 all_bytes += bytes;
             }
             Ok((tables, all_bytes))
-        })
+        };
+        self.cached(key, Kind::Moves(spawn), || self.shelf.get((key, spawn), build))
     }
 
     /// For each lane of the near half, the row of the afterstates that it was spawned into, or `PRUNED`.

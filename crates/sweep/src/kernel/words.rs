@@ -6,6 +6,8 @@
 //!   | slim routes, which share panes | a wide route | the next | ...
 //! ```
 
+use serde::{Deserialize, Serialize};
+
 use super::gather::Places;
 use super::moves::{Entries, Moves, ROUTE_BYTES, Route};
 use crate::layout::transpose::{PANE_COLUMNS, slot};
@@ -14,6 +16,7 @@ use crate::layout::transpose::{PANE_COLUMNS, slot};
 const SLIM_COLUMNS: usize = 64;
 
 /// Where the columns of a route go.
+#[derive(Serialize, Deserialize)]
 pub enum Columns {
     Slim {
         first: usize,
@@ -31,6 +34,7 @@ pub enum Columns {
     Chosen { panes: usize, slots: Places<2> },
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct WordMoves {
     /// A twin comes before the route that names it.
     pub routes: Moves<Columns>,
@@ -118,6 +122,7 @@ impl WordMoves {
 }
 
 /// For the open halves of one combination.
+#[derive(Serialize, Deserialize)]
 pub struct OpenMoves {
     pub words: WordMoves,
     /// By word.
@@ -125,6 +130,7 @@ pub struct OpenMoves {
 }
 
 /// For far halves. Only those that are columns of a matrix are listed.
+#[derive(Serialize, Deserialize)]
 pub struct FarMoves {
     pub words: WordMoves,
     /// For the full halves and for the others, by column: the two slots, and the word.

@@ -73,7 +73,7 @@ impl Rank {
             in_audit: Mutex::default(),
             census: Census::new(&game),
             window: Window::new(game.clone(), vectors, folder, &budget, Box::new(fetch)),
-            tables: Tables::new(game, budget.table_bytes),
+            tables: Tables::new(game, vectors, folder, budget.table_bytes),
             vectors,
             budget: Mutex::new(budget),
             scratch: Mutex::new(Scratch::new(budget.scratch_bytes)),
@@ -100,7 +100,7 @@ impl Rank {
                 *lock(&self.budget) = budget;
             }
             Request::End => {
-                *lock(&self.scratch) = Scratch::new(0);
+                lock(&self.scratch).free();
                 self.tables.clear();
                 self.window.drop_copies();
             }
@@ -132,7 +132,7 @@ impl Rank {
             Request::Read(_) | Request::LookUp(_) => return self.serve(request),
             Request::Audit(layer) => {
                 if self.budget().audit_takes_scratch {
-                    *lock(&self.scratch) = Scratch::new(self.budget().scratch_bytes);
+                    lock(&self.scratch).free();
                 }
                 *lock(&self.in_audit) = layer;
             }

@@ -31,6 +31,9 @@ impl Rebudget {
             return None;
         }
         self.boards = estimate.widest_boards;
-        Some(estimate.budget(self.memory, rayon::current_num_threads() as u64, ranks))
+        let threads = rayon::current_num_threads() as u64;
+        // A narrower layer can have a larger family, and the memory was held only to the needs of the widest.
+        let estimate = if estimate.least_memory(threads) <= self.memory { &estimate } else { &self.estimate };
+        Some(estimate.budget(self.memory, threads, ranks))
     }
 }

@@ -22,11 +22,11 @@ use crate::layout::Bits;
 use crate::ranks::Fault;
 use crate::{Estimate, Follower, Game, LayerRecord, Pass, PastHorizon, Snapshot, Sweep};
 
-/// Every matrix goes to the disk at once, each batch is one material, and the larger materials are cut.
+/// Every matrix and most move tables go to the disk, each batch is one material, and the larger materials are cut.
 const MEAGRE: Budget = Budget {
     threads: 2,
     scratch_bytes: 20_000,
-    table_bytes: 1 << 20,
+    table_bytes: 1 << 18,
     own_bytes: 0,
     copy_bytes: 1 << 16,
     fetched_bytes: 1 << 16,
@@ -81,10 +81,11 @@ fn in_its_least_memory_a_pass_takes_new_budgets_and_gives_the_same_digests() {
 }
 
 #[test]
-fn a_layer_of_many_materials_gets_more_for_its_caches_than_for_its_scratch_memory() {
+fn a_layer_of_many_materials_keeps_in_its_caches_what_one_material_leads_to() {
     let pass = pruned(exact(Some((576, PastHorizon::Safe)), Some(64)));
     let budget = Estimate::new(&Game::new(&rules("4x4", 512), pass).unwrap(), false).budget(12 << 30, 2, 1);
-    assert!(budget.own_bytes.min(budget.copy_bytes) > budget.scratch_bytes, "{budget:?}");
+    // The largest material takes 1.65 GiB, and leads to about one and a half times as much.
+    assert!(budget.own_bytes.min(budget.copy_bytes) > 5 << 29, "{budget:?}");
 }
 
 /// Ranks as threads. Each has a folder of its own, in place of the one that the leader names.
