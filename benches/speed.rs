@@ -61,6 +61,8 @@ const CASES: &[(&str, &str)] = &[
 /// Each is timed on one thread with ample memory, with twice the least that its plan states, and with the least.
 const IN_LITTLE_MEMORY: &[(&str, &str)] = &[
     ("memory: 3x4 to 64", "--board 3x4 --target 64 --prune"),
+    ("memory: 3x4 to 128", "--board 3x4 --target 128 --horizon 192 --past-horizon safe"),
+    ("memory: 2x6 to 64", "--board 2x6 --target 64 --horizon 112 --past-horizon lost"),
     ("memory: 4x4 to 64", "--target 64 --method sweep"),
     ("memory: 16384", "--target 16384 --method coarse"),
     ("long: memory: 8192", "--target 8192 --method coarse"),

@@ -155,6 +155,18 @@ fn a_run_stays_within_its_memory() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_sweep_of_many_short_lines_stays_within_its_least_memory() {
+    let workspace = Workspace::new();
+    // Its states are mostly idle, and its strips mostly padding.
+    let line =
+        "verdict --board 2x9 --target 16 --horizon 32 --past-horizon safe --no-certificate --threads 2";
+    let least = workspace.json(&format!("plan {line}"), 0)["least_memory_bytes"].as_u64().unwrap();
+    let (status, peak) = workspace.peak_memory(&format!("{line} --memory {least}"));
+    assert!(status == Some(3) && peak <= least, "{status:?}, {peak} bytes of {least}");
+}
+
 #[test]
 fn more_memory_brings_back_the_sweep_that_did_not_fit() {
     let workspace = Workspace::new();

@@ -149,7 +149,11 @@ impl Log {
 
     /// Hands the appended records to the system. It is worth running beside other work.
     pub fn flush(&self) -> Result<()> {
-        self.write(&mut lock(&self.tail))
+        let mut tail = lock(&self.tail);
+        self.write(&mut tail)?;
+        // A sweep has several logs open, and most are only read.
+        tail.pending.shrink_to_fit();
+        Ok(())
     }
 
     /// Puts everything on the disk, and gives the length to commit.

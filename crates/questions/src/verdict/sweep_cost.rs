@@ -17,7 +17,7 @@ const A_HALF: f64 = 7.0e-8;
 const A_VISITED_HALF: f64 = 1.5e-8;
 const A_CERTIFIED_BOARD: f64 = 4.0e-8;
 /// What the sweep in [`slowness`] takes there.
-const REFERENCE_SECONDS: f64 = 0.375;
+const REFERENCE_SECONDS: f64 = 0.27;
 /// The time of a combination of a coarse game, against one of an exact game. Most lead only to lost boards.
 const SHARE_OF_A_COARSE_COMBINATION: f64 = 0.1;
 /// What writing a certificate takes for each board of its sweep: in memory, and on disk with its table.

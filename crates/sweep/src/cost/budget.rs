@@ -10,7 +10,7 @@ use super::{Estimate, total};
 const BATCH_BOARDS_A_THREAD: u64 = 1 << 31;
 /// Small matrices take several times their bits, so a cache may have this much more.
 const PADDING_BYTES: u64 = 1 << 24;
-/// A material that does not fit is cut, at a cost. So spare memory may make the scratch memory so many times its estimate.
+/// A material that does not fit is cut, at a cost. So with memory to spare, it gets so many times its estimate.
 const SCRATCH_GUARD: u64 = 2;
 /// A rank fetches about eight bits for each board that it decides. So up to eight can fetch whole layers for no more.
 const MOST_MIRRORING_RANKS: u64 = 8;

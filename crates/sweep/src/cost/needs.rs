@@ -13,7 +13,7 @@ const KIND_PAIR_BYTES: u64 = 48;
 /// A family's matrices in the indexes of four layers.
 const FAMILY_INDEX_BYTES: u64 = 1200;
 /// A block's hash, in the layer and in a message or a checkpoint.
-const HASH_BYTES: u64 = 120;
+const HASH_BYTES: u64 = 170;
 /// Move tables and buffers for one half of a family, while a thread works on it.
 const HALF_BYTES: u64 = 200;
 /// What the cache takes for the tables of a material: for each near or far half, and for each combination of each
@@ -21,7 +21,7 @@ const HALF_BYTES: u64 = 200;
 const MATERIAL_HALF_BYTES: u64 = 35;
 const COMBINATION_TABLE_BYTES: u64 = 1700;
 /// A coarse pass dies out above its widest layer, with tables of about this part of that layer's.
-const COARSE_TABLE_DIVISOR: u64 = 4;
+const COARSE_TABLE_DIVISOR: u64 = 6;
 /// The rows of a matrix are padded to whole words, which is most of a narrow one. This is for each half of a material.
 const PADDING_BITS_A_HALF: f64 = 24.0;
 /// For each open half and each probe, in a thin slice.

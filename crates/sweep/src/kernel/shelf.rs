@@ -38,7 +38,10 @@ impl<Key: Hash + Eq + Copy> Shelf<Key> {
         let mut extent = None;
         if earlier.is_some() {
             let bytes = bincode::serde::encode_to_vec(&table, legacy()).expect("a table has only plain data");
-            extent = Some(self.log()?.append(&bytes.into())?);
+            let log = self.log()?;
+            extent = Some(log.append(&bytes.into())?);
+            // Otherwise the log's buffer would grow, when memory is short already.
+            log.flush()?;
         }
         lock(&self.built).insert(key, extent);
         Ok(table)

@@ -23,6 +23,8 @@ use crate::layout::Layout;
 
 /// What the cache takes for an entry besides the table.
 const ENTRY_BYTES: usize = 200;
+/// Tables are many small lists, and those that go leave holes among those that stay. So each counts this part more.
+const HOLES_DIVISOR: usize = 3;
 /// The row of a half that is pruned away. It is past the end of a canvas, and so counts as lost there.
 const PRUNED: u32 = u32::MAX;
 
@@ -216,7 +218,8 @@ impl Tables {
         table: Kind,
         build: impl FnOnce() -> Result<(T, usize), E>,
     ) -> Result<Arc<T>, E> {
-        let load = || build().map(|(built, bytes)| (Arc::new(built) as _, (bytes + ENTRY_BYTES) as u64));
+        let counted = |bytes: usize| (bytes + bytes / HOLES_DIVISOR + ENTRY_BYTES) as u64;
+        let load = || build().map(|(built, bytes)| (Arc::new(built) as _, counted(bytes)));
         let (cached, _) = self.cache.get_or_load((key, table), load)?;
         Ok(cached.downcast().expect("a key has one type of table"))
     }
