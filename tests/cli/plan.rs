@@ -254,10 +254,24 @@ fn a_plan_that_names_no_command_heeds_or_refuses_every_flag() {
 }
 
 #[test]
+fn a_plan_allows_for_mpi_and_says_when_its_horizon_is_a_guess() {
+    let workspace = Workspace::new();
+    let plan = |flags: &str| workspace.json(&format!("plan --board 3x4 --target 64 --threads 1 {flags}"), 0);
+    let [alone, ranks, named] = ["--ranks 1", "--ranks 2", "--horizon 112 --past-horizon lost"].map(plan);
+    let least = |plan: &serde_json::Value| plan["least_memory_bytes"].as_u64().unwrap();
+    // A rank of this sweep was seen to hold 23 MiB more than one process.
+    assert!(least(&ranks) > least(&alone) + (23 << 20));
+    let is_a_guess =
+        |plan: &serde_json::Value| plan["basis"].as_str().unwrap().contains("a larger sweep follows");
+    assert_eq!([&alone, &named].map(is_a_guess), [true, false]);
+}
+
+#[test]
 fn the_memory_that_a_stop_names_is_enough() {
     for (line, too_little) in [
         ("verdict --board 3x3 --target 64 --method sweep", "30M"),
         ("verdict --target 32768", "50M"),
+        ("verdict --board 3x4 --largest --no-certificate", "60M"),
         ("odds --board 1x16 --target 512", "38M"),
     ] {
         let workspace = Workspace::new();

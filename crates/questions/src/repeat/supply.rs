@@ -35,7 +35,7 @@ impl Supply<'_> {
         }
         let estimate = Estimate::new(&self.record.sweep, false);
         let widest = sums.iter().map(|&sum| self.sizes.of(sum).bits).max().unwrap_or(0);
-        let least = estimate.least_memory(rayon::current_num_threads() as u64);
+        let least = estimate.least_memory(rayon::current_num_threads() as u64, 1);
         self.control.check_memory(least.saturating_add(self.held_bytes + widest))?;
         self.sweep_to(lowest, &estimate, journal)?;
 

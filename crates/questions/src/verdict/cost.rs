@@ -49,6 +49,9 @@ pub fn of_verdict(question: &VerdictQuestion, must_certify: bool, machine: &Mach
                 let known = recorded::sweeps(&rules, question.prunes()).find(|&(known, _)| known == attempt);
                 let verdict = known.map_or_else(|| likely_verdict(&game), |(_, verdict)| verdict);
                 let mut cost = sweep_cost::cost(&game, &estimate, machine, *slowness);
+                if known.is_none() && pass.horizon().is_some() && question.options.horizon.is_none() {
+                    cost.basis += " If its horizon proves too early, a larger sweep follows, which is not in this plan.";
+                }
                 let sweeping = cost.seconds;
                 stages.push(Stage { name: attempt.to_string(), seconds: sweeping });
                 if must_certify && verdict != Verdict::Unknown {

@@ -45,10 +45,16 @@ pub struct Choice {
 }
 
 impl Choice {
-    /// What would let one of the sweeps start: more memory if that is enough for any, or else more disk.
+    /// What would let one of the sweeps start: more memory if that is enough for any, or else more disk. It is a sweep
+    /// for the lowest target, since those for higher ones would only lead to the next stop.
     pub fn shortage(&self) -> Option<Pause> {
-        let shortages = || self.too_large.iter().filter_map(|candidate| candidate.shortage);
-        shortages().find(|shortage| matches!(shortage, Pause::Memory(_))).or_else(|| shortages().next())
+        let shortages =
+            self.too_large.iter().filter_map(|sweep| Some((sweep.shortage?, sweep.attempt.target)));
+        let first = shortages.min_by_key(|&(shortage, target)| match shortage {
+            Pause::Memory(needed) => (u8::from(needed == u64::MAX), target),
+            _ => (2, target),
+        });
+        first.map(|(shortage, _)| shortage)
     }
 
     /// Whether no sweep fits, so that only the search of last resort is left, if even that.
@@ -248,7 +254,7 @@ impl<'a> Planner<'a> {
     /// The disk comes first, since more memory would not make up for it.
     fn shortage(&self, estimate: &Estimate) -> Option<Pause> {
         let Machine { memory, threads, ranks, .. } = self.machine;
-        let least_memory = estimate.least_memory(threads as u64);
+        let least_memory = estimate.least_memory(threads as u64, ranks);
         let of_disk = self.machine.disk_shortage(estimate.disk_bytes(memory, threads as u64, ranks));
         of_disk.or((least_memory > memory).then_some(Pause::Memory(least_memory)))
     }

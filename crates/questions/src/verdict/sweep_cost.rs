@@ -51,7 +51,7 @@ pub fn cost(game: &Game, estimate: &Estimate, machine: &Machine, slowness: f64) 
             floor.map_or(String::new(), |sum| format!(" down to the tile sum {sum}")),
         ),
     };
-    let least_memory_bytes = estimate.least_memory(threads);
+    let least_memory_bytes = estimate.least_memory(threads, ranks);
     Cost {
         method: if game.pass.threshold().is_some() { "coarse" } else { "sweep" }.into(),
         boards: estimate.boards,

@@ -14,6 +14,8 @@ const PADDING_BYTES: u64 = 1 << 24;
 const SCRATCH_GUARD: u64 = 2;
 /// A rank fetches about eight bits for each board that it decides. So up to eight can fetch whole layers for no more.
 const MOST_MIRRORING_RANKS: u64 = 8;
+/// What a rank takes for MPI itself, and for the threads that serve the other ranks.
+const MPI_BYTES: u64 = 32 << 20;
 /// A board of the audit makes about a dozen look-ups, of some 40 bytes each.
 const BYTES_AN_AUDITED_BOARD: u64 = 12 * 40;
 /// The audit of even a wide layer takes about one batch in so much.
@@ -45,15 +47,15 @@ pub struct Budget {
 
 impl Estimate {
     /// With less memory the pass does not start.
-    pub fn least_memory(&self, threads: u64) -> u64 {
+    pub fn least_memory(&self, threads: u64, ranks: u64) -> u64 {
         let needed = total([self.needs.fixed_bytes, self.thread_bytes(), self.least_split().bytes()]);
-        total([base_bytes(threads), needed, needed / 4])
+        total([process_bytes(threads, ranks), needed, needed / 4])
     }
 
     /// The most that one rank is likely to use of this limit.
     pub fn likely_memory(&self, memory: u64, threads: u64, ranks: u64) -> u64 {
-        let memory = memory.max(self.least_memory(threads));
-        let (workers, shared) = self.workers(memory, threads);
+        let memory = memory.max(self.least_memory(threads, ranks));
+        let (workers, shared) = self.workers(memory, threads, ranks);
         let split = self.best_split(shared, ranks);
         // Blocks then come and go all the time, and the allocator keeps what they leave while it has room.
         if split.transposed_bytes == 0 {
@@ -61,7 +63,7 @@ impl Estimate {
         }
         let budget = self.share_out(split, memory, threads, ranks);
         let used = total([
-            base_bytes(threads),
+            process_bytes(threads, ranks),
             self.needs.fixed_bytes,
             workers * self.private_bytes(),
             budget.scratch_bytes.min(self.usual_scratch(split, workers, ranks)),
@@ -69,7 +71,7 @@ impl Estimate {
             split.layer_bytes.saturating_mul(if budget.mirrors { ranks } else { 1 }),
             split.transposed_bytes,
         ]);
-        used.clamp(self.least_memory(threads), memory)
+        used.clamp(self.least_memory(threads, ranks), memory)
     }
 
     /// What one rank loses for lack of memory, in CPU seconds on the machine in `docs/performance.md`.
@@ -82,12 +84,12 @@ impl Estimate {
     }
 
     fn split(&self, memory: u64, threads: u64, ranks: u64) -> Split {
-        self.best_split(self.workers(memory, threads).1, ranks)
+        self.best_split(self.workers(memory, threads, ranks).1, ranks)
     }
 
     /// Adds to the split what each thread needs, and the memory that is spare.
     fn share_out(&self, split: Split, memory: u64, threads: u64, ranks: u64) -> Budget {
-        let (workers, shared) = self.workers(memory, threads);
+        let (workers, shared) = self.workers(memory, threads, ranks);
         let mut spare = shared.saturating_sub(split.bytes());
         let mut take = |wanted: u64, percent: u64| {
             let taken = wanted.min(spare / 100 * percent);
@@ -135,10 +137,10 @@ impl Estimate {
     }
 
     /// How many threads can work at once, and the bytes that are left for them to share.
-    fn workers(&self, memory: u64, threads: u64) -> (u64, u64) {
+    fn workers(&self, memory: u64, threads: u64, ranks: u64) -> (u64, u64) {
         // A fifth is left for what the allocator has not yet given back, and for messages and the audit.
-        let usable =
-            (memory.saturating_sub(base_bytes(threads)) / 5 * 4).saturating_sub(self.needs.fixed_bytes);
+        let usable = (memory.saturating_sub(process_bytes(threads, ranks)) / 5 * 4)
+            .saturating_sub(self.needs.fixed_bytes);
         let usable = if self.keeps_layers { usable / 2 } else { usable };
         let workers = usable.saturating_sub(self.least_split().bytes()) / self.thread_bytes().max(1);
         let workers = workers.clamp(1, threads);
@@ -158,4 +160,9 @@ impl Estimate {
             self.needs.family_bytes.saturating_mul(self.needs.fan_out),
         ])
     }
+}
+
+/// What a process holds before the pass stores anything.
+fn process_bytes(threads: u64, ranks: u64) -> u64 {
+    base_bytes(threads) + if ranks > 1 { MPI_BYTES } else { 0 }
 }

@@ -93,7 +93,7 @@ impl Sweep {
 
     fn within_limits(game: Game, estimate: &Estimate, folder: &Path, control: &Control) -> Work<Self> {
         let (threads, ranks) = (rayon::current_num_threads() as u64, control.ranks());
-        control.check_memory(estimate.least_memory(threads))?;
+        control.check_memory(estimate.least_memory(threads, ranks))?;
         let budget = estimate.budget(control.memory, threads, ranks);
         let sweep = Self::new(game, folder, (budget, Vectors::detect()), estimate.keeps_layers(), control)?;
         Ok(Self { rebudget: Rebudget::new(estimate, control), ..sweep })

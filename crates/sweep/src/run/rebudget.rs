@@ -33,7 +33,8 @@ impl Rebudget {
         self.boards = estimate.widest_boards;
         let threads = rayon::current_num_threads() as u64;
         // A narrower layer can have a larger family, and the memory was held only to the needs of the widest.
-        let estimate = if estimate.least_memory(threads) <= self.memory { &estimate } else { &self.estimate };
+        let estimate =
+            if estimate.least_memory(threads, ranks) <= self.memory { &estimate } else { &self.estimate };
         Some(estimate.budget(self.memory, threads, ranks))
     }
 }

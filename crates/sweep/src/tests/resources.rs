@@ -70,7 +70,7 @@ fn in_its_least_memory_a_pass_takes_new_budgets_and_gives_the_same_digests() {
     let (game, root) = (Game::new(&rules, pass).unwrap(), tempfile::tempdir().unwrap());
     let estimate = Estimate::new(&game, false);
     let control =
-        Control::new(estimate.least_memory(rayon::current_num_threads() as u64), None, Duration::MAX);
+        Control::new(estimate.least_memory(rayon::current_num_threads() as u64, 1), None, Duration::MAX);
     let mut meagre = Sweep::start(game, &estimate, &Folder::look_at(root.path()), None, &control).unwrap();
     let mut scratch_bytes = BTreeSet::new();
     run(&mut meagre, |sweep, _| _ = scratch_bytes.insert(sweep.team.own.budget().scratch_bytes));
