@@ -65,6 +65,34 @@ fn an_altered_result_is_found_different() {
 }
 
 #[test]
+fn an_answer_that_is_not_that_of_the_layers_fails() {
+    let workspace = Workspace::new();
+    let [lost, won, largest] = ["--target 32", "--target 16", "--largest"]
+        .map(|question| workspace.verdict(&format!("--board 2x3 --method sweep {question}")));
+    let always = || json!("always");
+    for (result, alterations, cause) in [
+        (&lost, vec![("/verdict", always())], "gave `not-always` for 32"),
+        (&won, vec![("/verdict", json!("not-always"))], "gave `always` for 16"),
+        (&lost, vec![("/attempts/0/verdict", json!("unknown"))], "gave `unknown` for 32"),
+        (&lost, vec![("/verdict", always()), ("/attempts/0/verdict", always())], "has no safe board"),
+        (&lost, vec![("/rules/target", json!(16))], "asks about 16"),
+        (&largest, vec![("/guaranteed_tile", json!(32))], "gave `not-always` for 32"),
+        (
+            &largest,
+            ["/guaranteed_tile", "/at_least", "/at_most"].map(|field| (field, json!(8))).into(),
+            "for 32",
+        ),
+    ] {
+        let mut altered = result.clone();
+        for (field, value) in alterations {
+            *altered.pointer_mut(field).unwrap() = value;
+        }
+        workspace.write("altered.json", altered.to_string());
+        workspace.assert_fails("repeat altered.json", 1, cause);
+    }
+}
+
+#[test]
 fn what_cannot_be_repeated_gets_no_answer() {
     let workspace = Workspace::new();
     let large = format!("repeat '{}'", project_file("results/recorded/4x4-to-32768").display());
@@ -115,6 +143,7 @@ fn an_empty_layer_at_a_sum_that_no_game_has_is_no_end() {
     workspace.write("forged.json", result.to_string());
     let repeated = workspace.json("repeat forged.json", 1);
     assert!(repeated["difference"]["repeated"]["sum"] == 10 && repeated["proves"].is_null(), "{repeated}");
+    assert!(!workspace.run("repeat forged.json --out last --from-sum 11").stdout.contains("prevented"));
 }
 
 #[test]
@@ -132,6 +161,7 @@ fn a_cut_record_proves_nothing_and_fails_if_it_claims_a_verdict() {
         assert_eq!(repeated["difference"]["repeated"]["digest"], first_cut["digest"]);
         assert!(repeated["reaches_an_end"] == false && repeated["complete"] == false);
 
+        result["verdict"] = json!("unknown");
         result["attempts"][0]["verdict"] = json!("unknown");
         workspace.write("stopped.json", result.to_string());
         let repeated = workspace.json("repeat stopped.json", 0);

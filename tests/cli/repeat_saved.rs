@@ -46,17 +46,20 @@ fn saved_work_goes_on_and_ranges_add_up() {
         );
 
         fs::copy(workspace.path("upper/repeat.json"), workspace.path("kept.json")).unwrap();
-        for (folder, flags) in [
-            ("joined", "--confirmed upper --confirmed lower"),
-            ("anew", "--confirmed kept.json"),
-            ("upper", ""),
-            ("lower", ""),
+        for (folder, flags, trusted) in [
+            ("joined", "--confirmed upper --confirmed lower", layer_facts(&result).len()),
+            ("anew", "--confirmed kept.json", middle),
+            ("upper", "", 0),
+            ("lower", "", 0),
         ] {
             let whole = workspace.json(&format!("repeat run --out {folder} {flags}"), 0);
             assert_eq!(layer_facts(&whole), layer_facts(&result));
             assert!(whole["complete"] == true && whole["built_from"] == result["built_from"], "{whole}");
             assert_eq!(read_json(&workspace.path(&format!("{folder}/repeat.json"))), whole);
             assert!(parts(&workspace, folder).is_empty());
+            assert_eq!(whole["taken_on_trust"], trusted);
+            let words = workspace.run(&format!("repeat run --out {folder}")).stdout;
+            assert_eq!(words.contains("on trust"), trusted > 0);
         }
     }
 }
@@ -98,6 +101,9 @@ fn faults_are_found_across_a_resume() {
         bytes[12] ^= 1;
         fs::write(part, bytes).unwrap();
         workspace.assert_fails("repeat run --out half", 1, "is damaged");
+        workspace.assert_fails("repeat run --out half", 1, "--confirmed half");
+        fs::remove_file(workspace.path("half/checkpoint.bin")).unwrap();
+        workspace.assert_fails("repeat run --out half", 2, "--confirmed half");
         assert_eq!(workspace.json("repeat run --out mended --confirmed half", 0)["complete"], true);
     }
 }
@@ -121,7 +127,11 @@ fn layers_count_only_with_the_layers_that_they_were_decided_from() {
     result["layers"][29]["digest"] = json!("0");
     workspace.write("other.json", result.to_string());
     let cause = format!("another layer at the sum {}", from + 2);
-    workspace.assert_fails("repeat other.json --out joined --confirmed lower", 1, &cause);
+    workspace.assert_fails(
+        "repeat other.json --out joined --confirmed lower",
+        1,
+        &format!("repeat.json has {cause}"),
+    );
     workspace.assert_fails("repeat other.json --out lower", 2, &cause);
 }
 
@@ -219,6 +229,9 @@ fn the_last_layers_follow_from_the_safe_boards_that_were_written() {
             "{game}"
         );
         assert!(end["complete"] == false && end["rests_on"] != json!([]));
+        let words = workspace.run("repeat run --last-layers work").stdout;
+        assert_eq!(words.contains("prevented, if"), result["verdict"] == "not-always", "{game}");
+        assert_eq!(workspace.json("repeat run --last-layers --memory 40M", 3)["agreement"], "unknown");
 
         result["layers"].as_array_mut().unwrap().last_mut().unwrap()["boards"] = json!(1);
         workspace.write("run/altered.json", result.to_string());

@@ -88,10 +88,13 @@ impl Repeat {
     }
 
     fn last_layers_file(&self) -> Option<PathBuf> {
-        let result = &self.result_or_run_dir;
-        let beside =
-            || if result.is_dir() { result.join(LAST_LAYERS) } else { result.with_file_name(LAST_LAYERS) };
-        self.last_layers.clone().map(|given| given.unwrap_or_else(beside))
+        let given = self.last_layers.as_ref()?;
+        let path = given.as_ref().unwrap_or(&self.result_or_run_dir);
+        Some(match given {
+            _ if path.is_dir() => path.join(LAST_LAYERS),
+            Some(file) => file.clone(),
+            None => path.with_file_name(LAST_LAYERS),
+        })
     }
 
     /// Without the limits, on which no answer depends.
@@ -138,8 +141,8 @@ impl Repeat {
     }
 }
 
-fn words(repetition: &Repetition, is_saved: bool) -> [Option<String>; 6] {
-    let Repetition { layers, recorded_layers, rests_on, .. } = repetition;
+fn words(repetition: &Repetition, is_saved: bool) -> [Option<String>; 7] {
+    let Repetition { layers, recorded_layers, rests_on, taken_on_trust, .. } = repetition;
     let agreed = layers.last().map(|last| {
         format!(
             "Confirmed: {} of the {recorded_layers} layers of the {}, with {} boards. The lowest has the tile sum {}, \
@@ -152,20 +155,33 @@ fn words(repetition: &Repetition, is_saved: bool) -> [Option<String>; 6] {
             HumanCount(last.boards),
         )
     });
+    let trusted = (*taken_on_trust > 0).then(|| {
+        format!("Of those layers, {taken_on_trust} came from reports that --confirmed took on trust.")
+    });
     let assumed = (!rests_on.is_empty()).then(|| {
         let sums = library::text::join(rests_on.iter().map(|layer| layer.sum), ", ");
         format!(
-            "That rests on what has the recorded digest but has not been repeated, at the tile sum {sums}."
+            "The confirmed layers rest on others that have the recorded digests, but have not been repeated (tile sums: {sums})."
         )
     });
-    let proof = repetition.complete.then(|| match (repetition.proves, repetition.rules.given_target()) {
-        (Some(_), Some(target)) => {
-            format!("The adversary can steer play to that sum, so {target} can be prevented.")
-        }
-        _ => "This confirms the layers. It does not judge which verdict follows from them, if any.".into(),
+    let loss = format!(
+        "The adversary can steer play to the lowest sum, so {} can be prevented",
+        repetition.rules.target
+    );
+    let proof = match (repetition.complete, repetition.ends_in_a_loss) {
+        (true, true) => Some(format!("{loss}.")),
+        (false, true) => Some(format!("{loss}, if the layers that have not been repeated are right.")),
+        (true, false) => Some(
+            "This confirms the layers. It does not judge which verdict follows from them, if any.".into(),
+        ),
+        (false, false) => None,
+    };
+    let way_on = (is_saved && repetition.stopped.is_some()).then(|| {
+        format!(
+            "To go on (add --threads, --memory or --time-limit if you want them):\n  {}",
+            repetition.command
+        )
     });
-    let way_on =
-        (is_saved && repetition.stopped.is_some()).then(|| format!("To go on:\n  {}", repetition.command));
     let verdict = match (&repetition.difference, &repetition.stopped) {
         (Some(Difference { recorded, repeated }), _) => format!(
             "DIFFERENT: the second solver disagrees with this result at the tile sum {}.\n\n  \
@@ -188,7 +204,7 @@ fn words(repetition: &Repetition, is_saved: bool) -> [Option<String>; 6] {
                 .into()
         }
     };
-    [Some(verdict), agreed, assumed, proof, way_on, Some(common::rules(&repetition.rules))]
+    [Some(verdict), agreed, trusted, assumed, proof, way_on, Some(common::rules(&repetition.rules))]
 }
 
 fn facts(layer: &Layer) -> String {

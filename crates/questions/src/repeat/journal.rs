@@ -1,12 +1,13 @@
 //! How far a repetition is. With a folder, this is its checkpoint, and `repeat.json` is written from it.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::time::Instant;
 
 use checker::solver::{FewSafe, Layer, Layers};
 use results::{AskedRules, Build};
 use runtime::control::{Pause, need_in_words, to_milliseconds};
-use runtime::error::{Error, Result};
+use runtime::error::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use store::{Folder, Part};
@@ -32,6 +33,8 @@ pub struct RepeatHistory {
     pub confirmed: BTreeMap<u64, Layer>,
     /// The layers that confirmed ones were decided from, and that were not confirmed themselves. By sum.
     assumed: BTreeMap<u64, Layer>,
+    /// How many of the confirmed layers came from earlier reports.
+    taken_on_trust: usize,
     /// The bits of the layers that the next ones follow from, by sum.
     pub saved: BTreeMap<u64, Part>,
     /// The sum down to which `sweep` is making layers to start from.
@@ -69,7 +72,13 @@ impl<'a> Journal<'a> {
         let Some(path) = &scope.out else { return Ok(journal) };
         let folder = Folder::lock(path)?;
         match storage::read(&folder)? {
-            None if folder.holds_run_files() || path.join(REPORT_FILE).exists() => {
+            None if path.join(REPORT_FILE).exists() => {
+                return Err(folder.occupied(&format!(
+                    "a report of `repeat` without its checkpoint. {}",
+                    how_to_keep(path)
+                )));
+            }
+            None if folder.holds_run_files() => {
                 return Err(
                     folder.occupied("the files of another run, but no work of `repeat` to go on with")
                 );
@@ -108,18 +117,14 @@ impl<'a> Journal<'a> {
     }
 
     /// Counts the layers of an earlier report as confirmed. Its cost counts too, in the share of them that is new.
-    pub fn take_up(&mut self, earlier: Repetition) -> Result<()> {
-        if let Some(sum) = self.record.first_other(earlier.rests_on.iter().chain(&earlier.layers)) {
-            return Err(Error::Contradiction(format!(
-                "a report that was given with --confirmed has another layer at the sum {sum} than this result"
-            )));
-        }
+    pub fn take_up(&mut self, earlier: Repetition) {
         let mut boards = 0.0;
         let mut new_boards = 0.0;
         for layer in earlier.layers {
             boards += layer.boards as f64;
             if self.record.find(layer.sum).is_some() && !self.history.confirmed.contains_key(&layer.sum) {
                 new_boards += layer.boards as f64;
+                self.history.taken_on_trust += 1;
                 self.add(layer);
             }
         }
@@ -128,7 +133,6 @@ impl<'a> Journal<'a> {
             self.history.cpu_seconds += earlier.cpu_seconds * new_boards / boards;
             earlier.built_from.into_iter().for_each(|build| build.join(&mut self.built_from));
         }
-        Ok(())
     }
 
     /// Adds a layer that this build has found the same.
@@ -219,17 +223,21 @@ impl<'a> Journal<'a> {
             Err(why) => (Agreement::Unknown, None, Some(why)),
         };
         let complete = agreement == Agreement::Same && self.is_complete();
+        let ends_in_a_loss =
+            agreement == Agreement::Same && layers.last() == Some(record.last()) && record.shows_a_loss();
         Repetition {
             format: FORMAT.into(),
             version: VERSION,
             agreement,
             complete,
-            proves: (complete && record.shows_a_loss()).then_some(Verdict::NotAlways),
+            proves: (complete && ends_in_a_loss).then_some(Verdict::NotAlways),
+            ends_in_a_loss,
             sweep: Attempt { target: record.sweep.rules.target, engine: Engine::Sweep(record.sweep.pass) }
                 .to_string(),
             recorded_layers: record.layers.len(),
             reaches_an_end: record.reaches_an_end(),
             rests_on: self.history.assumed.values().rev().cloned().collect(),
+            taken_on_trust: self.history.taken_on_trust,
             stopped,
             difference,
             rules: AskedRules { rules: record.sweep.rules.clone(), has_target: true },
@@ -245,6 +253,11 @@ impl<'a> Journal<'a> {
             layers,
         }
     }
+}
+
+/// For the error about a folder whose work cannot go on, though it has a report.
+pub fn how_to_keep(folder: &Path) -> String {
+    format!("`--confirmed {}` carries its confirmed layers over to a new folder", folder.display())
 }
 
 /// Of this process so far, or 0 where the system does not say.

@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use checker::solver::{FewSafe, SafeBoards};
-use runtime::control::{Control, Pause, Work};
+use runtime::control::{Control, Pause, Work, base_bytes};
 use runtime::error::{Error, Result};
 use store::{damaged, numbers};
 
@@ -17,7 +17,9 @@ const MAGIC: &[u8; 8] = b"S2048END";
 const VERSION: u32 = 1;
 /// In all the layers that one layer is decided from. This keeps the file to about a megabyte.
 const MOST_SAFE_BOARDS: u64 = 1_000_000;
-/// Far more than those boards take.
+/// For the sets of those boards, and their candidates. It is twice what they take for 512 on 4x4.
+const MOST_MEMORY_BYTES: u64 = 256 << 20;
+/// Far more than those boards take in the file.
 const MOST_FILE_BYTES: u64 = 64 << 20;
 
 /// The highest layer that follows from few safe boards, as do all below it. `None` unless the safe boards die out.
@@ -109,24 +111,30 @@ pub fn compare(
         return Err(Error::Usage(why.into()).into());
     };
     let given = read(path)?;
+    control.check_memory(base_bytes(rayon::current_num_threads() as u64) + MOST_MEMORY_BYTES)?;
     let sums = Vec::from_iter(
         record.solver.game().sums_below(first + 1).take_while(|&sum| sum >= record.last().sum),
     );
+    let boards = |sum: u64| record.expects(sum).boards;
+    let total =
+        sums_above(record, first).chain(sums.iter().copied()).map(boards).fold(0, u64::saturating_add);
+    control.progress.begin("second solver".into(), 0, Some(total));
     let mut layers = FewSafe::new(&record.solver);
     for sum in sums_above(record, first) {
         control.check_stop()?;
-        control.progress.begin(format!("checking the digest of the layer {sum}"), 0, None);
-        let boards = given.iter().find(|(given, _)| *given == sum);
-        if boards.and_then(|(_, boards)| layers.assume(sum, boards)) != Some(record.expects(sum)) {
+        control.progress.describe(format!("the digest of the sum {sum}"));
+        let safe = given.iter().find(|(given, _)| *given == sum);
+        if safe.and_then(|(_, safe)| layers.assume(sum, safe)) != Some(record.expects(sum)) {
             return Err(Error::Contradiction(format!(
                 "{} does not hold the safe boards that the result records for the sum {sum}",
                 path.display()
             ))
             .into());
         }
+        control.progress.advance(boards(sum));
     }
     for sum in sums {
-        control.progress.begin(format!("second solver: sum {sum}"), 0, None);
+        control.progress.describe(format!("sum {sum}"));
         let repeated = layers.decide(sum, &|| control.check_stop().is_err());
         control.check_stop()?;
         let repeated = repeated.ok_or(Pause::Signal)?;
@@ -134,6 +142,7 @@ pub fn compare(
             return Ok(Some(Difference { recorded: record.expects(sum), repeated }));
         }
         journal.confirm(repeated);
+        control.progress.advance(boards(sum));
     }
     Ok(None)
 }

@@ -15,8 +15,9 @@ mod work;
 use std::path::PathBuf;
 
 pub use checker::solver::Layer;
-use journal::Journal;
+use journal::{Journal, how_to_keep};
 pub use last_layers::FILE as LAST_LAYERS;
+use record::REPORT_FILE;
 pub use record::RecordedSweep;
 pub use report::{Agreement, Difference, Repetition};
 use runtime::control::step_of;
@@ -47,6 +48,15 @@ pub struct Scope {
 
 impl RecordedSweep {
     pub fn repeat(&self, scope: &Scope, runner: &Runner) -> Result<Repetition> {
+        self.compare(scope, runner).map_err(|error| match (error, &scope.out) {
+            (Error::Damaged { path, why }, Some(out)) if out.join(REPORT_FILE).exists() => {
+                Error::Damaged { path, why: format!("{why}. {}", how_to_keep(out)) }
+            }
+            (error, _) => error,
+        })
+    }
+
+    fn compare(&self, scope: &Scope, runner: &Runner) -> Result<Repetition> {
         let is_asked = |layer: &&Layer| {
             (scope.to_sum.unwrap_or(0)..=scope.from_sum.unwrap_or(u64::MAX)).contains(&layer.sum)
         };
@@ -65,7 +75,7 @@ impl RecordedSweep {
 
         let mut journal = Journal::open(self, scope)?;
         journal.warnings().iter().for_each(|text| runner.observer.warning(text));
-        earlier.into_iter().try_for_each(|earlier| journal.take_up(earlier))?;
+        earlier.into_iter().for_each(|earlier| journal.take_up(earlier));
         let note = &|text: &str| runner.observer.note(text);
         let ending = runner.run(|control| {
             let compared = match &scope.last_layers {

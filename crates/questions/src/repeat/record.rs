@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use checker::solver::{Layer, Solver};
-use results::{AttemptReport, LayerRecord, Saved, SweptGame, Verdict};
-use rules::{Player, Setup};
+use results::{AttemptReport, Decision, LayerRecord, Report, Saved, SweptGame, Verdict, VerdictAnswer};
+use rules::{Player, Setup, Tile};
 use runtime::error::{Error, Result};
 use sweep::{Finding, Game, second_solver_game};
 
@@ -20,8 +20,8 @@ pub struct RecordedSweep {
     pub(super) solver: Solver,
     /// From the top down. There is at least one.
     pub(super) layers: Vec<Layer>,
-    /// The result draws a verdict from these layers.
-    pub(super) has_verdict: bool,
+    /// What the result draws from these layers.
+    pub(super) verdict: Verdict,
 }
 
 impl RecordedSweep {
@@ -35,14 +35,19 @@ impl RecordedSweep {
         }
         let path = if path.is_dir() { path.join(store::RESULT) } else { path.into() };
         let text = input::read_list(&path).map_err(Error::Usage)?;
-        Self::parse(&text)
-            .map_err(|why| Error::Usage(format!("{} cannot be repeated: {why}", path.display())))
+        let refuse = |why: String| Error::Usage(format!("{} cannot be repeated: {why}", path.display()));
+        let Saved::Verdict(result) = Saved::parse(&text).map_err(refuse)? else {
+            return Err(refuse("it is not the result of a verdict".into()));
+        };
+        let (decision, asked) = (result.answer.decision, result.rules.given_target());
+        let record = Self::of(result).map_err(refuse)?;
+        match record.contradiction(decision, asked) {
+            Some(why) => Err(Error::Contradiction(format!("{} contradicts itself: {why}", path.display()))),
+            None => Ok(record),
+        }
     }
 
-    fn parse(text: &str) -> std::result::Result<Self, String> {
-        let Saved::Verdict(result) = Saved::parse(text)? else {
-            return Err("it is not the result of a verdict".into());
-        };
+    fn of(result: Report<VerdictAnswer>) -> std::result::Result<Self, String> {
         let layers = Vec::from_iter(result.answer.layers.into_iter().flatten().map(without_audit));
         if layers.is_empty() {
             return Err(
@@ -62,10 +67,38 @@ impl RecordedSweep {
         Ok(Self {
             solver: Solver::new(second_solver_game(&rules, pass))?,
             sweep: Game::new(&rules, pass)?,
-            has_verdict: attempt.verdict != Verdict::Unknown,
+            verdict: attempt.verdict,
             game,
             layers,
         })
+    }
+
+    /// Confirming the layers must not lend credit to an answer that is not theirs.
+    fn contradiction(&self, decision: Decision, asked: Option<Tile>) -> Option<String> {
+        let (target, verdict) = (self.sweep.rules.target, self.verdict);
+        if let Some(asked) = asked.filter(|&asked| asked != target) {
+            return Some(format!("it asks about {asked}, but its layers are those of a sweep for {target}"));
+        } else if verdict == Verdict::Always && self.shows_a_loss() {
+            return Some(format!(
+                "it says that {target} is always reached, but its last layer has no safe board"
+            ));
+        }
+        let agrees = match (decision, verdict) {
+            (Decision::Target { verdict: claimed }, _) => claimed == verdict || claimed == Verdict::Unknown,
+            (Decision::Largest { guaranteed_tile: Some(tile), at_least, at_most }, _)
+                if [at_least, at_most] != [tile; 2] =>
+            {
+                false
+            }
+            (Decision::Largest { at_least, at_most, .. }, Verdict::Always) => {
+                at_least == target && target <= at_most
+            }
+            (Decision::Largest { at_least, at_most, .. }, Verdict::NotAlways) => {
+                at_least <= at_most && at_most.value() == target.value() / 2
+            }
+            (Decision::Largest { .. }, Verdict::Unknown) => true,
+        };
+        (!agrees).then(|| format!("its answer is not that of its sweep, which gave `{verdict}` for {target}"))
     }
 
     pub(super) fn last(&self) -> &Layer {
@@ -81,7 +114,9 @@ impl RecordedSweep {
     /// Whether the last layer has no safe board, in a game in which that proves a real loss.
     pub(super) fn shows_a_loss(&self) -> bool {
         let Layer { sum, safe, .. } = *self.last();
-        self.sweep.is_dead_end(sum, safe) && self.sweep.proves(Finding::EmptyLayer(sum)) == Some(false)
+        self.reaches_an_end()
+            && self.sweep.is_dead_end(sum, safe)
+            && self.sweep.proves(Finding::EmptyLayer(sum)) == Some(false)
     }
 
     /// The sum of the first of these layers that the record has otherwise. Those below its last are not judged.

@@ -29,6 +29,9 @@ pub struct Repetition {
     pub complete: bool,
     /// `NotAlways` if it is complete, and the layers alone show that. No other verdict is judged here.
     pub proves: Option<Verdict>,
+    /// The same holds of the confirmed layers, provided that those in `rests_on` are right.
+    #[serde(skip)]
+    pub ends_in_a_loss: bool,
     /// In words: the sweep that was repeated.
     pub sweep: String,
     /// How many layers the result has.
@@ -38,6 +41,9 @@ pub struct Repetition {
     pub reaches_an_end: bool,
     /// The layers that confirmed ones were decided from, and that are not confirmed themselves.
     pub rests_on: Vec<Layer>,
+    /// How many of the confirmed layers were not decided here, but taken from earlier reports.
+    #[serde(default)]
+    pub taken_on_trust: usize,
     /// Why the work ended early, or did not begin.
     pub stopped: Option<String>,
     /// The first layer that differs. The layers below it depend on it, and are not repeated.
@@ -61,7 +67,7 @@ pub struct Difference {
 }
 
 impl Repetition {
-    /// Reads a `repeat.json`, or the one in a folder. It must be of the same game as `record`.
+    /// Reads a `repeat.json`, or the one in a folder. It must have the same game and layers as `record`.
     pub(super) fn read(path: &Path, record: &RecordedSweep) -> Result<Self> {
         let path = if path.is_dir() { path.join(REPORT_FILE) } else { path.into() };
         let refuse =
@@ -75,6 +81,11 @@ impl Repetition {
             Err(refuse("it is about another game".into()))
         } else if let Some(difference) = &earlier.difference {
             Err(refuse(format!("it found a difference, at the sum {}", difference.recorded.sum)))
+        } else if let Some(sum) = record.first_other(earlier.rests_on.iter().chain(&earlier.layers)) {
+            Err(Error::Contradiction(format!(
+                "{} has another layer at the sum {sum} than this result",
+                path.display()
+            )))
         } else {
             Ok(earlier)
         }

@@ -16,6 +16,7 @@ use super::record::RecordedSweep;
 use super::report::Difference;
 use super::supply::Supply;
 use crate::cost::free_disk;
+use crate::verdict::Verdict;
 
 /// Repeats the layers with these sums, up to the first that differs.
 pub fn compare(
@@ -102,7 +103,8 @@ fn due_sums(
     let mut due =
         BTreeSet::from_iter(record.layers.iter().map(|layer| layer.sum).filter(|sum| sums.contains(sum)));
     // A verdict needs layers down to an end. If the record stops short of one, its next layer is missing.
-    let is_cut = record.has_verdict && !record.reaches_an_end() && *sums.start() == record.last().sum;
+    let is_cut =
+        record.verdict != Verdict::Unknown && !record.reaches_an_end() && *sums.start() == record.last().sum;
     for sum in record.solver.game().sums().filter(|sum| sum <= sums.end()) {
         control.check_stop()?;
         if sum < *sums.start() && (!is_cut || due.first() < Some(sums.start())) {
