@@ -223,6 +223,19 @@ fn the_end_of_the_proof_for_512_follows_from_its_saved_layers() {
     assert_eq!(repeated["layers"].as_array().unwrap().len(), 12);
 }
 
+/// A result can be recorded again while its `repeat.json` stays, and the docs would go on saying that it was repeated.
+#[test]
+fn every_recorded_repeat_confirms_the_whole_result_beside_it() {
+    let folders = fs::read_dir(project_file("results/recorded")).unwrap().map(|entry| entry.unwrap().path());
+    let folders = Vec::from_iter(folders.filter(|folder| folder.join("repeat.json").exists()));
+    assert!(folders.iter().any(|folder| folder.ends_with("4x4-to-512")));
+    for folder in folders {
+        let [report, result] = ["repeat.json", "result.json"].map(|file| read_json(&folder.join(file)));
+        assert!(report["complete"] == true && report["rules"] == result["rules"], "{folder:?}");
+        assert_eq!(layer_facts(&report), layer_facts(&result), "{folder:?}");
+    }
+}
+
 #[test]
 fn every_recorded_result_answers_its_config() {
     let workspace = Workspace::new();
