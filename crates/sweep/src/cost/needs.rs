@@ -60,10 +60,8 @@ pub struct Needs {
 impl Needs {
     /// From the sum of a layer, usually the widest, and the boards of all.
     pub fn new(game: &Game, census: &Census, widest: u64, boards: u64) -> Self {
-        let codes = u64::from(game.greatest_code());
-        let spawns = game.rules.spawn.tiles().len().min(3) as u64;
-        let mut needs =
-            Self { fan_out: spawns * if game.large < game.rules.target { 3 } else { 1 }, ..Self::default() };
+        let fan_out = spawn_values(game) * if game.large < game.rules.target { 3 } else { 1 };
+        let mut needs = Self { fan_out, ..Self::default() };
         let mut materials = Vec::from_iter(
             game.materials(widest)
                 .iter()
@@ -76,86 +74,10 @@ impl Needs {
         let states = materials.first().map_or(0.0, |&(_, weight)| census.states(weight));
         needs.states_a_board = states * most_probes(game) as f64 / needs.largest_material.max(1) as f64;
         for frame in &game.frames {
-            let [near, far] = frame.half_lines().map(|lines| packed_patterns(lines, frame.length));
-            let [wall, open] = frame.side_widths().map(|width| packed_patterns(frame.half_lines()[0], width));
-            let over = |patterns: &[u64], count: &dyn Fn(u64) -> u64| {
-                total((0..).zip(patterns).map(|(tiles, &patterns)| patterns.saturating_mul(count(tiles))))
-            };
-            let contents = |tiles: u64| codes.saturating_pow(tiles as u32);
-            let multisets = |tiles: u64| {
-                (1..=tiles).fold(1u64, |count, tile| count.saturating_mul(codes - 1 + tile) / tile)
-            };
-            let (quadrants, kind_pairs) =
-                (over(&wall, &contents), over(&wall, &multisets).saturating_mul(over(&open, &multisets)));
-            needs.fixed_bytes = total([
-                needs.fixed_bytes,
-                quadrants.saturating_mul(QUADRANT_BYTES),
-                kind_pairs.saturating_mul(KIND_PAIR_BYTES),
-                LineMoves::long_bytes(game, frame.length),
-            ]);
-            needs.halves = total([needs.halves, over(&near, &contents).saturating_mul(3 + spawns)]);
-            if game.pass.is_pruned() {
-                // Only the classes that a layer has are looked at.
-                let halves = over(&near, &contents).min(boards);
-                needs.fixed_bytes = total([needs.fixed_bytes, halves / HALVES_A_BYTE]);
+            needs.add_layout(game, frame, boards);
+            if needs.fixed_bytes < u64::MAX {
+                needs.add_families(game, census, frame, &materials);
             }
-            if quadrants > LARGEST_CLASS {
-                needs.fixed_bytes = u64::MAX;
-                break;
-            }
-
-            let mut families = 0;
-            let mut table_bytes = 0;
-            let mut most_halves = 0;
-            // These halves are also those of the other frame's moves across its lines. That frame has as many
-            // lines as these have cells, and with an odd number it has two views, each with its own tables.
-            let views = 1 + frame.length as u64 % 2;
-            // One for the room that each line has on its open side, and for the side of the spawn.
-            let combinations = 2 * (frame.length as u64 / 2 + 1).pow(frame.lines as u32);
-            for &(_, weight) in materials.iter().take(3) {
-                let sides = weight
-                    .parts()
-                    .filter(|&part| game.may_join([part, weight - part]))
-                    .map(|part| [census.count(&near, part), census.count(&far, weight - part)]);
-                let sides = Vec::from_iter(sides.filter(|sides| !sides.contains(&0)));
-                families = families.max(sides.len() as u64);
-                let halves = total(sides.iter().flatten().copied()).saturating_mul(views);
-                most_halves = most_halves.max(halves);
-                table_bytes = table_bytes.max(total([
-                    halves.saturating_mul(MATERIAL_HALF_BYTES),
-                    sides.len() as u64 * combinations * COMBINATION_TABLE_BYTES,
-                ]));
-                for [rows, columns] in sides {
-                    if rows.max(columns) > LARGEST_CLASS {
-                        needs.fixed_bytes = u64::MAX;
-                    }
-                    let words = rows.saturating_mul(columns.div_ceil(64)).max(if frame.lines > 1 {
-                        columns.saturating_mul(rows.div_ceil(64))
-                    } else {
-                        0
-                    });
-                    // About half of the pairs of halves are two full ones, which make no board.
-                    needs.family_bytes =
-                        needs.family_bytes.max(words.saturating_mul(if frame.lines > 1 { 4 } else { 8 }));
-                    needs.table_bytes =
-                        needs.table_bytes.max(rows.saturating_add(columns).saturating_mul(HALF_BYTES));
-                }
-            }
-            // The material of a line is one family.
-            if frame.lines > 1 {
-                let table_bytes = table_bytes / if game.is_coarse() { COARSE_TABLE_DIVISOR } else { 1 };
-                needs.material_table_bytes = total([needs.material_table_bytes, table_bytes]);
-                needs.material_halves = total([needs.material_halves, most_halves]);
-                let words = materials.first().map_or(0, |&(_, weight)| open_halves(census, frame, weight));
-                let word_bytes = SLICE_BYTES_A_WORD * most_probes(game) as u64;
-                needs.slice_bytes = total([needs.slice_bytes, words.saturating_mul(word_bytes)]);
-            }
-            // The smaller materials have fewer families, and most pairs of patterns cannot have a family's weights.
-            let families = families * materials.len() as u64 / 2;
-            let blocks = families.saturating_mul(near.iter().sum::<u64>() * far.iter().sum::<u64>() / 16);
-            needs.combinations += families * combinations;
-            needs.fixed_bytes =
-                total([needs.fixed_bytes, families * FAMILY_INDEX_BYTES, blocks.saturating_mul(HASH_BYTES)]);
         }
         let padding = needs.material_halves as f64 * PADDING_BITS_A_HALF;
         needs.bits_a_board = 1.0 + padding / needs.largest_material.max(1) as f64;
@@ -171,6 +93,97 @@ impl Needs {
         }
         needs
     }
+
+    /// Adds what a frame takes whatever the layer, in a pass of so many boards.
+    fn add_layout(&mut self, game: &Game, frame: &Frame, boards: u64) {
+        let codes = u64::from(game.greatest_code());
+        let near = packed_patterns(frame.half_lines()[0], frame.length);
+        let [wall, open] = frame.side_widths().map(|width| packed_patterns(frame.half_lines()[0], width));
+        let over = |patterns: &[u64], count: &dyn Fn(u64) -> u64| {
+            total((0..).zip(patterns).map(|(tiles, &patterns)| patterns.saturating_mul(count(tiles))))
+        };
+        let contents = |tiles: u64| codes.saturating_pow(tiles as u32);
+        let multisets =
+            |tiles: u64| (1..=tiles).fold(1u64, |count, tile| count.saturating_mul(codes - 1 + tile) / tile);
+        let (quadrants, kind_pairs) =
+            (over(&wall, &contents), over(&wall, &multisets).saturating_mul(over(&open, &multisets)));
+        self.fixed_bytes = total([
+            self.fixed_bytes,
+            quadrants.saturating_mul(QUADRANT_BYTES),
+            kind_pairs.saturating_mul(KIND_PAIR_BYTES),
+            LineMoves::long_bytes(game, frame.length),
+        ]);
+        self.halves = total([self.halves, over(&near, &contents).saturating_mul(3 + spawn_values(game))]);
+        if game.pass.is_pruned() {
+            // Only the classes that a layer has are looked at.
+            let halves = over(&near, &contents).min(boards);
+            self.fixed_bytes = total([self.fixed_bytes, halves / HALVES_A_BYTE]);
+        }
+        if quadrants > LARGEST_CLASS {
+            self.fixed_bytes = u64::MAX;
+        }
+    }
+
+    /// Adds what a frame's families take. The materials come with their boards, the largest first.
+    fn add_families(&mut self, game: &Game, census: &Census, frame: &Frame, materials: &[(u64, Weight)]) {
+        let [near, far] = frame.half_lines().map(|lines| packed_patterns(lines, frame.length));
+        let mut families = 0;
+        let mut table_bytes = 0;
+        let mut most_halves = 0;
+        // These halves are also those of the other frame's moves across its lines. That frame has as many
+        // lines as these have cells, and with an odd number it has two views, each with its own tables.
+        let views = 1 + frame.length as u64 % 2;
+        // One for the room that each line has on its open side, and for the side of the spawn.
+        let combinations = 2 * (frame.length as u64 / 2 + 1).pow(frame.lines as u32);
+        for &(_, weight) in materials.iter().take(3) {
+            let sides = weight
+                .parts()
+                .filter(|&part| game.may_join([part, weight - part]))
+                .map(|part| [census.count(&near, part), census.count(&far, weight - part)]);
+            let sides = Vec::from_iter(sides.filter(|sides| !sides.contains(&0)));
+            families = families.max(sides.len() as u64);
+            let halves = total(sides.iter().flatten().copied()).saturating_mul(views);
+            most_halves = most_halves.max(halves);
+            table_bytes = table_bytes.max(total([
+                halves.saturating_mul(MATERIAL_HALF_BYTES),
+                sides.len() as u64 * combinations * COMBINATION_TABLE_BYTES,
+            ]));
+            for [rows, columns] in sides {
+                if rows.max(columns) > LARGEST_CLASS {
+                    self.fixed_bytes = u64::MAX;
+                }
+                let words = rows.saturating_mul(columns.div_ceil(64)).max(if frame.lines > 1 {
+                    columns.saturating_mul(rows.div_ceil(64))
+                } else {
+                    0
+                });
+                // About half of the pairs of halves are two full ones, which make no board.
+                self.family_bytes =
+                    self.family_bytes.max(words.saturating_mul(if frame.lines > 1 { 4 } else { 8 }));
+                self.table_bytes =
+                    self.table_bytes.max(rows.saturating_add(columns).saturating_mul(HALF_BYTES));
+            }
+        }
+        // The material of a line is one family.
+        if frame.lines > 1 {
+            let table_bytes = table_bytes / if game.is_coarse() { COARSE_TABLE_DIVISOR } else { 1 };
+            self.material_table_bytes = total([self.material_table_bytes, table_bytes]);
+            self.material_halves = total([self.material_halves, most_halves]);
+            let words = materials.first().map_or(0, |&(_, weight)| open_halves(census, frame, weight));
+            let word_bytes = SLICE_BYTES_A_WORD * most_probes(game) as u64;
+            self.slice_bytes = total([self.slice_bytes, words.saturating_mul(word_bytes)]);
+        }
+        // The smaller materials have fewer families, and most pairs of patterns cannot have a family's weights.
+        let families = families * materials.len() as u64 / 2;
+        let blocks = families.saturating_mul(near.iter().sum::<u64>() * far.iter().sum::<u64>() / 16);
+        self.combinations += families * combinations;
+        self.fixed_bytes =
+            total([self.fixed_bytes, families * FAMILY_INDEX_BYTES, blocks.saturating_mul(HASH_BYTES)]);
+    }
+}
+
+fn spawn_values(game: &Game) -> u64 {
+    game.rules.spawn.tiles().len().min(3) as u64
 }
 
 /// About how many open halves the combinations of a material have. A line is in one set for each room that it fits.

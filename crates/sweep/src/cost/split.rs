@@ -48,7 +48,7 @@ impl Estimate {
     }
 
     /// Either a whole material fits in the scratch memory, or its tables stay while it is decided in slices.
-    /// With neither, each slice would read them again, which can take ten times as long as the pass should.
+    /// With neither, each slice would read all those tables from the disk again.
     fn bare_splits(&self) -> [Split; 2] {
         let material_bytes = self.scratch_for(self.needs.largest_material);
         // Small games have more padding than the estimate allows for.
