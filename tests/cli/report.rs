@@ -73,7 +73,7 @@ fn the_table_shows_no_range_that_other_results_close() {
         ("2x6", "only 2s", "4096"),
         ("3x4", "only 2s", "4096"),
         ("3x4", "2, 4 in turn", "4096"),
-        ("2x8", "classic rules", "at least 128"),
+        ("2x8", "classic rules", "128"),
         ("3x5", "classic rules", "at least 128"),
         ("1x16", "only 2s; keys left, right in turn", "2048 to 8192"),
     ] {
