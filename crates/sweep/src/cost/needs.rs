@@ -74,10 +74,12 @@ impl Needs {
         let states = materials.first().map_or(0.0, |&(_, weight)| census.states(weight));
         needs.states_a_board = states * most_probes(game) as f64 / needs.largest_material.max(1) as f64;
         for frame in &game.frames {
-            needs.add_layout(game, frame, boards);
-            if needs.fixed_bytes < u64::MAX {
-                needs.add_families(game, census, frame, &materials);
+            let quadrants = needs.add_layout(game, frame, boards);
+            if quadrants > LARGEST_CLASS {
+                needs.fixed_bytes = u64::MAX;
+                break;
             }
+            needs.add_families(game, census, frame, &materials);
         }
         let padding = needs.material_halves as f64 * PADDING_BITS_A_HALF;
         needs.bits_a_board = 1.0 + padding / needs.largest_material.max(1) as f64;
@@ -94,8 +96,8 @@ impl Needs {
         needs
     }
 
-    /// Adds what a frame takes whatever the layer, in a pass of so many boards.
-    fn add_layout(&mut self, game: &Game, frame: &Frame, boards: u64) {
+    /// Adds what a frame takes whatever the layer, in a pass of so many boards. Gives the number of its wall quadrants.
+    fn add_layout(&mut self, game: &Game, frame: &Frame, boards: u64) -> u64 {
         let codes = u64::from(game.greatest_code());
         let near = packed_patterns(frame.half_lines()[0], frame.length);
         let [wall, open] = frame.side_widths().map(|width| packed_patterns(frame.half_lines()[0], width));
@@ -119,9 +121,7 @@ impl Needs {
             let halves = over(&near, &contents).min(boards);
             self.fixed_bytes = total([self.fixed_bytes, halves / HALVES_A_BYTE]);
         }
-        if quadrants > LARGEST_CLASS {
-            self.fixed_bytes = u64::MAX;
-        }
+        quadrants
     }
 
     /// Adds what a frame's families take. The materials come with their boards, the largest first.
